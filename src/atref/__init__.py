@@ -1,0 +1,44 @@
+"""The @ in an LLM prompt box. These names are the public API; everything else is private."""
+
+from typing import TYPE_CHECKING
+
+from atref._envelope import is_context
+from atref._errors import AtrefError, Refusal, UsageError
+from atref._settings.values import FileRule, Settings
+from atref._workspace import Workspace, expand
+
+if TYPE_CHECKING:
+    from atref._expansion import Budget, Expansion
+    from atref._types import Image, Mention, Request, Source
+
+__all__ = [
+    "AtrefError",
+    "Budget",
+    "Expansion",
+    "FileRule",
+    "Image",
+    "Mention",
+    "Refusal",
+    "Request",
+    "Settings",
+    "Source",
+    "UsageError",
+    "Workspace",
+    "expand",
+    "is_context",
+]
+
+# Loaded on first use: hooks and `atref find` start once per keystroke or prompt, and need few of these.
+_LAZY = {
+    **dict.fromkeys(("Budget", "Expansion"), "atref._expansion"),
+    **dict.fromkeys(("Image", "Mention", "Request", "Source"), "atref._types"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name not in _LAZY:
+            raise AttributeError(f"module 'atref' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name]), name)

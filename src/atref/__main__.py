@@ -1,0 +1,3 @@
+from atref.cli import main
+
+raise SystemExit(main())

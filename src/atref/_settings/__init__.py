@@ -1,0 +1,1 @@
+"""Settings: the frozen values, and the file that stores them."""

@@ -1,0 +1,127 @@
+"""The settings file: global keys at the top, and a `[workspace."/folder"]` table for each folder that differs."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from atref._errors import UsageError
+from atref._settings.values import FileRule, Settings, StrPath, known
+from atref._text import decode
+
+FORMAT = 1
+_LOCK_WAIT_S = 10
+# TOML has no null, and a workspace must be able to switch a global value off.
+_NULL = "auto"
+_NULLABLE = ("encoding", "max_file_bytes", "ignore_dirs")
+
+
+def stored(workspace: StrPath | None, path: StrPath | None) -> dict[str, tuple[Any, str]]:
+    """Each value that applies to the workspace, checked, with the table that it came from."""
+    file = os.fspath(path or Settings.path())
+    with _naming(file):
+        if not (text := _read(file)):
+            return {}
+        import tomllib
+
+        document = tomllib.loads(text)
+        tables = _workspaces(document)
+        here = os.path.realpath(workspace) if workspace else ""
+        everywhere = {key: value for key, value in document.items() if key not in ("format", "workspace")}
+        layers: list[tuple[str, Mapping[str, Any]]] = [("global", everywhere)]
+        for name in sorted(tables, key=lambda name: len(_folder(name))):
+            if here and os.path.join(here, "").startswith(os.path.join(_folder(name), "")):
+                layers.append((name, tables[name]))
+        found: dict[str, tuple[Any, str]] = {
+            known(key): (None if key in _NULLABLE and value == _NULL else value, origin)
+            for origin, table in layers
+            for key, value in table.items()
+        }
+        Settings(**{key: value for key, (value, _) in found.items()})
+        return found
+
+
+def write(
+    values: Mapping[str, Any], workspace: StrPath | None, path: StrPath | None, remove: Sequence[str] = ()
+) -> None:
+    """Edits the file under a lock and swaps it in whole, so neither a second writer nor a kill loses anything."""
+    import filelock
+    import tomlkit
+
+    file = os.path.realpath(path or Settings.path())
+    with _naming(file):
+        os.makedirs(os.path.dirname(file), exist_ok=True)
+        with filelock.FileLock(file + ".lock", timeout=_LOCK_WAIT_S):
+            document = tomlkit.parse(_read(file).replace("\r\n", "\n"))
+            tables = _workspaces(document)
+            document.setdefault("format", FORMAT)
+            table: Any = document
+            if workspace:
+                here = os.path.realpath(workspace)
+                name = next((name for name in tables if _folder(name) == here), here)
+                table = document.setdefault("workspace", tomlkit.table(is_super_table=True)).setdefault(name, {})
+            for key, value in values.items():
+                table[key] = _plain(key, value)
+            for key in remove:
+                # A misspelt key can be removed too: that is how a broken file is repaired.
+                table.pop(key if key in table and key not in ("format", "workspace") else known(key), None)
+            _replace(file, tomlkit.dumps(document))
+
+
+def _plain(key: str, value: Any) -> Any:
+    import tomlkit
+
+    if callable(value):
+        raise UsageError(f"{key} is a function, which cannot be stored")
+    if isinstance(value, FileRule):
+        table = tomlkit.inline_table()
+        table.update(asdict(value))
+        return value.pattern if value == FileRule(value.pattern) else table
+    if isinstance(value, tuple):
+        return [_plain(key, item) for item in value]
+    return _NULL if value is None else value
+
+
+def _workspaces(document: Mapping[str, Any]) -> Mapping[str, Mapping[str, Any]]:
+    if document.get("format", FORMAT) != FORMAT:
+        raise UsageError(f"format is {document['format']!r}, and this atref reads format {FORMAT}; upgrade atref")
+    tables = document.get("workspace", {})
+    if not isinstance(tables, dict) or not all(
+        isinstance(table, dict) and os.path.isabs(os.path.expanduser(name)) for name, table in tables.items()
+    ):
+        raise UsageError('workspace must hold one table per absolute path, such as [workspace."/home/me/project"]')
+    return tables
+
+
+def _folder(name: str) -> str:
+    return os.path.realpath(os.path.expanduser(name))
+
+
+def _read(file: str) -> str:
+    try:
+        with open(file, "rb") as opened:
+            return decode(opened.read()).text
+    except FileNotFoundError:
+        return ""
+
+
+def _replace(file: str, text: str) -> None:
+    import shutil
+
+    draft = file + ".new"
+    with open(draft, "w", encoding="utf-8") as opened:
+        opened.write(text)
+        opened.flush()
+        os.fsync(opened.fileno())
+    if os.path.exists(file):
+        shutil.copymode(file, draft)
+    os.replace(draft, file)
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{file}: {getattr(error, 'strerror', None) or error}") from None

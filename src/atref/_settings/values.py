@@ -1,0 +1,164 @@
+"""Every setting, its default and what it accepts."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from atref._errors import UsageError
+from atref._text import is_encoding
+
+Mode = Literal["inject", "auto", "reference"]
+StrPath = str | os.PathLike[str]
+COUNTERS = ("estimate", "chars", "o200k", "cl100k")
+
+
+def _flag(value: object) -> bool:
+    return isinstance(value, bool)
+
+
+@dataclass(frozen=True)
+class FileRule:
+    """Hides files from the picker, globs and listings by base name. A regex may match anywhere in the name."""
+
+    pattern: str
+    regex: bool = False
+    case_sensitive: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.pattern and isinstance(self.pattern, str) and _flag(self.regex) and _flag(self.case_sensitive)):
+            raise UsageError(f"ignore_files: {self!r} needs a pattern, and true or false for the rest")
+        try:
+            if self.regex:
+                re.compile(self.pattern)
+        except (re.error, OverflowError) as error:
+            raise UsageError(f"ignore_files: {self.pattern!r} is not a valid regex: {error}") from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How mentions are expanded. Change one with `dataclasses.replace`; a bad value raises `UsageError`."""
+
+    enabled: bool = True
+    mode: Mode = "inject"
+    budget: int = 32_000
+    counter: str | Callable[[str], int] = "estimate"
+    images: bool = True
+    line_format: str = "{number}\t{text}"
+    lang: str = "auto"
+    encoding: str | None = None
+    max_file_bytes: int | None = None
+    offline: bool = False
+    allow_files: tuple[str, ...] = ()
+    allow_hosts: tuple[str, ...] = ()
+    ignore_dirs: tuple[str, ...] | None = None
+    extend_ignore_dirs: tuple[str, ...] = ()
+    ignore_files: tuple[FileRule, ...] = (FileRule(".DS_Store"), FileRule("Thumbs.db"), FileRule("desktop.ini"))
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, list | tuple):
+                value = tuple(map(_file_rule, value) if field.name == "ignore_files" else value)
+                object.__setattr__(self, field.name, value)
+            accepts, expected = _CHECKS[field.name]
+            if not (value is None and field.default is None) and not accepts(value):
+                raise UsageError(f"{field.name} must be {expected}, not {value!r}")
+
+    @classmethod
+    def load(cls, workspace: StrPath | None = None, *, path: StrPath | None = None) -> "Settings":
+        """The stored settings: the global ones, overridden by those of `workspace` and the folders above it."""
+        from atref._settings.store import stored
+
+        return cls(**{key: value for key, (value, _) in stored(workspace, path).items()})
+
+    @staticmethod
+    def origins(workspace: StrPath | None = None, *, path: StrPath | None = None) -> dict[str, str]:
+        """For each stored setting that `load` would use: `global`, or the folder whose table gave it."""
+        from atref._settings.store import stored
+
+        return {key: origin for key, (_, origin) in stored(workspace, path).items()}
+
+    @staticmethod
+    def path() -> str:
+        """The settings file: `ATREF_CONFIG`, or `config.toml` in the user's config folder."""
+        if named := os.environ.get("ATREF_CONFIG"):
+            return os.path.expanduser(named)
+        import platformdirs
+
+        return os.path.join(platformdirs.user_config_dir("atref", appauthor=False), "config.toml")
+
+    def save(self, *keys: str, workspace: StrPath | None = None, path: StrPath | None = None) -> None:
+        """Stores the named settings, or else all that differ from the stored ones. The rest of the file stays."""
+        from atref._settings.store import write
+
+        if not keys:
+            current = self.load(workspace, path=path)
+            keys = tuple(key for key in _CHECKS if getattr(self, key) != getattr(current, key))
+        write({known(key): getattr(self, key) for key in keys}, workspace, path)
+
+    @staticmethod
+    def forget(*keys: str, workspace: StrPath | None = None, path: StrPath | None = None) -> None:
+        """Removes stored settings, so that the global value or the default applies again."""
+        from atref._settings.store import write
+
+        write({}, workspace, path, remove=keys)
+
+
+def known(key: str) -> str:
+    if key not in _CHECKS:
+        from difflib import get_close_matches
+
+        near = "".join(f"; did you mean {name}?" for name in get_close_matches(key, _CHECKS, 1))
+        raise UsageError(f"unknown setting {key!r}{near}")
+    return key
+
+
+def _file_rule(rule: Any) -> Any:
+    if isinstance(rule, dict) and "pattern" in rule and rule.keys() <= {field.name for field in fields(FileRule)}:
+        return FileRule(**rule)
+    return FileRule(rule) if isinstance(rule, str) else rule
+
+
+def _count(value: object) -> bool:
+    return type(value) is int and value > 0
+
+
+def _each(accepts: Callable[[Any], object]) -> Callable[[object], bool]:
+    return lambda value: isinstance(value, tuple) and all(map(accepts, value))
+
+
+def _text(pattern: str) -> Callable[[object], bool]:
+    return lambda value: isinstance(value, str) and re.fullmatch(pattern, value) is not None
+
+
+_FLAG = _flag, "true or false"
+_COUNT = _count, "a whole number above 0"
+_NAMES = _each(_text(r"[^/\\]+")), "a list of folder names, without slashes"
+_CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "enabled": _FLAG,
+    "mode": (lambda value: value in get_args(Mode), "inject, auto or reference"),
+    "budget": _COUNT,
+    "counter": (lambda value: callable(value) or value in COUNTERS, "one of " + ", ".join(COUNTERS)),
+    "images": _FLAG,
+    "line_format": (
+        _text(r"(?=.*\{text\})(?:[^{}\n]|\{text\}|\{number(?::[<>0]?\d{1,2})?\})*"),
+        "one line with {text} and, if you like, {number} or {number:>6}",
+    ),
+    "lang": (lambda value: value in ("auto", "en", "zh"), "auto, en or zh"),
+    "encoding": (is_encoding, "the name of an encoding, such as gbk"),
+    "max_file_bytes": _COUNT,
+    "offline": _FLAG,
+    "allow_files": (_each(_text(r"[^\0]+")), "a list of globs"),
+    "allow_hosts": (
+        _each(_text(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?")),
+        "a list of HOST or HOST:PORT, with IPv6 addresses in brackets",
+    ),
+    "ignore_dirs": _NAMES,
+    "extend_ignore_dirs": _NAMES,
+    "ignore_files": (
+        _each(lambda rule: isinstance(rule, FileRule)),
+        "a list of names, or of tables with pattern, regex and case_sensitive",
+    ),
+}

@@ -1,0 +1,71 @@
+"""Takes a range of lines from a stream of text, in memory that depends on the range alone."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._syntax.selectors import LineRange, Tail
+from atref._text import split_lines
+from atref._wording import say
+
+
+class Selection(NamedTuple):
+    """`total` is None where the stream was left before its end."""
+
+    first: int
+    texts: list[str]
+    total: int | None
+
+
+def select(blocks: Iterable[str], selector: LineRange | Tail, max_chars: int) -> Selection:
+    if isinstance(selector, Tail):
+        if not selector.count:
+            raise Refusal("bad_range", say("range_backwards"))
+        return _tail(blocks, selector.count, max_chars)
+    if not selector.anchor or (selector.last is not None and selector.last < selector.first):
+        raise Refusal("bad_range", say("range_backwards"))
+    selection = _between(blocks, selector.first, selector.last, max_chars)
+    if selection.total is not None and selector.anchor > selection.total:
+        raise Refusal("bad_range", say("range_past_end", line=selector.anchor, total=selection.total))
+    return selection
+
+
+def _between(blocks: Iterable[str], first: int, last: int | None, max_chars: int) -> Selection:
+    kept: list[str] = []
+    size = newlines = 0
+    open_line = False
+    for block in filter(None, blocks):
+        if last is not None and newlines >= last:
+            return Selection(first, split_lines("".join(kept)), None)
+        before, newlines = newlines, newlines + block.count("\n")
+        open_line = not block.endswith("\n")
+        if newlines + 1 < first:
+            continue
+        if last is not None and newlines >= last:
+            block = block[: len(block) - len(block.split("\n", last - before)[-1])]
+        kept.append(block.split("\n", max(0, first - 1 - before))[-1])
+        size += len(kept[-1])
+        if size > max_chars:
+            raise _too_much()
+    return Selection(first, split_lines("".join(kept)), newlines + open_line)
+
+
+def _tail(blocks: Iterable[str], count: int, max_chars: int) -> Selection:
+    kept: deque[str] = deque()
+    size = newlines = 0
+    for block in filter(None, blocks):
+        kept.append(block)
+        size += len(block)
+        newlines += block.count("\n")
+        while size - len(kept[0]) > max_chars + 1:
+            size -= len(kept.popleft())
+    total = newlines + bool(kept and not kept[-1].endswith("\n"))
+    texts = split_lines("".join(kept))[-count:]
+    if sum(map(len, texts)) + len(texts) > max_chars:
+        raise _too_much()
+    return Selection(total - len(texts) + 1, texts, total)
+
+
+def _too_much() -> Refusal:
+    return Refusal("too_large", say("selection_too_large"))

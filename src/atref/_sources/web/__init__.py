@@ -1,0 +1,1 @@
+"""URLs: which addresses may be reached, the fetch, and the text of a page."""

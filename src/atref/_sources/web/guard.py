@@ -1,0 +1,70 @@
+"""Keeps a mention from reaching the machine itself or its private network."""
+
+import ipaddress
+import socket
+from collections.abc import Sequence
+
+from atref._errors import Refusal
+from atref._wording import say
+
+Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+_LOCAL_ENDINGS = (".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".home", ".home.arpa")
+_FAKE_IP = ipaddress.ip_network("198.18.0.0/15")
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, ipaddress.IPv6Address):
+        inner = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if inner := inner or address.ipv4_mapped or address.sixtofour:
+            return is_public(inner)
+        return address in _GLOBAL_UNICAST and address.is_global
+    return address.is_global and not address.is_multicast
+
+
+def check_name(host: str, port: int, allowed: Sequence[str]) -> None:
+    """What can be judged without DNS: all there is when a proxy or a host's transport does the connecting."""
+    if _is_allowed(host, port, allowed):
+        return
+    name = host.rstrip(".").lower()
+    literal = _literal(name)
+    if not is_public(literal) if literal else ("." not in name or name.endswith(_LOCAL_ENDINGS)):
+        raise _blocked(host, port)
+
+
+def checked_addresses(host: str, port: int, allowed: Sequence[str]) -> list[str]:
+    """Connect to these and not to the name, whose next look-up may answer differently."""
+    try:
+        answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise Refusal("fetch_failed", say("no_such_host", host=host)) from None
+    addresses = [ipaddress.ip_address(answer[4][0]) for answer in answers]
+    if not _is_allowed(host, port, allowed):
+        if any(address in _FAKE_IP for address in addresses):
+            raise Refusal("blocked", say("fake_ip", host=host))
+        if not all(map(is_public, addresses)):
+            raise _blocked(host, port)
+    return list(dict.fromkeys(map(str, addresses)))
+
+
+def _literal(name: str) -> Address | None:
+    try:
+        # inet_aton knows the spellings that resolvers accept: `127.1`, `0x7f000001`, `2130706433`.
+        return ipaddress.ip_address(name if ":" in name else socket.inet_aton(name))
+    except (OSError, ValueError):
+        return None
+
+
+def _is_allowed(host: str, port: int, allowed: Sequence[str]) -> bool:
+    name = _bracketed(host).lower()
+    return any(entry.lower() in (name, f"{name}:{port}") for entry in allowed)
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _blocked(host: str, port: int) -> Refusal:
+    return Refusal("blocked", say("blocked", host=f"{_bracketed(host)}:{port}"))

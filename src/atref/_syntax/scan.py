@@ -1,0 +1,98 @@
+"""Finds where mentions may start, in one pass that skips code, pasted text and our own contexts."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from atref._envelope import OPENING
+from atref._syntax.characters import QUOTES, SPACE, START
+
+MAX_READING = 4096
+
+_LANDMARK = re.compile(
+    rf"(?P<at>{START})|^[ \t>]*+(?:[-*+] +|\d{{1,9}}\. +)?(?P<fence>`{{3,}}+(?=[^`\n]*+$)|~{{3,}})"
+    rf"|(?P<ticks>(?<![\\`])`+)|{OPENING}",
+    re.MULTILINE,
+)
+_RUN = re.compile(rf"(?:\\ |[^{SPACE}]){{0,{MAX_READING + 1}}}")
+_QUOTED = {left: re.compile(rf"(?:[^{right}\n]++|{right}{right})*+({right})?") for left, right in QUOTES.items()}
+
+
+class Token(NamedTuple):
+    """An `@` and what follows it. Tokens can overlap: in `@a.py,@b.py` the first runs over the second."""
+
+    text: str
+    start: int
+    quoted: str | None = None
+    quote_end: int = 0
+
+    @property
+    def run(self) -> str:
+        """Everything up to whitespace, as written."""
+        found = _RUN.match(self.text, self.start + 1)
+        return found[0] if found else ""
+
+    @property
+    def starred(self) -> bool:
+        """Whether it stands in Markdown emphasis, where a final `*` is no pattern."""
+        return self.text[self.start - 1 : self.start] == "*"
+
+
+def scan(text: str, pasted: Sequence[tuple[int, int]] = (), open_quotes: bool = False) -> Iterator[Token]:
+    """With `open_quotes`, a quote that does not close is a token with no `quote_end`: someone is still typing it."""
+    typed = _blank(text, pasted)
+    code = _InlineCode(typed)
+    unclosed_until = dict.fromkeys(QUOTES, 0)
+    position = 0
+    while found := _LANDMARK.search(typed, position):
+        position = found.end()
+        if found["fence"]:
+            closing = re.compile(rf"^[ \t>]*+{found['fence']}+[ \t\r]*$", re.MULTILINE).search(typed, position)
+            position = closing.end() if closing else len(text)
+        elif found["ticks"]:
+            position = code.end(position, len(found["ticks"]))
+        elif found["envelope"]:
+            closed = typed.find(f"</{found['envelope']}>", position)
+            position = closed if closed >= 0 else len(text)
+        elif (quote := text[position : position + 1]) not in QUOTES:
+            yield Token(text, found.start())
+        elif position >= unclosed_until[quote] and (inside := _QUOTED[quote].match(text, position + 1)):
+            right = QUOTES[quote]
+            if inside[1]:
+                position = inside.end()
+                yield Token(text, found.start(), inside[0][:-1].replace(right * 2, right), position)
+            else:
+                unclosed_until[quote] = inside.end()
+                if open_quotes:
+                    yield Token(text, found.start(), inside[0].replace(right * 2, right))
+
+
+def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """The text with the spans filled in, so that neither an `@` nor a stray fence in them counts."""
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if end > done:
+            parts += text[done:start], "\0" * (end - max(start, done))
+            done = end
+    return "".join(parts) + text[done:]
+
+
+class _InlineCode:
+    """Pairs each run of backticks with the next run of the same length in its paragraph."""
+
+    def __init__(self, text: str) -> None:
+        self._runs: dict[int, list[int]] = defaultdict(list)
+        for run in re.finditer("`+", text):
+            self._runs[len(run[0])].append(run.end())
+        breaks = re.finditer(r"\n[ \t\r]*+(?=\n|```|~~~)", text) if self._runs else ()
+        self._breaks = [*(found.start() + 1 for found in breaks), len(text)]
+
+    def end(self, position: int, ticks: int) -> int:
+        runs = self._runs[ticks]
+        following = bisect_right(runs, position)
+        if following == len(runs) or runs[following] > self._breaks[bisect_right(self._breaks, position)]:
+            return position
+        return runs[following]

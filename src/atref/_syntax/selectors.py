@@ -1,0 +1,86 @@
+"""The part of a mention that picks lines, pages, a symbol or a search out of a source."""
+
+import re
+from dataclasses import dataclass, field
+
+from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, shed
+
+# A single line number usually comes from a stack trace, and means little without its neighbours.
+AROUND = 20
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`text` is as written, sigil included. Two spellings of one selection are equal."""
+
+    text: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class LineRange(Selector):
+    """`anchor` is the line that must exist. `last` is None for "to the end"."""
+
+    first: int
+    last: int | None
+    anchor: int
+
+
+@dataclass(frozen=True)
+class Tail(Selector):
+    count: int
+
+
+@dataclass(frozen=True)
+class PageRange(Selector):
+    first: int
+    last: int | None
+
+
+@dataclass(frozen=True)
+class Search(Selector):
+    needle: str
+
+
+@dataclass(frozen=True)
+class Symbol(Selector):
+    """`name` keeps any prose glued to it, since only the file can say where `#安装步骤是什么` ends."""
+
+    sigil: str = field(compare=False)
+    name: str
+
+
+_NUMBER = "[0-9]{1,15}"
+_COLUMN = f"(?:[C:]{_NUMBER})?"
+_ENDS = r"(?![A-Za-z0-9_/+~=%&\\-]|\.[A-Za-z0-9])"
+_FORMS = re.compile(
+    rf"(?:(?::|\#L?)(?P<first>{_NUMBER}){_COLUMN}(?:(?P<dash>[-–])(?:L?(?P<last>{_NUMBER}){_COLUMN})?)?"
+    rf"|:-(?P<tail>{_NUMBER})"
+    rf"|\#page=(?P<page>{_NUMBER})(?:(?P<page_dash>[-–])(?P<last_page>{_NUMBER})?)?"
+    rf"|\#/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
+    rf"|(?P<sigil>\#|::)(?P<name>(?:[\w$~.-]|::){{1,200}}+)(?![\w/=\\])"
+)
+_PROSE_AFTER_ASCII = re.compile(rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]")
+
+
+def selector_at(text: str, position: int) -> Selector | None:
+    found = _FORMS.match(text, position)
+    if not found:
+        return None
+    if found["first"]:
+        first = int(found["first"])
+        if not found["dash"]:
+            return LineRange(found[0], max(1, first - AROUND), first + AROUND, first)
+        return LineRange(found[0], first, _number(found["last"]), first)
+    if found["tail"]:
+        return Tail(found[0], int(found["tail"]))
+    if found["page"]:
+        return PageRange(found[0], int(found["page"]), _number(found["last_page" if found["page_dash"] else "page"]))
+    if found["needle"]:
+        return Search(found[0], found["needle"])
+    name = shed(found["name"])
+    likely = _PROSE_AFTER_ASCII.split(name, maxsplit=1)[0]
+    return Symbol(found["sigil"] + likely, found["sigil"], name) if name else None
+
+
+def _number(digits: str | None) -> int | None:
+    return int(digits) if digits else None

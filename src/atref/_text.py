@@ -1,0 +1,101 @@
+"""Bytes into text, and names into forms that are safe to compare or to show."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from turbohtml.detect import EncodingMatch
+
+BLOCK = 1 << 20
+
+# Controls, line separators, direction overrides, and the surrogates that stand for undecodable bytes.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LOOKALIKES = str.maketrans(dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " ") | dict.fromkeys("‘’ʼ", "'"))
+
+# The detector's own codecs cannot stream. These are Python's names for the same encodings.
+_STREAM_CODECS = {
+    "GBK": "gb18030", "Big5": "big5hkscs", "Shift_JIS": "cp932", "EUC-KR": "cp949",
+    "windows-874": "cp874", "ISO-8859-8-I": "iso8859-8", "x-mac-cyrillic": "mac-cyrillic",
+}  # fmt: skip
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+
+
+def decode(data: bytes, encoding: str | None = None) -> Decoded:
+    """The text without its byte-order mark. Bytes that the encoding lacks become U+FFFD."""
+    match = _detect(data)
+    text = data.decode(encoding or match.codec or "utf-8", "replace")
+    return Decoded(text.removeprefix("\ufeff"), encoding or _name(match, data))
+
+
+def decode_stream(file: IO[bytes], encoding: str | None = None) -> tuple[Iterator[str], str]:
+    """Like `decode` for a file of any size: its text in blocks, and the encoding."""
+    # ASCII reads the same in every encoding, so the first block with other bytes is the one to judge.
+    sample = next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b"")
+    sample += file.readline(BLOCK)
+    match = _detect(sample)
+    file.seek(0)
+    codec = encoding or _STREAM_CODECS.get(match.encoding or "") or match.encoding or "utf-8"
+    reader = io.TextIOWrapper(file, codec, errors="replace", newline="\n")
+
+    def blocks() -> Iterator[str]:
+        yield reader.read(BLOCK).removeprefix("\ufeff")
+        yield from iter(lambda: reader.read(BLOCK), "")
+
+    return blocks(), encoding or _name(match, sample)
+
+
+def is_encoding(name: Any) -> bool:
+    try:
+        b"a\xff".decode(name, "replace")
+    except (LookupError, TypeError, ValueError):
+        return False
+    return True
+
+
+def _detect(data: bytes) -> "EncodingMatch":
+    from turbohtml.detect import detect
+
+    # A prompt or a source file may quote <meta charset>, which the detector would obey.
+    return detect(data.replace(b"<meta", b"?meta"))
+
+
+def _name(match: "EncodingMatch", data: bytes) -> str:
+    name = (match.encoding or "utf-8").lower().removesuffix("-sig")
+    return "utf-8" if name == "windows-1252" and data.isascii() else name
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as `grep -n` counts them."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def fold(name: str) -> str:
+    """The name without what a person cannot see or type: case, normal form, kind of space and of apostrophe."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFC", name.lower()).replace("ς", "σ").translate(_LOOKALIKES)
+
+
+def visible(text: str) -> str:
+    """The text with whatever could act on a terminal, or break a line, written as an escape."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def harmless(text: str) -> str:
+    """`visible` for a body of text, whose newlines and tabs stay."""
+    return UNPRINTABLE.sub(lambda found: found[0] if found[0] in "\n\t" else visible(found[0]), text)
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length // 2 - 1) :]}"
+
+
+def byte_size(count: int) -> str:
+    return f"{count / (1 << 20):,.1f} MB".replace(".0 ", " ") if count >= 1 << 20 else f"{count / 1024:,.0f} KB"

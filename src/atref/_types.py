@@ -1,0 +1,67 @@
+"""The frozen values that callers receive."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from atref._errors import Reason
+
+Kind = Literal["file", "directory", "glob", "url", "image", "document", "git", "attachment", "custom"]
+Tier = Literal["named", "derived"]
+Status = Literal["whole", "cut", "outline", "marker", "dropped", "refused", "pending"]
+Ranges = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """An `@…` in the prompt. `sources` are indexes into the expansion's sources; prose has none."""
+
+    text: str
+    span: tuple[int, int]
+    sources: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Image:
+    """An image that every provider accepts."""
+
+    media_type: str
+    width: int
+    height: int
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """One thing that a mention resolved to, and what became of it.
+
+    `content` is its element exactly as it stands in the context, and `marker` can replace that in an old turn.
+    """
+
+    target: str
+    selector: str | None
+    root: str | None
+    kind: Kind
+    tier: Tier
+    status: Status
+    reason: Reason | None
+    message: str
+    ranges: Ranges
+    count: int
+    encoding: str | None
+    chars: int
+    tokens: int
+    sha256: str | None
+    content: str = field(repr=False)
+    marker: str = field(repr=False)
+    image: Image | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What a policy is asked about, before anything is read."""
+
+    kind: Kind
+    target: str
+    selector: str | None
+    tier: Tier
+    root: str | None

@@ -1,0 +1,44 @@
+"""Messages for people, in English and Chinese."""
+
+import os
+from collections.abc import Iterable
+
+
+class Phrase(str):
+    """An English message that carries its Chinese twin, so that rules need not know who will read them."""
+
+    zh: str
+
+
+def say(key: str, /, **values: object) -> Phrase:
+    from atref._wording.catalog import CATALOG
+
+    english, chinese = CATALOG[key]
+    translated = {name: value.zh if isinstance(value, Phrase) else value for name, value in values.items()}
+    return _phrase(english.format(**values), chinese.format(**translated))
+
+
+def joined(parts: Iterable[str]) -> Phrase:
+    kept = [part for part in parts if part]
+    return _phrase("; ".join(kept), "；".join(localise(part, "zh") for part in kept))
+
+
+def localise(message: str, lang: str) -> str:
+    """`lang` is `en`, `zh`, or `auto` for the locale's. A host's own message stays as it is."""
+    return message.zh if isinstance(message, Phrase) and language(lang) == "zh" else str(message)
+
+
+def language(lang: str) -> str:
+    if lang != "auto":
+        return lang
+    import locale
+
+    named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    chosen = next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
+    return "zh" if chosen.lower().startswith(("zh", "chinese")) else "en"
+
+
+def _phrase(english: str, chinese: str) -> Phrase:
+    phrase = Phrase(english)
+    phrase.zh = chinese
+    return phrase

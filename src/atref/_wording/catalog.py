@@ -1,0 +1,171 @@
+"""Each message as (English, Chinese). One that reports a failure gives the cause and the next step."""
+
+CATALOG = {
+    # The receipt's frame
+    "sent": (
+        "Sent {sources}: {chars:,} chars, {tokens} ({percent}% of the {limit} budget)",
+        "已发送 {sources}：{chars:,} 字符，{tokens}（预算 {limit}，已用 {percent}%）",
+    ),
+    "nothing_sent": ("No sources sent", "未发送任何来源"),
+    "one_source": ("1 source", "1 个来源"),
+    "sources": ("{count:,} sources", "{count:,} 个来源"),
+    "chars": ("{count:,} chars", "{count:,} 字符"),
+    "tokens": ("{count:,} tokens", "{count:,} token"),
+    "about_tokens": ("about {count:,} tokens", "约 {count:,} token"),
+    "token_limit": ("{limit:,}", "{limit:,}"),
+    "char_limit": ("{limit:,}-character", "{limit:,} 字符"),
+    "more_rows": (
+        "… and {count:,} more ({parts}); the JSON lists all",
+        "… 另有 {count:,} 项（{parts}）；完整列表见 JSON",
+    ),
+    "prose": ("· left as plain text: {names}", "· 按普通文字处理：{names}"),
+    "pending": ("fetched when you send", "发送时再获取"),
+    # Resolution
+    "not_found": ("not found in {roots}; {next}", "在 {roots} 中未找到；{next}"),
+    "did_you_mean": ("did you mean {names}?", "是不是 {names}？"),
+    "check_spelling": ("check the spelling, or add its folder with --root", "请检查拼写，或用 --root 加入它所在的目录"),
+    "ambiguous": (
+        "{count:,} files have this name; write one out: {names}",
+        "有 {count:,} 个同名文件，请写出其中之一：{names}",
+    ),
+    "search_cut": ("the tree is too large to be sure that it is the only one", "目录太大，无法确定没有同名文件"),
+    "no_match": ("no file matches in {roots}; check the pattern", "在 {roots} 中没有匹配的文件；请检查通配符"),
+    "vanished": ("it vanished while the glob was being read; try again", "读取通配结果时文件已消失；请重试"),
+    "in_root": ("in {root}", "位于 {root}"),
+    "read_from": ("found for {written}", "由 {written} 找到"),
+    # The gate
+    "outside": (
+        "outside the roots; allow it with --allow-file, or add its folder with --root",
+        "不在根目录内；可用 --allow-file 放行，或用 --root 加入它所在的目录",
+    ),
+    "denied": (
+        "may hold secrets, so it was not read; --allow-file lifts that",
+        "可能含有密钥，未读取；可用 --allow-file 放行",
+    ),
+    "policy": ("the host's policy does not allow this", "宿主程序的策略不允许读取"),
+    "not_regular": (
+        "a pipe, socket or device; save its output to a file",
+        "这是管道、套接字或设备；请先把输出存为文件",
+    ),
+    "link_loop": ("its links lead in a circle; mention the real file", "链接形成了循环；请引用真实文件"),
+    "unreadable": ("cannot be read ({cause}); check it and try again", "无法读取（{cause}）；请检查后重试"),
+    "withheld": (
+        "{count:,} withheld as secret, outside or special",
+        "{count:,} 项因涉密、在根目录外或不是普通文件而未列出",
+    ),
+    "closed_folders": ("unreadable folders: {count:,}", "{count:,} 个目录无法读取"),
+    # Limits
+    "prompt_too_large": (
+        "the prompt is over {limit}; save the long part to a file and mention it",
+        "提示词超过 {limit}；请把长内容存为文件后再引用",
+    ),
+    "too_many_mentions": (
+        "only the first {limit:,} mentions are read; put pasted text in a code fence",
+        "只处理前 {limit:,} 个引用；请把粘贴的内容放进代码块",
+    ),
+    "reading_too_long": (
+        "longer than {limit:,} characters; end it with a space",
+        "超过 {limit:,} 个字符；请在引用后加空格",
+    ),
+    "too_many_matches": ("matches more than {limit:,} files; narrow it", "匹配超过 {limit:,} 个文件；请缩小范围"),
+    "too_many_alternatives": (
+        "more than {limit:,} brace alternatives; use * instead",
+        "花括号展开超过 {limit:,} 项；请改用 *",
+    ),
+    "too_large": ("too large ({size}, limit {limit}); {next}", "太大（{size}，上限 {limit}）；{next}"),
+    "tenfold": (
+        "too large ({size:,}, over ten times the budget of {budget:,}); {next}",
+        "太大（{size:,}，超过预算 {budget:,} 的十倍）；{next}",
+    ),
+    "attachment_too_large": (
+        "over {limit}; pass less of it, such as its tail",
+        "超过 {limit}；请只传入一部分，例如末尾",
+    ),
+    "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
+    "ask_for_part": ("ask for part of it: {mention}:-200", "请只取一部分：{mention}:-200"),
+    "narrow_selection": ("ask for less of it", "请缩小范围"),
+    "raise_budget": ("raise the budget to send it all", "提高预算即可完整发送"),
+    # Text and folders
+    "binary": (
+        "binary, not text; convert it, or name its encoding with --encoding",
+        "这是二进制文件；请先转成文本，或用 --encoding 指定编码",
+    ),
+    "empty": ("empty", "内容为空"),
+    "encoding": ("read as {name}", "按 {name} 编码读取"),
+    "replaced": ("undecodable bytes replaced: {count:,}", "{count:,} 处无法解码的字节已替换"),
+    "range_backwards": ("a range counts from 1 and runs forwards, like 5-9", "范围从 1 开始且须从小到大，例如 5-9"),
+    "range_past_end": (
+        "line {line:,} is past the end; the last line is {total:,}",
+        "第 {line:,} 行超出末尾；最后一行是第 {total:,} 行",
+    ),
+    "lines_only": ("this takes a range of lines, like {mention}:1-50", "这里只能按行选取，例如 {mention}:1-50"),
+    "folder_selector": ("a folder has no lines or symbols; name a file in it", "目录没有行或符号；请引用其中的文件"),
+    "listing": ("listing of {count:,} entries", "目录列表，共 {count:,} 项"),
+    "listing_cut": (
+        "{count:,} entries listed, {left_out} left out; mention a subfolder",
+        "列出 {count:,} 项，省略 {left_out} 项；可引用子目录",
+    ),
+    # The budget
+    "cut_lines": ("lines {lines} cut to fit; {next}", "第 {lines} 行因预算被截去；{next}"),
+    "cut_characters": (
+        "{count:,} characters cut from line {line:,}; raise the budget to send it all",
+        "第 {line:,} 行被截去 {count:,} 个字符；提高预算即可完整发送",
+    ),
+    "see": ("see {mention}", "见 {mention}"),
+    "dropped": ("no room for it; raise the budget or mention less", "预算不足，未发送；请提高预算或减少引用"),
+    "matches_dropped": (
+        "matches with no room: {count:,}; narrow the glob or raise the budget",
+        "{count:,} 个匹配因预算不足未发送；请缩小范围或提高预算",
+    ),
+    "marked": ("no room for its content, so the agent gets its path", "内容放不下，只把路径交给智能体"),
+    "unchanged": ("unchanged since it was last sent", "自上次发送后没有变化"),
+    "rule_1": ("rule 1: half the budget", "规则 1：以预算的一半为限"),
+    "rule_2": ("rule 2: derived sources go first", "规则 2：先舍弃派生来源"),
+    "rule_3": ("rule 3: one ceiling for all", "规则 3：各来源共用同一上限"),
+    "rule_4": ("rules 1 and 4: half, plus the room left", "规则 1 和 4：一半预算加上剩余空间"),
+    # URLs and loaders
+    "offline": ("offline, so no URL is fetched; paste the text instead", "已设为离线，不获取网址；请直接粘贴内容"),
+    "blocked": (
+        "{host} is not a public address; allow it with --allow-host {host}",
+        "{host} 不是公网地址；可用 --allow-host {host} 放行",
+    ),
+    "fake_ip": (
+        "{host} resolves to a proxy's fake address (198.18.0.0/15); set HTTPS_PROXY and HTTP_PROXY to that proxy",
+        "{host} 解析到代理的虚拟地址（198.18.0.0/15，fake-ip）；请把 HTTPS_PROXY 和 HTTP_PROXY 设为该代理",
+    ),
+    "no_such_host": ("cannot look up {host}; check the address and the network", "无法解析 {host}；请检查网址和网络"),
+    "not_http": ("{url} is not a web address; check it", "{url} 不是有效的网址；请检查"),
+    "timed_out": ("no answer in time; try again, or paste the text", "等待超时；请重试，或直接粘贴内容"),
+    "fetch_error": (
+        "could not be fetched ({cause}); check it, or paste the text",
+        "获取失败（{cause}）；请检查，或直接粘贴内容",
+    ),
+    "redirect_loop": (
+        "more than {limit} redirects; mention the final address",
+        "重定向超过 {limit} 次；请引用最终的网址",
+    ),
+    "http": ("the server answered HTTP {status}; check the address", "服务器返回 HTTP {status}；请检查网址"),
+    "http_login": (
+        "the server answered HTTP {status}, and may want a login; paste the text",
+        "服务器返回 HTTP {status}，可能需要登录；请直接粘贴内容",
+    ),
+    "page_too_large": ("over {limit}; save it and mention a part", "超过 {limit}；请下载后引用其中一部分"),
+    "content_type": ("its type, {type}, cannot be sent; save it and convert it", "无法发送 {type} 类型；请下载后转换"),
+    "no_page_text": (
+        "no text: the page is probably drawn by script; paste it",
+        "没有文字，页面可能由脚本生成；请直接粘贴内容",
+    ),
+    "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
+    "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
+    "git_unsupported": (
+        "git is not a source; pipe the diff in and mention @stdin",
+        "不支持 git；请用管道传入并引用 @stdin",
+    ),
+    # The command line
+    "no_prompt": (
+        'give a prompt, such as: atref expand "explain @README.md"',
+        '请给出提示词，例如：atref expand "解释 @README.md"',
+    ),
+    "pipe_unused": ("Piped input was not used: mention it as @stdin.", "管道输入未被使用：请用 @stdin 引用它。"),
+    "no_pipe": ("@stdin stands for piped input, and nothing was piped in.", "@stdin 代表管道输入，但没有内容传入。"),
+}

@@ -1,0 +1,176 @@
+"""`Workspace` joins the stages and holds no rule of its own. It imports each one when it is first needed."""
+
+from __future__ import annotations
+
+import os
+import re
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
+
+from atref._disk.gate import Gate
+from atref._errors import UsageError
+from atref._settings.values import Mode, Settings, StrPath
+
+if TYPE_CHECKING:
+    import httpx2
+
+    from atref._expansion import Expansion
+    from atref._sources.job import Job
+    from atref._types import Request
+
+Spans = Sequence[tuple[int, int]]
+Attachments = Mapping[str, str | bytes]
+
+
+class Workspace:
+    """The folders that mentions may reach, with the settings and the host's hooks. Safe to share between threads."""
+
+    def __init__(
+        self,
+        roots: StrPath | Iterable[StrPath] = ".",
+        *,
+        settings: Settings | None = None,
+        loaders: Mapping[str, Callable[[str], str]] | None = None,
+        policy: Callable[[Request], object] | None = None,
+        transport: httpx2.BaseTransport | None = None,
+    ) -> None:
+        self._roots = _real_roots(roots)
+        self._loaders = dict(loaders or {})
+        for prefix in self._loaders:
+            # One letter would be a Windows drive.
+            if not re.fullmatch(r"(?!https?\Z)\w[\w-]+", prefix):
+                raise UsageError(f"loader prefix {prefix!r} must be two or more letters or digits, and not http(s)")
+        self._policy = policy
+        self._transport = transport
+        self.configure(settings or Settings())
+
+    @property
+    def roots(self) -> tuple[str, ...]:
+        """Absolute and real, in the order that they are tried."""
+        return self._roots
+
+    @property
+    def settings(self) -> Settings:
+        return self._state[0]
+
+    def configure(self, settings: Settings) -> None:
+        """Applies to the next call. Those under way finish with the settings that they began with."""
+        if not isinstance(settings, Settings):
+            raise UsageError(f"settings must be atref.Settings, not {type(settings).__name__}")
+        allowed = [os.path.abspath(os.path.expanduser(glob)) for glob in settings.allow_files]
+        self._state = settings, Gate(self._roots, allowed)
+
+    def expand(
+        self,
+        text: str | bytes,
+        *,
+        mode: Mode | None = None,
+        budget: int | None = None,
+        pasted: Spans = (),
+        attachments: Attachments | None = None,
+        seen: Collection[str] = (),
+    ) -> Expansion:
+        """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason."""
+        from atref._pipeline import expand
+
+        return expand(text, pasted, seen, self._job(mode, budget, attachments))
+
+    async def aexpand(
+        self,
+        text: str | bytes,
+        *,
+        mode: Mode | None = None,
+        budget: int | None = None,
+        pasted: Spans = (),
+        attachments: Attachments | None = None,
+        seen: Collection[str] = (),
+    ) -> Expansion:
+        """`expand` in a worker thread, which stops soon after the task is cancelled."""
+        import asyncio
+
+        cancelled = threading.Event()
+
+        def work() -> Expansion:
+            from atref._pipeline import expand
+
+            return expand(text, pasted, seen, self._job(mode, budget, attachments, cancelled=cancelled))
+
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            cancelled.set()
+
+    def preview(
+        self,
+        text: str | bytes,
+        *,
+        mode: Mode | None = None,
+        budget: int | None = None,
+        pasted: Spans = (),
+        attachments: Attachments | None = None,
+        seen: Collection[str] = (),
+    ) -> Expansion:
+        """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
+        from atref._pipeline import expand
+
+        return expand(text, pasted, seen, self._job(mode, budget, attachments, preview=True))
+
+    def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
+        """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
+        from atref._tools import read
+
+        return read(path, offset, limit, self._job("inject"))
+
+    def glob(self, pattern: str) -> list[str]:
+        """The matching files in path order, each as `read` takes it. Raises `Refusal`."""
+        from atref._tools import glob
+
+        return glob(pattern, self._job())
+
+    def close(self) -> None:
+        """Releases what the workspace holds."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _job(
+        self, mode: Mode | None = None, budget: int | None = None, attachments: Attachments | None = None, **how: Any
+    ) -> Job:
+        from atref._sources.job import Job
+
+        settings, gate = self._state
+        overrides: dict[str, Any] = {"mode": mode, "budget": budget}
+        settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
+        return Job(settings, gate, self._loaders, self._policy, self._transport, dict(attachments or {}), **how)
+
+
+def expand(
+    text: str | bytes,
+    roots: StrPath | Iterable[StrPath] = ".",
+    *,
+    settings: Settings | None = None,
+    mode: Mode | None = None,
+    budget: int | None = None,
+    pasted: Spans = (),
+    attachments: Attachments | None = None,
+    seen: Collection[str] = (),
+) -> Expansion:
+    """One expansion, with no set-up. See `Workspace.expand`."""
+    with Workspace(roots, settings=settings) as workspace:
+        return workspace.expand(text, mode=mode, budget=budget, pasted=pasted, attachments=attachments, seen=seen)
+
+
+def _real_roots(roots: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    given = [roots] if isinstance(roots, str | os.PathLike) else list(roots)
+    if not given:
+        raise UsageError("a workspace needs at least one root")
+    expanded = [os.path.expanduser(root) for root in given]
+    for root in expanded:
+        if not os.path.isdir(root):
+            raise UsageError(f"root {root!r} is not a folder")
+    return tuple(dict.fromkeys(map(os.path.realpath, expanded)))

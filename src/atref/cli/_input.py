@@ -1,0 +1,45 @@
+"""The prompt and `@stdin`, from the command line and the pipe."""
+
+import os
+import stat
+import sys
+from typing import NamedTuple
+
+from atref import UsageError, Workspace
+from atref._wording import localise, say
+
+# One byte past the library's limits, so that it refuses a longer input instead of getting a silently shortened one.
+_PROMPT_BYTES = (5 << 20) + 1
+_ATTACHMENT_BYTES = (100 << 20) + 1
+
+
+class Input(NamedTuple):
+    text: str | bytes
+    attachments: dict[str, bytes]
+    hint: str = ""
+
+
+def read_input(text: str | None, workspace: Workspace) -> Input:
+    lang = workspace.settings.lang
+    is_typed = sys.stdin is None or sys.stdin.isatty()
+    if text is None and is_typed:
+        raise UsageError(localise(say("no_prompt"), lang))
+    if text in (None, "-"):
+        return Input(sys.stdin.buffer.read(_PROMPT_BYTES) if sys.stdin else b"", {})
+    assert text is not None
+    # A pipe is read only if it is mentioned: one that we merely inherited may never close.
+    if not _mentions_stdin(text, workspace):
+        return Input(text, {}, localise(say("pipe_unused"), lang) if not is_typed and _has_data() else "")
+    if is_typed:
+        return Input(text, {}, localise(say("no_pipe"), lang))
+    return Input(text, {"stdin": sys.stdin.buffer.read(_ATTACHMENT_BYTES)})
+
+
+def _mentions_stdin(text: str, workspace: Workspace) -> bool:
+    sources = workspace.preview(text, mode="reference", attachments={"stdin": ""}).sources if "stdin" in text else ()
+    return any(source.kind == "attachment" for source in sources)
+
+
+def _has_data() -> bool:
+    status = os.fstat(sys.stdin.fileno())
+    return stat.S_ISFIFO(status.st_mode) or (stat.S_ISREG(status.st_mode) and status.st_size > 0)

@@ -1,0 +1,73 @@
+"""The flags that several commands share, and the workspace that they describe."""
+
+import argparse
+import os
+import re
+import sys
+from dataclasses import replace
+from typing import Any
+
+from atref import Settings, Workspace
+
+_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline")
+
+
+def add_roots(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--root", action="append", metavar="DIR", help="a folder to look in; repeatable (default: here, then git's top)"
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add_roots(parser)
+    add("--mode", choices=["inject", "reference", "auto"], help="send content, markers, or content where it fits")
+    add("--budget", type=amount, metavar="N", help="the most tokens of context, like 8000 or 32k")
+    add("--counter", metavar="NAME", help="how to count: estimate, chars, o200k or cl100k")
+    add("--allow-file", action="append", metavar="GLOB", help="read these though denied or outside; repeatable")
+    add("--allow-host", action="append", metavar="HOST[:PORT]", help="fetch from this private host; repeatable")
+    add("--offline", action="store_true", default=None, help="refuse every URL")
+    add("--encoding", metavar="NAME", help="read files in this encoding instead of detecting it")
+    add("--lang", choices=["en", "zh"], help="the language of messages (default: the locale's)")
+
+
+def amount(text: str) -> int:
+    found = re.fullmatch(r"(\d[\d,_]*(?:\.\d+(?=[km]))?)([km]?)", text.strip().lower())
+    number = found and float(re.sub("[,_]", "", found[1])) * {"": 1, "k": 1_000, "m": 1_000_000}[found[2]]
+    if not number or not 1 <= number < 1e12:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0, like 8000 or 32k")
+    return round(number)
+
+
+def roots(given: list[str] | None, here: str | None = None) -> list[str]:
+    """Without `--root`: the current folder, then the top of its repository unless that is home or above it."""
+    if given:
+        return given
+    top = here = os.path.realpath(here or os.getcwd())
+    while not os.path.exists(os.path.join(top, ".git")) and top != os.path.dirname(top):
+        top = os.path.dirname(top)
+    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+    too_wide = home.startswith(os.path.join(top, "")) or top == os.path.dirname(top)
+    return [here] if too_wide else [here, top]
+
+
+def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
+    """Flags beat the file, and add to its allow lists."""
+    flags = vars(arguments)
+    stored = Settings.load(folders[0])
+    changes: dict[str, Any] = {key: flags[key] for key in _OVERRIDES if flags.get(key) is not None}
+    return replace(
+        stored,
+        allow_files=(*stored.allow_files, *(flags.get("allow_file") or ())),
+        allow_hosts=(*stored.allow_hosts, *(flags.get("allow_host") or ())),
+        **changes,
+    )
+
+
+def workspace(arguments: argparse.Namespace) -> Workspace:
+    folders = roots(arguments.root)
+    return Workspace(folders, settings=settings(arguments, folders))
+
+
+def wants_color() -> bool:
+    return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
