@@ -1,3 +1,3 @@
-from atref.cli import main
+from atref.cli import console
 
-raise SystemExit(main())
+raise SystemExit(console())

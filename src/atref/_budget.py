@@ -38,7 +38,7 @@ def allot(claims: Sequence[Claim], room: int, half: int, reserve: int = 0) -> li
         if floors + claims[index].floor <= room:
             kept.append(index)
             floors += claims[index].floor
-    room = max(floors, room - reserve)
+    room -= min(reserve, max(0, room - floors))
 
     # Rules 1 and 2: with every source held to half, derived ones stay in order until one does not fit.
     used = sum(claims[index].under(half) for index in kept)

@@ -26,12 +26,13 @@ def expand(text: str | bytes, pasted: Sequence[tuple[int, int]], seen: Collectio
     fitted = fit(items, press, settings, seen)
     indexes = {item: index for index, item in enumerate(fitted.pieces)}
     sources = tuple(_source(item, fitted, press, settings.lang) for item in fitted.pieces)
+    used = press.used(fitted.context, fitted.pieces.values())
     return Expansion(
         prompt=prompt,
         context=fitted.context,
         mode=settings.mode,
-        tokens=press.tokens(fitted.context, *(source.image for source in sources if source.image)),
-        budget=Budget(settings.budget, fitted.used, "custom" if callable(settings.counter) else settings.counter),
+        tokens=press.tokens(used, fitted.context, *(source.image for source in sources if source.image)),
+        budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
         mentions=tuple(_mention(link, prompt, indexes) for link in links),
         sources=sources,
         _prose=tuple(prompt[link.start : link.end] for link in links if link.prose),
@@ -78,7 +79,7 @@ def _source(item: Item, fitted: Fitted, press: Press, lang: str) -> Source:
         count=fitted.counts.get(item, item.count),
         encoding=item.encoding,
         chars=len(content),
-        tokens=press.tokens(content, *filter(None, [piece.image])) if content else 0,
+        tokens=press.tokens(piece.size, content, *filter(None, [piece.image])) if content else 0,
         sha256=digest(piece),
         content=content,
         marker=press.stand_in(item) if content else "",

@@ -1,8 +1,8 @@
 """Counts tokens: a fast estimate by default, or exactly."""
 
 import math
+import re
 from collections.abc import Callable
-from operator import mul
 
 from atref._errors import UsageError
 from atref._token_weights import WEIGHTS
@@ -11,15 +11,18 @@ from atref._types import Image
 Counter = Callable[[str], int]
 CHARS_PER_TOKEN = 4
 
-# The estimate looks at UTF-8 bytes by class. The first byte of a character tells its script.
+# The estimate looks at UTF-8 bytes by class. A character's first byte tells its script. Letters are split so that
+# common English, which tokenizers hold as whole words, looks different from other languages and from random text.
 _CLASSES = {
-    b"a": b"bcdfghjklmnpqrstvwxz",
-    b"e": b"aeiouy",
+    b"a": b"bcdfghlmnprstw",
+    b"z": b"jkqvxz",
+    b"e": b"ey",
+    b"o": b"aiou",
     b"A": bytes(range(ord("A"), ord("Z") + 1)),
     b"0": b"0123456789",
     b" ": b" ",
-    b"n": b"\n",
-    b"t": b"\t",
+    b"\n": b"\n",
+    b"\t": b"\t",
     b"_": b"_",
     b"(": b"()[]{}",
     b'"': b"\"'`",
@@ -37,39 +40,38 @@ _CLASSES = {
     b"W": b"\xef",  # full-width forms
     b"E": bytes(range(0xF0, 0xF8)),  # emoji, rare Han
 }
+_CLASS_OF = {member: name[0] for name, members in _CLASSES.items() for member in members}
+_FINE = bytes(_CLASS_OF.get(byte, ord("-")) for byte in range(256))
+_COARSE = bytes.maketrans(b'zeo_(",', b"aaa----")
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
+# Where a tokenizer splits before it merges: words, groups of digits, punctuation, white space. Each is a token or more.
+_PIECE = re.compile(rb"[- \t]?(?:A*[aLGCRIVHKO]+|A+)|0{1,3}| ?[-SWE]+\n*|\s*\n|\s+(?!\S)|\s")
+
+# Runs of classes that tend to split a piece further. The coarse view has one class for small letters, one for marks.
+_FINE_RUNS = b'z|zo|oz|az|za|o |oo|aaa|aaaa|oaoa|oaoao|_a|"a|(a|-a|-o|,a|("|-(|(-|--|(('.split(b"|")
+_COARSE_RUNS = (
+    b"L|G|C|R|I|V|K|H|O|W|aaaaaa|aaaaaaaa|aaaaaaaaaaaa|-a|\ta|-A|\tA| A|aA|AA|AAA|AAa|aAA|aAaA|--|---|----|0a|a0|0A|A0"
+    b"|-aaaa|-aaaaaa|\taaaa|Aaaaa|Aaaaaaaa|-H| H"
+).split(b"|")
+# Priced by hand, since the corpus has too few of them to fit: symbols, emoji, and very long runs.
+_RARE_RUNS = {b"S": 0.25, b"E": 1.25, b"\n" * 16: 1, b"\t" * 16: 1, b" " * 64: 1, b"-" * 32: 0.5}
 
 
-def _table(classes: dict[bytes, bytes], default: bytes) -> bytes:
-    table = bytearray(default * 256)
-    for name, members in classes.items():
-        for member in members:
-            table[member] = name[0]
-    return bytes(table)
-
-
-_FINE = _table(_CLASSES, default=b"-")
-_COARSE = bytes.maketrans(b'e_(",', b"a----")
-
-# Runs of classes whose counts predict the number of tokens: where pieces start, and how long they run.
-FINE_RUNS = ("aaa", "aaaa", "ee", "e", "_", "(", '"', ",", "_a", ",a", "((", "--", "-----", '""')
-COARSE_RUNS = (
-    *"aA0t-LGCRIVSKHOWE",
-    *("aaaa", "aaaaaaaa", "aaaaaaaaaaaa", " a", "-a", "ta", "aA", "Aa", "AA", "AAAA", " A", "-A", "aAa", "-a-"),
-    *("00", "000", " 0", "0a", "a0", "0A", "-0", "--", "----", " -", "a-", "-n", "n", "  ", " ", "t ", "tt", "n0"),
-    *("HH", " H", "KK", "KH", "SS", " C", " R", " I", " O"),
-)
-
-
-def features(text: str) -> list[int]:
+def features(text: str) -> tuple[list[int], float]:
+    """The counts that have a fitted weight, and the price of the rare runs."""
     fine = text.encode("utf-8", "replace").translate(_FINE, _CONTINUATIONS)
     coarse = fine.translate(_COARSE)
-    return [*(fine.count(run.encode()) for run in FINE_RUNS), *(coarse.count(run.encode()) for run in COARSE_RUNS)]
+    # Traditional and rare Han cost more than the simplified characters of GB 2312.
+    common = text.encode("gb2312", "ignore").decode("gb2312") if b"H" in coarse else ""
+    rare_han = coarse.count(b"H") - common.encode().translate(_FINE, _CONTINUATIONS).count(b"H")
+    counts = [_PIECE.subn(b"", coarse)[1], rare_han, *map(fine.count, _FINE_RUNS), *map(coarse.count, _COARSE_RUNS)]
+    return counts, sum(price * coarse.count(run) for run, price in _RARE_RUNS.items())
 
 
 def estimate(text: str) -> int:
     """Close to o200k's count. `benchmarks/fit_estimator.py` fits the weights."""
-    return math.ceil(sum(map(mul, WEIGHTS, features(text))))
+    counts, rare = features(text)
+    return math.ceil(rare + sum(weight * count for weight, count in zip(WEIGHTS, counts, strict=True)))
 
 
 def counter_for(counter: str | Counter) -> Counter:

@@ -79,6 +79,8 @@ class Rules(NamedTuple):
         )
 
     def ignored(self, files: list[str], folders: list[str]) -> set[str]:
+        if not self.size:
+            return set()
         here = tuple(rule for rule in self.anchored if patterns.final(rule.rest))
         sets = (*self.floating, _names(here)) if here else self.floating
         names = files + folders

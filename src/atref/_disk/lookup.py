@@ -56,6 +56,7 @@ class Lookup:
 
     def starts(self, path: str) -> Iterator[tuple[str, str]]:
         """Each folder that the path may start from, with the rest of it."""
+        path = _nameable(path)
         for spelling in dict.fromkeys([path.replace(os.sep, "/"), path.replace("\\", "/")]):
             drive, rest = os.path.splitdrive(spelling)
             if rest.startswith("/"):
@@ -82,7 +83,7 @@ class Lookup:
 
     def locate(self, start: str, rest: str) -> str:
         """The real path that these words lead to, whether or not anything is there."""
-        location, exists = self._follow(start, rest, loosely=True)
+        location, exists = self._follow(start, _nameable(rest), loosely=True)
         return os.path.realpath(location) if exists else os.path.normpath(location)
 
     def is_outside(self, path: str) -> bool:
@@ -96,11 +97,11 @@ class Lookup:
     def reach(self, run: str) -> int:
         """A bound on how much of the run can be a path that exists, so that long prose costs few look-ups."""
         furthest = 0
-        for start, rest in self.starts(run.replace("\\ ", "\0")):
+        for start, rest in self.starts(run.replace("\\ ", "\1\1")):
             here, used = start, len(run) - len(rest)
             for segment in rest.split("/")[:-1]:
-                inner, exists = self._step(here, segment.replace("\0", " "), loosely=True)
-                if not exists or used > 2 * len(run) or not os.path.isdir(inner):
+                inner, exists = self._step(here, segment.replace("\1\1", " "), loosely=True)
+                if not exists or not os.path.isdir(inner):
                     break
                 here, used = os.path.realpath(inner), used + len(segment) + 1
             # A name can be typed with up to three code points for each that the disk has.
@@ -171,7 +172,7 @@ class Lookup:
             spelling = self._names(folder).spelling(name, loosely)
         else:
             # Outside, nothing is listed, and any possible name is taken on trust: the gate will refuse it.
-            spelling = name if len(name) <= _MAX_NAME and _can_name_a_file(name) else None
+            spelling = name if len(name) <= _MAX_NAME else None
         return os.path.join(folder, spelling or name), spelling is not None
 
     def _names(self, folder: str) -> _Names:
@@ -180,8 +181,10 @@ class Lookup:
         return self._listings[folder]
 
 
-def _can_name_a_file(name: str) -> bool:
+def _nameable(path: str) -> str:
+    """The path with each character that the system cannot put in a name replaced, so that it is merely not found."""
     try:
-        return b"\0" not in os.fsencode(name)
+        os.fsencode(path)
     except UnicodeError:
-        return False
+        path = "".join(character if character.isascii() else "\2" for character in path)
+    return path.replace("\0", "\2")

@@ -124,7 +124,9 @@ def _file_filter(rules: tuple[FileRule, ...]) -> Callable[[list[str]], list[str]
     regexes = [re.compile(rule.pattern, 0 if rule.case_sensitive else re.IGNORECASE) for rule in rules if rule.regex]
 
     def hidden(names: list[str]) -> list[str]:
-        found = [name for name in names if name in exact or name.lower() in any_case]
+        found = list(exact.intersection(names))
+        if not any_case.isdisjoint(map(str.lower, names)):
+            found += [name for name in names if name.lower() in any_case]
         for regex in regexes:
             found += filter(regex.search, names)
         return found

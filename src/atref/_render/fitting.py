@@ -1,7 +1,7 @@
 """Fits items into the budget, and proves it on the context as rendered, since no tokenizer's counts quite add up."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Fitted(NamedTuple):
     pieces: dict[Item, Piece]
     counts: dict[Item, int]
     context: str
-    used: int
+    notes_size: int
 
 
 def fit(items: Sequence[Item], press: Press, settings: Settings, seen: Collection[str]) -> Fitted:
@@ -44,34 +44,36 @@ class _Fitter:
         self._cut = cache(lambda item, room: press.cut(item, self._stub(item), room))
 
     def fit(self) -> Fitted:
-        everything = list(self._renderings(self._full))
-        if not any(everything[0].counts.values()) and (fitted := self._first_to_fit(everything)):
+        some_unread = any(item.kind == "glob" and item.fate == "dropped" and item.count for item in self._items)
+        if not some_unread and (fitted := self._first_to_fit(self._renderings(self._full))):
             return fitted
         room = self._limit - self._press.count(context.envelope([""]))
         named = {item: piece for item, piece in self._full.items() if item.tier == "named"}
-        if self._first_to_fit(list(self._renderings(named))[-1:]):
-            room = max(room, sum(piece.size for piece in named.values()))
+        dropped = {item: self._shared(item, piece, Share(None, 2)) for item, piece in self._full.items()}
+        named_only = self._first_to_fit(self._renderings(dropped | named))
+        needed = sum(piece.size for piece in named.values())
+        room = max(room, needed) if named_only else room
         reserve = squeeze = 0
         attempts = _ATTEMPTS_FOR_NOTES
         while True:
-            options = list(self._renderings(self._share(room, reserve)))
-            bare = options[-1]
-            wanted = next((one for one in options if one.used - bare.used <= self._limit // _NOTES_PART), options[-2])
-            wanted = options[-2] if wanted is bare else wanted
-            if wanted.used > self._limit and attempts:
+            options = every_note, counted, bare = self._renderings(self._share(room, reserve))
+            wanted = every_note if every_note.notes_size <= self._limit // _NOTES_PART else counted
+            if attempts and (excess := self._excess(wanted)) > 0:
                 attempts -= 1
-                reserve = max(wanted.used - bare.used, reserve + wanted.used - self._limit)
+                reserve = max(wanted.notes_size, reserve + excess)
             elif fitted := self._first_to_fit(options):
                 return fitted
-            elif not bare.context:
-                # A host's counter may charge for the empty text.
-                return bare._replace(used=0)
             else:
-                squeeze = max(2 * squeeze, bare.used - self._limit)
+                squeeze = max(2 * squeeze, self._excess(bare))
                 room -= squeeze
+                if named_only and room < needed:
+                    return named_only
+
+    def _excess(self, fitted: Fitted) -> int:
+        return self._press.used(fitted.context, fitted.pieces.values()) - self._limit
 
     def _first_to_fit(self, options: list[Fitted]) -> Fitted | None:
-        return next((option for option in options if option.used <= self._limit), None)
+        return next((option for option in options if self._excess(option) <= 0), None)
 
     def _share(self, room: int, reserve: int) -> dict[Item, Piece]:
         forms = self._auto_forms(room - reserve) if self._auto else self._full
@@ -126,19 +128,16 @@ class _Fitter:
         sha256 = digest(piece) if self._seen else None
         return self._press.unchanged(item, sha256) if sha256 and sha256 in self._seen else piece
 
-    def _renderings(self, chosen: dict[Item, Piece]) -> Iterator[Fitted]:
+    def _renderings(self, chosen: dict[Item, Piece]) -> list[Fitted]:
         """The context with every note, with a count in their place, and with neither."""
         pieces, counts = self._with_notes(chosen)
         sent = [piece.text for piece in pieces.values() if not piece.is_note]
         notes = {item: piece.text for item, piece in pieces.items() if piece.is_note and piece.text}
-        images = sum(self._press.image_size(piece.image) for piece in pieces.values())
-        missing = sum(counts.get(item, item.count if item.kind == "file" else 1) for item in notes)
-        fitted = None
-        for ending in (list(notes.values()), [context.counted_note(missing)] if notes else [], []):
-            text = context.envelope(sent + ending)
-            if fitted is None or text != fitted.context:
-                fitted = Fitted(pieces, counts, text, self._press.count(text) + images)
-            yield fitted
+        missing = sum(counts.get(item, 1 if item.loaded else item.count) for item in notes)
+        return [
+            Fitted(pieces, counts, context.envelope(sent + ending), self._press.count("\n".join(ending)))
+            for ending in (list(notes.values()), [context.counted_note(missing)] if notes else [], [])
+        ]
 
     def _with_notes(self, chosen: dict[Item, Piece]) -> tuple[dict[Item, Piece], dict[Item, int]]:
         folded = {item for item, piece in chosen.items() if piece.status == "dropped" and item.group}

@@ -1,7 +1,8 @@
 """The forms that an item can take in the context, each with its measured size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,7 @@ from atref._wording import say
 # Less than this says nothing about a source.
 STUB_CHARS = 80
 _SEARCH_STEPS = 8
+_REMEMBERED = 16
 
 
 class Piece(NamedTuple):
@@ -39,7 +41,7 @@ class Press:
     """Makes the pieces of one expansion."""
 
     def __init__(self, settings: Settings, first_root: str) -> None:
-        self.count = counter_for(settings.counter)
+        self.count = lru_cache(_REMEMBERED)(counter_for(settings.counter))
         self._in_chars = settings.counter == "chars"
         self._auto = settings.mode == "auto"
         self._root = first_root
@@ -48,10 +50,15 @@ class Press:
     def size(self, item: Item) -> int:
         return self.full(item).size
 
-    def tokens(self, text: str, *images: Image) -> int:
-        return (estimate if self._in_chars else self.count)(text) + sum(map(image_tokens, images))
+    def used(self, text: str, pieces: Iterable[Piece]) -> int:
+        """A whole context in the counter's unit, with the images that go beside it."""
+        return self.count(text) + sum(self._image_size(piece.image) for piece in pieces) if text else 0
 
-    def image_size(self, image: Image | None) -> int:
+    def tokens(self, size: int, text: str, *images: Image) -> int:
+        """A size in tokens, which it already is unless characters are being counted."""
+        return estimate(text) + sum(map(image_tokens, images)) if self._in_chars else size
+
+    def _image_size(self, image: Image | None) -> int:
         return image_tokens(image) * (CHARS_PER_TOKEN if self._in_chars else 1) if image else 0
 
     def full(self, item: Item) -> Piece:
@@ -116,7 +123,7 @@ class Press:
         return piece._replace(message=excerpt.message, ranges=excerpt.ranges)
 
     def _piece(self, status: Status, text: str, image: Image | None = None) -> Piece:
-        return Piece(status, text, self.count(text + "\n") + self.image_size(image) if text else 0, image=image)
+        return Piece(status, text, self.count(text + "\n") + self._image_size(image) if text else 0, image=image)
 
 
 def digest(piece: Piece) -> str | None:

@@ -81,7 +81,7 @@ def _bare_name(token: Token, job: Job) -> tuple[int, Item] | None:
     for reading in readings(token, MAX_READING):
         if is_anchored(reading.path):
             break
-        if not has_extension(reading.path) or not (paths := job.lookup.endings(reading.path)):
+        if "*" in reading.path or not has_extension(reading.path) or not (paths := job.lookup.endings(reading.path)):
             continue
         if len(paths) > 1:
             names = ", ".join(job.gate.place(path)[1] for path in paths[:_MAX_LISTED])

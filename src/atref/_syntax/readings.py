@@ -20,11 +20,11 @@ from atref._syntax.selectors import Selector, selector_at
 
 _STOP = re.compile(rf"[{re.escape(CLOSING)})\]}}>(#*@]|\\ |{GLUED}")
 _GOES_ON = re.compile(r"[.?]*[A-Za-z0-9_*{\[/-]")
-_GLUED = re.compile(GLUED)
+# The rest are compiled on first use: a mention of a file that exists needs none of them, and start-up time counts.
 # Full-width brackets end a name, unless its extension is still to come: `报告（终稿）.md`.
-_CLAUSE = re.compile(rf"(?:（[^（）]{{0,40}}）(?=\.[A-Za-z])|(?!{START})[^{CJK_PUNCTUATION}])*+")
-_AFTER_EXTENSION = re.compile(rf"{GLUED}|[,;:!'\"(`]")
-_TRAILING_PROSE = re.compile(rf"(?<=[A-Za-z0-9*}}]){GLUED}++$")
+_CLAUSE = rf"(?:（[^（）]{{0,40}}）(?=\.[A-Za-z])|(?!{START})[^{CJK_PUNCTUATION}])*+"
+_AFTER_EXTENSION = rf"{GLUED}|[,;:!'\"(`]"
+_TRAILING_PROSE = rf"(?<=[A-Za-z0-9*}}]){GLUED}++$"
 
 
 class Reading(NamedTuple):
@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
     def hides_a_miss(self, is_folder: bool) -> bool:
         """Whether stopping here would turn a missing file, like `src/没有.md`, into one that exists."""
-        if not self.rest or not (is_folder or _GLUED.match(self.path[-1])) or self.rest[0] in ",;:!":
+        if not self.rest or not (is_folder or re.match(GLUED, self.path[-1])) or self.rest[0] in ",;:!":
             return False
         rest = shed(_clause(self.rest))
         if self.rest[0] != "*" and re.search(r"\*(?!\**$)|^[^*]+\*$", rest):
@@ -104,14 +104,14 @@ def _name_end(run: str) -> int:
     unknown = None
     for found in EXTENSION.finditer(run):
         in_braces = run.rfind("{", 0, found.start()) > run.rfind("}", 0, found.start())
-        if not in_braces and _AFTER_EXTENSION.match(run, found.end()):
+        if not in_braces and re.match(_AFTER_EXTENSION, run[found.end() : found.end() + 1]):
             if is_extension(found[1]):
                 return found.end()
             if unknown is None and found[1][0].isalpha():
                 unknown = found.end()
     if has_extension(name := shed(run)):
         return len(name)
-    trailing = _TRAILING_PROSE.search(name)
+    trailing = re.search(_TRAILING_PROSE, name)
     return unknown or (trailing.start() if trailing else len(run))
 
 
@@ -134,7 +134,7 @@ def _after_quotes(token: Token) -> tuple[Selector | None, int]:
 
 def _clause(run: str) -> str:
     """Up to CJK punctuation or the next mention."""
-    found = _CLAUSE.match(run)
+    found = re.match(_CLAUSE, run)
     return found[0] if found else ""
 
 

@@ -17,7 +17,7 @@ _LANDMARK = re.compile(
     re.MULTILINE,
 )
 _RUN = re.compile(rf"(?:\\ |[^{SPACE}]){{0,{MAX_READING + 1}}}")
-_QUOTED = {left: re.compile(rf"(?:[^{right}\n]++|{right}{right})*+({right})?") for left, right in QUOTES.items()}
+_QUOTED = {left: rf"(?:[^{right}\n]++|{right}{right})*+({right})?" for left, right in QUOTES.items()}
 
 
 class Token(NamedTuple):
@@ -58,7 +58,7 @@ def scan(text: str, pasted: Sequence[tuple[int, int]] = (), open_quotes: bool = 
             position = closed if closed >= 0 else len(text)
         elif (quote := text[position : position + 1]) not in QUOTES:
             yield Token(text, found.start())
-        elif position >= unclosed_until[quote] and (inside := _QUOTED[quote].match(text, position + 1)):
+        elif position >= unclosed_until[quote] and (inside := re.compile(_QUOTED[quote]).match(text, position + 1)):
             right = QUOTES[quote]
             if inside[1]:
                 position = inside.end()

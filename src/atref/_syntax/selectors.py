@@ -52,18 +52,18 @@ class Symbol(Selector):
 _NUMBER = "[0-9]{1,15}"
 _COLUMN = f"(?:[C:]{_NUMBER})?"
 _ENDS = r"(?![A-Za-z0-9_/+~=%&\\-]|\.[A-Za-z0-9])"
-_FORMS = re.compile(
+_FORMS = (
     rf"(?:(?::|\#L?)(?P<first>{_NUMBER}){_COLUMN}(?:(?P<dash>[-–])(?:L?(?P<last>{_NUMBER}){_COLUMN})?)?"
     rf"|:-(?P<tail>{_NUMBER})"
     rf"|\#page=(?P<page>{_NUMBER})(?:(?P<page_dash>[-–])(?P<last_page>{_NUMBER})?)?"
     rf"|\#/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
     rf"|(?P<sigil>\#|::)(?P<name>(?:[\w$~.-]|::){{1,200}}+)(?![\w/=\\])"
 )
-_PROSE_AFTER_ASCII = re.compile(rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]")
+_PROSE_AFTER_ASCII = rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]"
 
 
 def selector_at(text: str, position: int) -> Selector | None:
-    found = _FORMS.match(text, position)
+    found = text.startswith((":", "#"), position) and re.compile(_FORMS).match(text, position)
     if not found:
         return None
     if found["first"]:
@@ -78,7 +78,7 @@ def selector_at(text: str, position: int) -> Selector | None:
     if found["needle"]:
         return Search(found[0], found["needle"])
     name = shed(found["name"])
-    likely = _PROSE_AFTER_ASCII.split(name, maxsplit=1)[0]
+    likely = re.split(_PROSE_AFTER_ASCII, name, maxsplit=1)[0]
     return Symbol(found["sigil"] + likely, found["sigil"], name) if name else None
 
 

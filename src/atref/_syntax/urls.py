@@ -7,7 +7,7 @@ from atref._syntax.characters import CJK_PUNCTUATION, GLUED, shed
 from atref._syntax.scan import Token
 
 _SCHEME = re.compile("https?://", re.IGNORECASE)
-_END = re.compile(rf"[{CJK_PUNCTUATION}<>\"`＠]|(?:(?<=[,;)])|(?<={GLUED}))@")
+_END = rf"[{CJK_PUNCTUATION}<>\"`＠]|(?:(?<=[,;)])|(?<={GLUED}))@"
 
 
 class Address(NamedTuple):
@@ -24,7 +24,7 @@ def address(token: Token) -> Address | None:
         return None
     if token.quoted is not None:
         return Address(run, None, token.quote_end)
-    url, shorter = shed(_END.split(run, maxsplit=1)[0], token.starred), None
+    url, shorter = shed(re.split(_END, run, maxsplit=1)[0], token.starred), None
     if glued := re.search(GLUED, url):
         before, after = url[: glued.start()], url[glued.start() :]
         in_host = before.count("/") == 2 and before[-1] in "./"

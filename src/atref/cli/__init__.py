@@ -1,6 +1,7 @@
 """The `atref` command. Its flags and output are public; these modules are not."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,14 @@ _COMMANDS = {
 }
 _USAGE_ERROR = 2
 _INTERRUPTED = 130
+
+
+def console() -> int:
+    """The installed command. Most of its runs last a tenth of a second, in which collecting garbage is wasted work."""
+    gc.set_threshold(50_000, 50, 50)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

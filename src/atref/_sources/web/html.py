@@ -1,5 +1,7 @@
 """The main text of a page, as Markdown."""
 
+from contextlib import suppress
+
 import turbohtml
 from turbohtml import Element, Markdown
 
@@ -18,7 +20,11 @@ _MAX_COLUMNS = 50
 
 def to_markdown(data: bytes, charset: str | None, url: str) -> tuple[str, str]:
     """The text, and the encoding that it was in."""
-    document = turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
+    try:
+        document = turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
+    except LookupError:
+        # Browsers ignore a charset that they do not know.
+        return to_markdown(data, None, url)
     encoding = "utf-8" if data.isascii() else (document.encoding or "utf-8").lower()
     body = document.select_one("body")
     if body is None:
@@ -30,7 +36,9 @@ def to_markdown(data: bytes, charset: str | None, url: str) -> tuple[str, str]:
     if main is None and not body.select_one("pre, table"):
         main = body.main_content()
     main = body if main is None or not main.text.strip() else main
-    main.resolve_links(url)
+    # One malformed link must not cost the page.
+    with suppress(ValueError):
+        main.resolve_links(url)
     for table in main.select("table"):
         _pad(table)
     text = main.to_markdown(_STYLE).strip()

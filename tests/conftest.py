@@ -1,0 +1,97 @@
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from helpers import write
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the settings, caches, keys, proxy or locale of whoever runs it."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if name.lower().endswith(("_proxy", "_api_key", "_base_url")) or name.startswith(("XDG_", "GIT_", "LC_")):
+            monkeypatch.delenv(name)
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("ATREF_CONFIG", str(folder / "config.toml"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    for name in ("AUTHOR_NAME", "AUTHOR_EMAIL", "COMMITTER_NAME", "COMMITTER_EMAIL"):
+        monkeypatch.setenv(f"GIT_{name}", "dev@example.com")
+    return folder
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    """A small project, which is also the current folder."""
+    folder = tmp_path.resolve() / "project"
+    write(folder, {"src/a.py": "alpha = 1\n", "src/b.py": "beta = 2\n", "README.md": "# Hello\n"})
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def cli(root):
+    def run(*arguments, stdin=b"", cwd=root, **env):
+        done = subprocess.run(
+            [sys.executable, "-m", "atref", *arguments],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            cwd=cwd,
+            env={**os.environ, **env},
+            capture_output=True,
+            timeout=60,
+        )
+        assert b"Traceback" not in done.stderr, done.stderr.decode()
+        return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+    return run
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback servers. `pages` maps a path to (status, headers, body), or to a function of the handler."""
+    servers = []
+
+    def start(pages, tls=None):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.requests.append(self)
+                page = pages.get(self.path, (404, {}, b"nothing here"))
+                with suppress(ConnectionError):
+                    if page := page(self) if callable(page) else page:
+                        status, headers, body = page
+                        body = body.encode() if isinstance(body, str) else body
+                        self.send_response(status)
+                        for name, value in {**headers, "Content-Length": len(body)}.items():
+                            self.send_header(name, value)
+                        self.end_headers()
+                        self.wfile.write(body)
+
+            do_POST = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 64
+
+        server = Server(("127.0.0.1", 0), Handler)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.requests = []
+        server.host = f"127.0.0.1:{server.server_port}"
+        server.url = f"http://{server.host}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,52 @@
+"""Imports point down."""
+
+import ast
+import graphlib
+
+from helpers import REPOSITORY
+
+PACKAGE = REPOSITORY / "src/atref"
+# A module may import from its own layer and the ones before it.
+LAYERS = [
+    "_errors _text _wording _envelope _types _token_weights _tokens _budget",
+    "_syntax _settings",
+    "_disk",
+    "_sources",
+    "_render _picker",
+    "_expansion _pipeline _tools",
+    "_workspace __init__",
+    "_assistant",
+    "terminal web integrations cli __main__",
+]
+HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
+# Front ends get their behaviour from the public API. These two hold none: wording, and safe ways to show text.
+FOR_FRONT_ENDS = {"__init__", "_wording", "_text"}
+# `Settings.load` and `save` call the file code, which checks what it reads by making a `Settings`.
+CONVENIENCE = ("_settings.values", "_settings.store")
+
+
+def imports():
+    for path in PACKAGE.rglob("*.py"):
+        module = ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__")
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "atref":
+                base = node.module.split(".")[1:]
+                for alias in node.names:
+                    inner = PACKAGE.joinpath(*base, alias.name)
+                    is_module = inner.is_dir() or inner.with_suffix(".py").exists()
+                    yield module, ".".join([*base, alias.name] if is_module else base) or "__init__"
+
+
+def test_imports_point_down_and_front_ends_use_the_public_api():
+    for module, imported in imports():
+        upper, lower = module.split(".")[0], imported.split(".")[0]
+        assert HEIGHT[lower] <= HEIGHT[upper], (module, imported)
+        if HEIGHT[upper] >= HEIGHT["_assistant"] > HEIGHT[lower]:
+            assert lower in FOR_FRONT_ENDS, (module, imported)
+
+
+def test_imports_never_run_in_a_circle():
+    graph = graphlib.TopologicalSorter()
+    for edge in set(imports()) - {CONVENIENCE}:
+        graph.add(*edge)
+    assert "_syntax.scan" in list(graph.static_order())
