@@ -9,14 +9,21 @@ from atref._workspace import Workspace, expand
 
 if TYPE_CHECKING:
     from atref._expansion import Budget, Expansion
+    from atref._picker.completion import Choice, Completion, Edit
+    from atref._picker.results import Found, Match
     from atref._types import Image, Mention, Request, Source
 
 __all__ = [
     "AtrefError",
     "Budget",
+    "Choice",
+    "Completion",
+    "Edit",
     "Expansion",
     "FileRule",
+    "Found",
     "Image",
+    "Match",
     "Mention",
     "Refusal",
     "Request",
@@ -30,6 +37,8 @@ __all__ = [
 
 # Loaded on first use: hooks and `atref find` start once per keystroke or prompt, and need few of these.
 _LAZY = {
+    **dict.fromkeys(("Choice", "Completion", "Edit"), "atref._picker.completion"),
+    **dict.fromkeys(("Found", "Match"), "atref._picker.results"),
     **dict.fromkeys(("Budget", "Expansion"), "atref._expansion"),
     **dict.fromkeys(("Image", "Mention", "Request", "Source"), "atref._types"),
 }

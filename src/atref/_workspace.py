@@ -17,8 +17,13 @@ if TYPE_CHECKING:
     import httpx2
 
     from atref._expansion import Expansion
+    from atref._picker.completion import Completion
+    from atref._picker.finder import Finder
+    from atref._picker.results import Found
     from atref._sources.job import Job
     from atref._types import Request
+
+_RECENT_FILES = 20
 
 Spans = Sequence[tuple[int, int]]
 Attachments = Mapping[str, str | bytes]
@@ -35,6 +40,7 @@ class Workspace:
         loaders: Mapping[str, Callable[[str], str]] | None = None,
         policy: Callable[[Request], object] | None = None,
         transport: httpx2.BaseTransport | None = None,
+        cache: StrPath | None = None,
     ) -> None:
         self._roots = _real_roots(roots)
         self._loaders = dict(loaders or {})
@@ -44,6 +50,10 @@ class Workspace:
                 raise UsageError(f"loader prefix {prefix!r} must be two or more letters or digits, and not http(s)")
         self._policy = policy
         self._transport = transport
+        self._cache = os.fspath(cache) if cache else None
+        self._lock = threading.Lock()
+        self._finder: Finder | None = None
+        self._recent: tuple[tuple[str, str], ...] = ()
         self.configure(settings or Settings())
 
     @property
@@ -75,7 +85,7 @@ class Workspace:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason."""
         from atref._pipeline import expand
 
-        return expand(text, pasted, seen, self._job(mode, budget, attachments))
+        return self._remember(expand(text, pasted, seen, self._job(mode, budget, attachments)))
 
     async def aexpand(
         self,
@@ -98,7 +108,7 @@ class Workspace:
             return expand(text, pasted, seen, self._job(mode, budget, attachments, cancelled=cancelled))
 
         try:
-            return await asyncio.to_thread(work)
+            return self._remember(await asyncio.to_thread(work))
         finally:
             cancelled.set()
 
@@ -117,6 +127,22 @@ class Workspace:
 
         return expand(text, pasted, seen, self._job(mode, budget, attachments, preview=True))
 
+    def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
+        """The best paths for a query. Without `wait` it answers from what is indexed so far."""
+        from atref._picker.finder import Finder
+
+        with self._lock:
+            finder = self._finder = self._finder or Finder(self._cache)
+        return finder.find(query, limit, wait, *self._state, self._recent)
+
+    def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
+        """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
+        from atref._picker.completion import complete
+
+        if not self.settings.enabled:
+            return None
+        return complete(text, cursor, pasted, lambda query: self.find(query, limit=limit, wait=False))
+
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
         from atref._tools import read
@@ -130,13 +156,21 @@ class Workspace:
         return glob(pattern, self._job())
 
     def close(self) -> None:
-        """Releases what the workspace holds."""
+        """Stops the picker's thread and frees its index. A later search starts it again."""
+        if self._finder:
+            self._finder.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _remember(self, result: Expansion) -> Expansion:
+        named = [(one.root, one.target) for one in result.sources if one.root and one.content and one.tier == "named"]
+        with self._lock:
+            self._recent = tuple(dict.fromkeys([*named, *self._recent]))[:_RECENT_FILES]
+        return result
 
     def _job(
         self, mode: Mode | None = None, budget: int | None = None, attachments: Attachments | None = None, **how: Any

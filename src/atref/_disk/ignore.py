@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -51,16 +52,21 @@ class _Names:
 _names = lru_cache(maxsize=256)(_Names)
 
 
+class RuleFile(NamedTuple):
+    path: str
+    checksum: int
+
+
 class Rules(NamedTuple):
     """The rules in force in one folder. `floating` ones match at any depth; `anchored` ones change on the way down.
 
-    `curated` says that a repository or an ignore file has spoken for this folder.
+    With no `files`, neither a repository nor an ignore file has spoken for this folder.
     """
 
     floating: tuple[_Names, ...] = ()
     anchored: tuple[Rule, ...] = ()
     size: int = 0
-    curated: bool = False
+    files: tuple[RuleFile, ...] = ()
 
     def entering(self, folder: str) -> "Rules":
         if not self.anchored:
@@ -69,13 +75,14 @@ class Rules(NamedTuple):
         return self._replace(anchored=tuple(dict.fromkeys(inner)))
 
     def with_file(self, path: str) -> "Rules":
-        rules = list(_parse(_read(path), self.size))
+        data = rule_bytes(path)
+        rules = list(_parse(decode(data).text, self.size)) if data else []
         floating = tuple(rule for rule in rules if len(rule.rest) == 2 and rule.rest[0] == patterns.ANY_DEPTH)
         return Rules(
             (*self.floating, _Names(floating)) if floating else self.floating,
             (*self.anchored, *sorted(set(rules).difference(floating))),
             self.size + len(rules),
-            curated=True,
+            (*self.files, RuleFile(path, zlib.crc32(data))),
         )
 
     def ignored(self, files: list[str], folders: list[str]) -> set[str]:
@@ -127,9 +134,14 @@ def _parse(text: str, first_order: int) -> Iterator[Rule]:
             first_order += 1
 
 
-def _read(path: str) -> str:
+def rule_bytes(path: str) -> bytes:
     try:
         with open_regular(path) as file:
-            return decode(file.read(_MAX_RULE_BYTES)).text
+            return file.read(_MAX_RULE_BYTES)
     except (OSError, ValueError):
-        return ""
+        return b""
+
+
+def _read(path: str) -> str:
+    """For git's own pointers and settings, which hold paths."""
+    return os.fsdecode(rule_bytes(path))

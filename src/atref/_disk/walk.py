@@ -21,6 +21,8 @@ class Folder(NamedTuple):
     folders: list[str]
     links: list[str]
     barred: list[str]
+    # Whatever is neither a plain file nor a plain folder, wherever it ended up.
+    others: list[str]
     rules: Rules
     error: OSError | None = None
 
@@ -39,7 +41,7 @@ class Walker:
             settings.extend_ignore_dirs
         )
         self._skipped_uncurated = self._skipped | skip.UNLESS_CURATED if built_in else self._skipped
-        self._hidden = _file_filter(settings.ignore_files)
+        self._hidden = file_filter(settings.ignore_files)
 
     def walk(self, top: str, wanted: Callable[[Folder, str], bool] = lambda *_: True) -> Iterator[Folder]:
         """Shallow folders first, each level in name order. An ignored `top` yields nothing."""
@@ -78,7 +80,7 @@ class Walker:
                     else:
                         others.append(entry.name)
         except OSError as error:
-            return Folder(path, [], [], [], [], rules, error)
+            return Folder(path, [], [], [], [], [], rules, error)
         left_out: set[str] = set()
         if self._filtered:
             rules = _own_rules(path, rules, files + folders)
@@ -91,14 +93,14 @@ class Walker:
         left_out.update(barred, filter(deny.denied_folder, folders))
         if left_out:
             files, folders = ([name for name in names if name not in left_out] for names in (files, folders))
-        folder = Folder(path, files, folders, [], barred, rules)
+        folder = Folder(path, files, folders, [], barred, others, rules)
         for name in others:
             if name not in left_out:
                 self._sort_link(folder, name)
         return folder
 
     def _left_out(self, rules: Rules, files: list[str], folders: list[str]) -> set[str]:
-        skipped = self._skipped if rules.curated else self._skipped_uncurated
+        skipped = self._skipped if rules.files else self._skipped_uncurated
         return rules.ignored(files, folders).union(skipped.intersection(folders), self._hidden(files))
 
     def _sort_link(self, folder: Folder, name: str) -> None:
@@ -118,7 +120,7 @@ def _own_rules(path: str, rules: Rules, names: list[str]) -> Rules:
     return rules.with_file(os.path.join(path, IGNORE_FILE)) if IGNORE_FILE in names else rules
 
 
-def _file_filter(rules: tuple[FileRule, ...]) -> Callable[[list[str]], list[str]]:
+def file_filter(rules: tuple[FileRule, ...]) -> Callable[[list[str]], list[str]]:
     exact = {rule.pattern for rule in rules if not rule.regex and rule.case_sensitive}
     any_case = {rule.pattern.lower() for rule in rules if not rule.regex and not rule.case_sensitive}
     regexes = [re.compile(rule.pattern, 0 if rule.case_sensitive else re.IGNORECASE) for rule in rules if rule.regex]

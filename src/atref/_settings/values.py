@@ -55,6 +55,7 @@ class Settings:
     ignore_dirs: tuple[str, ...] | None = None
     extend_ignore_dirs: tuple[str, ...] = ()
     ignore_files: tuple[FileRule, ...] = (FileRule(".DS_Store"), FileRule("Thumbs.db"), FileRule("desktop.ini"))
+    max_indexed: int = 2_000_000
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -149,6 +150,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "lang": (lambda value: value in ("auto", "en", "zh"), "auto, en or zh"),
     "encoding": (is_encoding, "the name of an encoding, such as gbk"),
     "max_file_bytes": _COUNT,
+    "max_indexed": _COUNT,
     "offline": _FLAG,
     "allow_files": (_each(_text(r"[^\0]+")), "a list of globs"),
     "allow_hosts": (

@@ -13,6 +13,7 @@ from atref import AtrefError
 # Each is a module with `add_arguments(parser)` and `run(arguments)`. Only the one that is asked for is imported.
 _COMMANDS = {
     "expand": "print the context and the prompt, with a receipt on stderr",
+    "find": "print the paths that best match a query",
     "config": "show the settings in force and where each came from, or set one",
 }
 _USAGE_ERROR = 2

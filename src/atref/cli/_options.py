@@ -66,7 +66,13 @@ def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
 
 def workspace(arguments: argparse.Namespace) -> Workspace:
     folders = roots(arguments.root)
-    return Workspace(folders, settings=settings(arguments, folders))
+    return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder())
+
+
+def cache_folder() -> str:
+    import platformdirs
+
+    return platformdirs.user_cache_dir("atref", appauthor=False)
 
 
 def wants_color() -> bool:

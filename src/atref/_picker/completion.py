@@ -1,0 +1,66 @@
+"""The mention under the cursor, and the edit that each match would make to the draft."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from atref._errors import UsageError
+from atref._picker.results import Found, Match
+from atref._syntax.cursor import Draft, draft_at
+from atref._syntax.spelling import spell
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace `draft[start:end]` with `text`, and put the cursor at `cursor` in the result."""
+
+    start: int
+    end: int
+    text: str
+    cursor: int
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`accept` finishes the mention. For a folder, `step` goes into it, and the menu should stay open."""
+
+    match: Match
+    accept: Edit
+    step: Edit | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completion:
+    """`span` is the mention that is being typed."""
+
+    span: tuple[int, int]
+    query: str
+    choices: tuple[Choice, ...]
+    building: bool
+    truncated: bool
+
+
+def complete(
+    text: str, cursor: int, pasted: Sequence[tuple[int, int]], find: Callable[[str], Found]
+) -> Completion | None:
+    if not isinstance(text, str) or not 0 <= cursor <= len(text):
+        raise UsageError(f"complete takes a str and a cursor within it, not {type(text).__name__} and {cursor!r}")
+    draft = draft_at(text, cursor, pasted)
+    if draft is None:
+        return None
+    found = find(draft.query)
+    return Completion(
+        span=(draft.start, draft.end),
+        query=draft.query,
+        choices=tuple(_choice(match, draft, text) for match in found.matches),
+        building=found.building,
+        truncated=found.truncated,
+    )
+
+
+def _choice(match: Match, draft: Draft, text: str) -> Choice:
+    start, end = draft.start, draft.end
+    mention = spell(match.path + "/" if match.kind == "directory" else match.path)
+    accept = Edit(start, end + text.startswith(" ", end), mention + " ", start + len(mention) + 1)
+    # Typing goes on inside the quotes.
+    step = Edit(start, end, mention, start + len(mention.removesuffix('"')))
+    return Choice(match, accept, step if match.kind == "directory" else None)

@@ -1,0 +1,141 @@
+"""Matches one query segment against every name in a shard. Each keystroke extends the state of the one before."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from atref._picker import bits, ranking
+from atref._picker.bits import Number
+from atref._picker.shard import Shard, cell
+
+# Enough for the next keystroke and for one backspace or two. A state can be as large as a fifth of its shard.
+_REMEMBERED = 3
+
+# For each position in the name, the entries in which a match ends there. Positions with none are left out.
+Ends = dict[int, int]
+
+
+class State(NamedTuple):
+    """Where the text matches: as a substring, as the leftmost subsequence, and at word starts."""
+
+    text: str
+    runs: Ends
+    subsequence: Ends
+    words: Ends
+    # The leftmost position of the text's first letter.
+    first: Ends
+
+    def matched(self) -> int:
+        return union(self.subsequence)
+
+    def prefix(self) -> int:
+        return self.runs.get(len(self.text) - 1, 0)
+
+
+def union(ends: Ends) -> int:
+    return reduce(or_, ends.values(), 0)
+
+
+class Names:
+    def __init__(self, shard: Shard) -> None:
+        self._shard = shard
+        self._states: dict[str, State] = {}
+
+    def state(self, text: str) -> State:
+        known = (state for state in self._states.values() if text.startswith(state.text))
+        state = max(known, key=lambda state: len(state.text), default=None) or self._begin(text[0])
+        for letter in text[len(state.text) :]:
+            if not state.subsequence:
+                return state._replace(text=text)
+            state = self._extend(state, letter)
+        self._states.pop(text, None)
+        self._states[text] = state
+        if len(self._states) > _REMEMBERED:
+            del self._states[next(iter(self._states))]
+        return state
+
+    def _begin(self, letter: str) -> State:
+        shard = self._shard
+        having, unmatched = shard.having(letter), shard.everything
+        runs, first, words = {}, {}, {}
+        for position, starts in enumerate(shard.planes.word_starts):
+            if here := cell(having[1:], position, having[0][position]):
+                runs[position] = here
+                if hit := here & unmatched:
+                    first[position] = hit
+                    unmatched ^= hit
+                if hit := here & starts:
+                    words[position] = hit
+        return State(letter, runs, first, words, first)
+
+    def _extend(self, state: State, letter: str) -> State:
+        having, word_starts = self._shard.having(letter), self._shard.planes.word_starts
+        runs, subsequence, words = {}, {}, {}
+        # The entries that matched the text so far at some earlier position, and now look for this letter.
+        waiting = after_words = 0
+        for before in range(min(state.subsequence), self._shard.width - 1):
+            position = before + 1
+            if before in state.subsequence:
+                waiting |= state.subsequence[before]
+            if in_word := state.words.get(before, 0):
+                after_words |= in_word
+            if here := cell(having[1:], position, having[0][position]):
+                if hit := here & waiting:
+                    subsequence[position] = hit
+                    waiting ^= hit
+                if hit := here & state.runs.get(before, 0):
+                    runs[position] = hit
+                if (hit := here & after_words) and (hit := hit & (word_starts[position] | in_word)):
+                    words[position] = hit
+        return State(state.text + letter, runs, subsequence, words, state.first)
+
+    def exact(self, text: str, among: int) -> int:
+        among = bits.equal_to(self._shard.planes.name_length, len(text), among)
+        for position, letter in enumerate(text):
+            among = among and cell(self._shard.having(letter), position, among)
+        return among
+
+    def cost(self, state: State, among: int) -> Number:
+        """`ranking`'s cost of the match, for the entries in `among`, which all match."""
+        prefix = state.prefix() & among
+        exact = bits.equal_to(self._shard.planes.name_length, len(state.text), prefix)
+        groups, scattered = [(ranking.PREFIX_COST, prefix ^ exact)], among ^ prefix
+        for start, hit in self._starts(state.runs, state):
+            if hit := hit & scattered:
+                groups.append((ranking.SUBSTRING_COST + ranking.OFFSET_COST * start, hit))
+                scattered ^= hit
+        cost = bits.only(self._shard.planes.name_length, among ^ exact)
+        if scattered:
+            # Skipped letters are the distance from the first letter to where a substring with this end would start.
+            for start, hit in self._starts(state.subsequence, state):
+                groups.append((ranking.SUBSEQUENCE_COST + ranking.SKIP_COST * start, hit & scattered))
+            cost = bits.add(cost, self.offset_cost(state, scattered, ranking.OFFSET_COST - ranking.SKIP_COST))
+        return bits.add(cost, bits.tabulate(groups))
+
+    @staticmethod
+    def offset_cost(state: State, among: int, weight: int) -> Number:
+        return bits.tabulate((weight * position, hit & among) for position, hit in state.first.items())
+
+    @staticmethod
+    def _starts(ends: Ends, state: State) -> Iterator[tuple[int, int]]:
+        return ((position + 1 - len(state.text), hit) for position, hit in ends.items())
+
+    def one_edit_away(self, text: str, among: int) -> int:
+        """The entries whose names start with the text, give or take one edit."""
+        width = self._shard.width
+
+        def keep(members: int, index: int, position: int) -> int:
+            return members and position < width and cell(self._shard.having(text[index]), position, members)
+
+        # By how the name lines up with the text so far: exactly, level after an edit, a letter behind, a letter ahead.
+        same, level, behind, ahead, half_swapped = among, 0, 0, 0, 0
+        for index in range(len(text)):
+            level = keep(level, index, index) | same | keep(half_swapped, index, index - 1)
+            behind = keep(behind, index, index - 1) | same
+            half_swapped = keep(same, index, index + 1)
+            ahead = keep(ahead, index, index + 1) | half_swapped
+            same = keep(same, index, index)
+            if not (level or behind or ahead):
+                break
+        return level | behind | ahead

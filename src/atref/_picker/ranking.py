@@ -1,0 +1,166 @@
+"""The definition of the ranking, one path at a time. The index must agree with it, and a test holds it to that.
+
+A path is root-relative, and ends in `/` if it is a folder. Lower tiers come first, then lower costs.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from atref._text import fold
+
+# The tiers of a query without a slash.
+EXACT, PREFIX, SUBSTRING, WORDS, SUBSEQUENCE, TYPO, INSIDE = range(7)
+# With a slash inside it, and at its end.
+SUFFIX, SEGMENTS = range(2)
+ROOTED, INNER = range(2)
+
+# What a name costs on top of its length. The gaps keep a better kind of match ahead when segments are summed.
+PREFIX_COST, SUBSTRING_COST, SUBSEQUENCE_COST = 500, 1000, 2000
+# A late start is worse than a skipped letter: people type the beginning of what they remember.
+OFFSET_COST, SKIP_COST = 10, 5
+# The last segment of a query usually means the file, not a folder above it.
+NOT_BASE_NAME_COST = 1000
+DEPTH_COST = 100
+# One edit away from anything shorter is almost any name.
+MIN_TYPO_LENGTH = 4
+
+_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+|[0-9]+|.", re.DOTALL)
+
+
+class Query(NamedTuple):
+    segments: tuple[str, ...]
+    browsing: bool
+
+
+class Rank(NamedTuple):
+    """`hits` are (path segment, offsets in its folded name)."""
+
+    tier: int
+    cost: int
+    hits: Sequence[tuple[int, Sequence[int]]] = ()
+
+
+def parse(text: str) -> Query:
+    parts = fold(text).replace("\\", "/").split("/")
+    segments = [part for part in parts[:-1] if part not in ("", ".")] + parts[-1:]
+    browsing = len(segments) > 1 and not segments[-1]
+    return Query(tuple(filter(None, segments)), browsing)
+
+
+def shape(name: str) -> str:
+    """The folded name, but with its ASCII capitals, which show where words start."""
+    if name.isascii():
+        return name
+    folded, composed = fold(name), unicodedata.normalize("NFC", name)
+    if len(folded) != len(composed):
+        return folded
+    return "".join(old if old.isascii() else new for old, new in zip(composed, folded, strict=True))
+
+
+def order(path: str, rank: Rank) -> tuple[int, int, bool, int, str]:
+    """Ties go to files, then to the shorter path, then by code point."""
+    return rank.tier, rank.cost, path.endswith("/"), len(path), path
+
+
+def rank(query: Query, path: str) -> Rank | None:
+    bare = path.removesuffix("/")
+    if not query.segments:
+        return Rank(0, 2 * bare.count("/") + (bare == path))
+    names = fold(bare).split("/")
+    if query.browsing:
+        return _under(query.segments, names, len(bare))
+    if len(query.segments) > 1:
+        return _by_segments(query.segments, names, len(bare))
+    found = rank_name(query.segments[0], bare.rpartition("/")[2], len(names) - 1)
+    inside = None if found or bare != path else _under(query.segments, names, len(bare))
+    return inside._replace(tier=INSIDE) if inside else found
+
+
+def rank_name(text: str, name: str, index: int = 0) -> Rank | None:
+    folded = fold(name)
+    if found := _match(text, folded):
+        tier, cost, offsets = found
+        if tier == SUBSEQUENCE and (at_words := _word_starts(text, shape(name))):
+            # Skips are what an abbreviation is made of, so they cost nothing here.
+            return Rank(WORDS, OFFSET_COST * offsets[0] + len(folded), [(index, at_words)])
+        return Rank(tier, cost, [(index, offsets)])
+    if len(text) >= MIN_TYPO_LENGTH and _one_edit_prefix(text, folded):
+        return Rank(TYPO, len(folded), [(index, range(min(len(text), len(folded))))])
+    return None
+
+
+def _match(text: str, name: str) -> tuple[int, int, Sequence[int]] | None:
+    start = name.find(text)
+    if start == 0:
+        return (EXACT, 0, range(len(text))) if name == text else (PREFIX, PREFIX_COST + len(name), range(len(text)))
+    if start > 0:
+        return SUBSTRING, SUBSTRING_COST + OFFSET_COST * start + len(name), range(start, start + len(text))
+    offsets, at = [], -1
+    for letter in text:
+        if (at := name.find(letter, at + 1)) < 0:
+            return None
+        offsets.append(at)
+    skipped = at + 1 - offsets[0] - len(text)
+    return SUBSEQUENCE, SUBSEQUENCE_COST + OFFSET_COST * offsets[0] + SKIP_COST * skipped + len(name), offsets
+
+
+def _word_starts(text: str, name: str) -> list[int] | None:
+    """Offsets at which each letter starts a word or follows the letter before it: `usse` in `user_service`."""
+    starts, lower = [word.start() for word in _WORD.finditer(name)], name.lower()
+    ways: dict[int, list[int]] = {-1: []}
+    for letter in text:
+        earliest = min(ways)
+        jumps = {at: [*ways[earliest], at] for at in starts if at > earliest and lower[at] == letter}
+        ways = jumps | {at + 1: [*way, at + 1] for at, way in ways.items() if lower[at + 1 : at + 2] == letter}
+        if not ways:
+            return None
+    return ways[min(ways)]
+
+
+def _one_edit_prefix(text: str, name: str) -> bool:
+    at = next((index for index, letter in enumerate(text) if name[index : index + 1] != letter), len(text))
+    typed, rest = text[at:], name[at:]
+    extra, wrong, missing = rest.startswith(typed[1:]), rest[1:].startswith(typed[1:]), rest[1:].startswith(typed)
+    return extra or wrong or missing or rest.startswith(typed[1:2] + typed[:1] + typed[2:])
+
+
+def _by_segments(segments: tuple[str, ...], names: list[str], length: int) -> Rank | None:
+    if tuple(names[-len(segments) :]) == segments:
+        return Rank(SUFFIX, length, _whole(names, len(names) - len(segments), len(names)))
+    cost = length
+    hits: list[tuple[int, Sequence[int]]] = []
+    for index, name in enumerate(names):
+        if found := _match(segments[len(hits)], name):
+            cost += found[1]
+            hits.append((index, found[2]))
+            if len(hits) == len(segments):
+                return Rank(SEGMENTS, cost + NOT_BASE_NAME_COST * (index < len(names) - 1), hits)
+    return None
+
+
+def _under(segments: tuple[str, ...], names: list[str], length: int) -> Rank | None:
+    """What lies under the topmost folder whose path ends in these segments."""
+    for end in range(len(segments), len(names)):
+        start = end - len(segments)
+        if tuple(names[start:end]) == segments:
+            return Rank(INNER if start else ROOTED, DEPTH_COST * (len(names) - end) + length, _whole(names, start, end))
+    return None
+
+
+def _whole(names: list[str], start: int, end: int) -> list[tuple[int, range]]:
+    return [(index, range(len(names[index]))) for index in range(start, end)]
+
+
+def positions(path: str, rank: Rank, offset: int = 0) -> tuple[int, ...]:
+    """The offsets in the path to highlight."""
+    names = path.split("/")
+    found: list[int] = []
+    for index, hits in rank.hits:
+        name, start = names[index], offset + sum(map(len, names[:index])) + index
+        if not name.isascii():
+            # Folding can merge a letter with its accent. Both light up.
+            hits = [at for at in range(len(name)) if len(fold(name[: at + 1])) - 1 in hits]
+        found += [start + at for at in hits]
+    return tuple(found)

@@ -1,0 +1,166 @@
+"""Finds the best paths of an index, tier by tier, without looking at any path that will not be among them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from atref._picker import bits, ranking
+from atref._picker.bits import Number
+from atref._picker.names import Names, union
+from atref._picker.ranking import Query
+from atref._picker.shard import Part, Shard
+
+
+class Tier(NamedTuple):
+    """The cost is only worked out if the tier has more members than the list has room."""
+
+    members: int
+    cost: Callable[[int], Number]
+
+
+class _Taken(NamedTuple):
+    """After some query segments: the entries under the folders that took them, and what those matches cost."""
+
+    segments: tuple[str, ...]
+    scope: int
+    cost: Number
+
+
+class Searcher:
+    """Keeps what the last keystroke left of each shard's state. Not for two threads at once."""
+
+    def __init__(self) -> None:
+        self._shards: dict[Shard, _ShardSearch] = {}
+
+    def best(self, parts: Sequence[Part], query: Query, limit: int) -> list[str]:
+        """The first `limit` paths in `ranking`'s order, with perhaps a few more, unsorted."""
+        self._shards = {part.shard: self._shards.get(part.shard) or _ShardSearch(part.shard) for part in parts}
+        left = [part.live for part in parts]
+        found: list[str] = []
+        for tiers in zip(*(self._shards[part.shard].tiers(query) for part in parts), strict=True):
+            sets = [tier.members & live for tier, live in zip(tiers, left, strict=True)]
+            hits = [(part, tier, some) for part, tier, some in zip(parts, tiers, sets, strict=True) if some]
+            found += _cheapest(hits, limit - len(found))
+            if len(found) >= limit:
+                break
+            left = [live ^ some for live, some in zip(left, sets, strict=True)]
+        return found
+
+
+def _cheapest(hits: list[tuple[Part, Tier, int]], count: int) -> list[str]:
+    if sum(some.bit_count() for *_, some in hits) <= count:
+        return [path for part, _, some in hits for path in part.paths(some)]
+    tie_bits = max(len(part.shard.planes.path_length) for part, *_ in hits)
+    numbers = []
+    for part, tier, some in hits:
+        length = part.shard.planes.path_length
+        numbers.append([*length, *[0] * (tie_bits - len(length)), part.shard.folders, *tier.cost(some)])
+    chosen, tied, places = bits.smallest([some for *_, some in hits], numbers, count)
+    found: list[str] = []
+    contenders: list[str] = []
+    for (part, *_), sure, unsure in zip(hits, chosen, tied, strict=True):
+        found += part.paths(sure) if sure else ()
+        contenders += islice(part.paths(unsure), places) if unsure and places else ()
+    return found + sorted(contenders)[:places]
+
+
+class _ShardSearch:
+    """`ranking.rank`, for a whole shard at a time. Every shard yields the same number of tiers for a query."""
+
+    def __init__(self, shard: Shard) -> None:
+        self._shard = shard
+        self._planes = shard.planes
+        self._names = Names(shard)
+        self._start = self._taken = _Taken((), shard.everything, [])
+
+    def tiers(self, query: Query) -> Iterator[Tier]:
+        shard = self._shard
+        if not query.segments:
+            yield Tier(shard.everything, lambda _: [shard.everything ^ shard.folders, *self._planes.depth])
+        elif query.browsing:
+            # The next keystroke will need this, and has more to do than this one.
+            self._take(query.segments)
+            folders = self._ending_in(query.segments) & shard.folders
+            rooted = bits.equal_to(self._planes.depth, len(query.segments) - 1, folders)
+            yield self._under(rooted)
+            yield self._under(folders)
+        elif len(query.segments) > 1:
+            yield from self._by_segments(query.segments)
+        else:
+            yield from self._by_name(query.segments[0])
+
+    def _by_name(self, text: str) -> Iterator[Tier]:
+        names, length = self._names, self._planes.name_length
+        state = names.state(text)
+        exact = bits.equal_to(length, len(text), state.prefix())
+        yield Tier(exact, lambda _: [])
+        yield Tier(state.prefix(), lambda _: length)
+        yield Tier(union(state.runs), lambda some: names.cost(state, some))
+        yield Tier(
+            union(state.words), lambda some: bits.add(length, names.offset_cost(state, some, ranking.OFFSET_COST))
+        )
+        yield Tier(state.matched(), lambda some: names.cost(state, some))
+        long_enough = len(text) >= ranking.MIN_TYPO_LENGTH
+        yield Tier(names.one_edit_away(text, self._shard.everything) if long_enough else 0, lambda _: length)
+        inside = self._under(exact & self._shard.folders)
+        yield inside._replace(members=bits.without(inside.members, self._shard.folders))
+
+    def _by_segments(self, segments: tuple[str, ...]) -> Iterator[Tier]:
+        before = self._take(segments[:-1])
+        yield Tier(self._ending_in(segments) if before.scope else 0, lambda _: self._planes.path_length)
+        takers, below = self._takers(segments[-1], before.scope)
+
+        def cost(_: int) -> Number:
+            own = self._names.cost(self._names.state(segments[-1]), takers)
+            total = bits.add(before.cost, self._planes.path_length)
+            if below:
+                inherited = bits.add(_inherit(own, takers, below), bits.tabulate([(ranking.NOT_BASE_NAME_COST, below)]))
+                total = bits.add(total, inherited)
+            return bits.add(total, own)
+
+        yield Tier(takers | below, cost)
+
+    def _take(self, segments: tuple[str, ...]) -> _Taken:
+        """Gives each segment to the first later folder that it matches."""
+        taken = self._taken if segments[: len(self._taken.segments)] == self._taken.segments else self._start
+        for text in segments[len(taken.segments) :]:
+            takers, below = self._takers(text, taken.scope & self._shard.folders)
+            own = self._names.cost(self._names.state(text), takers) if below else []
+            taken = _Taken((*taken.segments, text), below, bits.add(taken.cost, _inherit(own, takers, below)))
+        self._taken = taken
+        return taken
+
+    def _takers(self, text: str, scope: int) -> tuple[int, int]:
+        """The topmost matches in the scope, and what lies under them."""
+        matched = scope and self._names.state(text).matched() & scope
+        below = self._shard.below(matched & self._shard.folders)
+        return bits.without(matched, below), below
+
+    def _ending_in(self, segments: tuple[str, ...]) -> int:
+        shard = self._shard
+        named = self._names.exact(segments[-1], shard.everything)
+        scope = shard.everything
+        for text in segments[:-1]:
+            folders = named and scope and self._names.exact(text, scope & shard.folders)
+            scope = folders and shard.children(folders)
+        return named & scope
+
+    def _under(self, folders: int) -> Tier:
+        shard = self._shard
+        below = shard.below(folders)
+
+        def cost(_: int) -> Number:
+            tops = bits.without(folders, below)
+            groups = []
+            for depth, (level, deeper) in enumerate(shard.levels):
+                if inside := bits.flood(tops & level, deeper):
+                    for steps, (lower, _) in enumerate(shard.levels[depth + 1 :], 1):
+                        groups.append((ranking.DEPTH_COST * steps, inside & lower))
+            return bits.add(bits.tabulate(groups), self._planes.path_length)
+
+        return Tier(below, cost)
+
+
+def _inherit(number: Number, tops: int, below: int) -> Number:
+    """Hands each top folder's value to everything under it. No top lies under another, so each has its own run."""
+    return [bits.flood(plane & tops, below) for plane in number]

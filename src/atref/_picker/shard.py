@@ -1,0 +1,172 @@
+"""A few thousand paths, stored so that one operation on ints asks a question of them all.
+
+The paths are sorted, which puts everything under a folder in one run right after it. A shard also holds every
+ancestor of its paths, whether or not it offers them, so that no question needs another shard.
+"""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from atref._picker import bits
+from atref._picker.bits import Number
+from atref._picker.ranking import shape
+
+
+def _digits_for(members: bytes) -> bytes:
+    return bytes(b"01"[byte in members] for byte in range(256))
+
+
+_UPPER = _digits_for(bytes(range(ord("A"), ord("Z") + 1)))
+_LOWER = _digits_for(bytes(range(ord("a"), ord("z") + 1)))
+_DIGIT = _digits_for(b"0123456789")
+
+
+class Planes(NamedTuple):
+    """Everything that is worked out when a shard is built. Each is a list of sets."""
+
+    folders: list[int]
+    depth: Number
+    path_length: Number
+    name_length: Number
+    # By position in the name: the entries in which a word starts there.
+    word_starts: list[int]
+    # By position in the name: the bits of the character there, one byte's worth in an ASCII shard and three otherwise.
+    characters: list[int]
+
+
+class Shard:
+    def __init__(self, text: bytes | memoryview, offsets: Sequence[int], planes: Planes) -> None:
+        self.text = text
+        self.offsets = offsets
+        self.planes = planes
+        self.size = len(offsets) - 1
+        self.everything = (1 << self.size) - 1
+        self.folders = planes.folders[0]
+        self.width = len(planes.word_starts)
+        self._bits_per_character = len(planes.characters) // self.width
+        self._nibbles: dict[tuple[int, int], list[int]] = {}
+
+    def path(self, entry: int) -> str:
+        return str(self.text[self.offsets[entry] : self.offsets[entry + 1] - 1], "utf-8")
+
+    def subtree(self, path: str) -> int:
+        """The entry with this path, and for a folder everything under it. `""` is the root."""
+        entries = range(self.size)
+        start = bisect_left(entries, path, key=self.path)
+        if path and (start == self.size or self.path(start) != path):
+            return 0
+        is_file = path and not path.endswith("/")
+        end = start + 1 if is_file else bisect_left(entries, path + "\U0010ffff", start, key=self.path)
+        return (1 << end) - (1 << start)
+
+    def having(self, character: str) -> list[list[int]]:
+        """For each half byte of the character, by position, the entries that share it. See `cell`."""
+        code = ord(character)
+        if code >> self._bits_per_character or not code:
+            return [[0] * self.width]
+        return [self._nibble(shift, code >> shift & 15) for shift in range(0, self._bits_per_character, 4)]
+
+    def _nibble(self, shift: int, value: int) -> list[int]:
+        if (shift, value) not in self._nibbles:
+            planes, step = self.planes.characters, self._bits_per_character
+            self._nibbles[shift, value] = [
+                bits.equal_to(planes[start : start + 4], value, self.everything)
+                for start in range(shift, len(planes), step)
+            ]
+        return self._nibbles[shift, value]
+
+    @cached_property
+    def levels(self) -> list[tuple[int, int]]:
+        """For each depth from the top: the entries at it, and those deeper."""
+        found: list[tuple[int, int]] = []
+        deeper = self.everything
+        while deeper:
+            level = bits.equal_to(self.planes.depth, len(found), deeper)
+            deeper ^= level
+            found.append((level, deeper))
+        return found
+
+    def below(self, folders: int) -> int:
+        """Everything under these folders: at each depth, the run of deeper entries that follows one."""
+        found = 0
+        for level, deeper in self.levels:
+            if not folders:
+                break
+            if here := folders & level:
+                found |= bits.flood(here, deeper)
+                folders = bits.without(folders ^ here, found)
+        return found
+
+    def children(self, folders: int) -> int:
+        found = 0
+        for (level, deeper), (next_level, _) in zip(self.levels, self.levels[1:], strict=False):
+            found |= bits.flood(folders & level, deeper) & next_level
+        return found
+
+
+def cell(having: list[list[int]], position: int, among: int) -> int:
+    """Those of `among` that have the character at this position."""
+    for nibble in having:
+        among &= nibble[position]
+    return among
+
+
+class Part(NamedTuple):
+    """A shard, and the entries in it that are offered. Removing a path makes a new `Part` of the same shard."""
+
+    shard: Shard
+    live: int
+
+    def paths(self, among: int | None = None) -> Iterator[str]:
+        return map(self.shard.path, bits.members(self.live if among is None else self.live & among))
+
+
+def build(offered: Iterable[str]) -> Part:
+    live = set(offered)
+    paths = sorted(live | _ancestors(live))
+    bare = [path.removesuffix("/") for path in paths]
+    names = [path[path.rfind("/") + 1 :] for path in bare]
+    text = "\n".join([*paths, ""]).encode()
+    is_ascii = text.isascii()
+    names = names if is_ascii else list(map(shape, names))
+    width = max(map(len, names))
+    grid = "".join([name.ljust(width, "\0") for name in names])
+    planes = Planes(
+        folders=[bits.from_flags(bytes(map(str.__ne__, paths, bare)))],
+        depth=bits.from_values([path.count("/") for path in bare]),
+        path_length=bits.from_values(map(len, bare)),
+        name_length=bits.from_values(map(len, names)),
+        word_starts=list(_word_starts(grid.encode("ascii", "replace"), width, len(paths))),
+        characters=list(_characters(grid.lower(), width, is_ascii)),
+    )
+    offsets = array(
+        "I", accumulate([len(path) + 1 for path in (paths if is_ascii else map(str.encode, paths))], initial=0)
+    )
+    return Part(Shard(text, offsets, planes), bits.from_flags(bytes(map(live.__contains__, paths))))
+
+
+def _ancestors(paths: set[str]) -> set[str]:
+    found: set[str] = set()
+    while paths := {path[: path.rfind("/", 0, -1) + 1] for path in paths} - found - {""}:
+        found |= paths
+    return found
+
+
+def _characters(grid: str, width: int, is_ascii: bool) -> Iterator[int]:
+    raw, size, used = (grid.encode(), 1, 1) if is_ascii else (grid.encode("utf-32-le"), 4, 3)
+    for position in range(width):
+        for byte in range(used):
+            yield from bits.from_bytes(raw[position * size + byte :: width * size])
+
+
+def _word_starts(grid: bytes, width: int, size: int) -> Iterator[int]:
+    """A word goes on with a small letter after any letter, a capital after a capital, or a digit after a digit."""
+    was_lower = was_upper = was_digit = 0
+    for position in range(width):
+        lower, upper, digit = (bits.from_flags(grid[position::width], kind) for kind in (_LOWER, _UPPER, _DIGIT))
+        yield (1 << size) - 1 ^ (lower & (was_lower | was_upper) | upper & was_upper | digit & was_digit)
+        was_lower, was_upper, was_digit = lower, upper, digit

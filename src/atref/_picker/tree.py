@@ -1,0 +1,155 @@
+"""The index of one root, and how it follows the disk."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from atref._disk.ignore import Rules
+from atref._disk.walk import Folder, Walker
+from atref._picker import bits
+from atref._picker.packing import Packer, compacted
+from atref._picker.shard import Part, build
+from atref._picker.stamps import Stamps
+from atref._text import UNPRINTABLE
+
+# While the first shards fill, searches get this many of the shallowest entries.
+_FIRST_LOOK = 3_000
+
+
+class Snapshot(NamedTuple):
+    parts: tuple[Part, ...] = ()
+    size: int = 0
+    truncated: bool = False
+    unreadable: int = 0
+
+
+class Tree:
+    """One thread updates it, and any may read `snapshot`. Folders are root-relative and end in `/`."""
+
+    def __init__(self, root: str, walker: Walker, room: int) -> None:
+        self.root = root
+        self.walker = walker
+        self.room = room
+        self.snapshot = Snapshot()
+        self.stamps = Stamps(root)
+
+    def update(self, stopped: Callable[[], bool]) -> int:
+        """Builds the index, or brings it up to date. Returns how many folders had to be listed."""
+        stale = self.stamps.stale()
+        if self.stamps.folders and not stale:
+            return 0
+        edit = _Edit(self, stopped)
+        edit.revisit(stale)
+        # A capped index that has lost much starts over, so that what it left out gets its turn.
+        if not self.stamps.folders or (edit.truncated and edit.size < self.room * 0.9):
+            edit.start_over()
+        edit.explore()
+        parts = tuple(compacted(edit.parts + edit.packer.finish()))
+        self.snapshot = Snapshot(parts, edit.size, edit.truncated, len(self.stamps.unreadable))
+        return edit.listed
+
+
+class _Edit:
+    """One update. Searches see the old snapshot until it is complete."""
+
+    def __init__(self, tree: Tree, stopped: Callable[[], bool]) -> None:
+        self._tree = tree
+        self._stamps = tree.stamps
+        self._stopped = stopped
+        self._prefix = os.path.join(tree.root, "")
+        self._unexplored: deque[tuple[str, Rules]] = deque()
+        self.parts = list(tree.snapshot.parts)
+        self.size, self.truncated = tree.snapshot.size, tree.snapshot.truncated
+        self.packer = Packer()
+        self.listed = 0
+
+    def start_over(self) -> None:
+        self._stamps.forget([""])
+        self.parts, self.packer, self.size, self.truncated = [], Packer(), 0, False
+        self._unexplored = deque([("", self._tree.walker.inherited(self._tree.root) or Rules())])
+
+    def revisit(self, stale: list[str]) -> None:
+        """Lists each stale folder again, parents first, and applies the difference."""
+        gone: set[str] = set()
+        for folder in stale:
+            if self._stopped() or any(folder[: at + 1] in gone for at, mark in enumerate(folder) if mark == "/"):
+                continue
+            old_rules, old = self._stamps.rules_of(folder), self._children(folder)
+            path = self._absolute(folder)
+            rules = self._tree.walker.inherited(path) if os.path.realpath(path) == path else None
+            if rules is None:
+                # It is a link or ignored by now, which the next look at its parent will find.
+                continue
+            listing = self._list(folder, rules)
+            names, real = _names(listing), {name + "/" for name in listing.folders}
+            if self._stamps.rules_of(folder) != old_rules:
+                # Other rules can change anything below.
+                kept: set[str] = set()
+            else:
+                # A link may have taken the place of a folder with the same name, or the other way round.
+                kept = {name for name in old & set(names) if (folder + name in self._stamps.folders) == (name in real)}
+            self._remove(folder, old - kept)
+            gone.update(folder + name for name in old - kept if name.endswith("/"))
+            self._add(folder, listing, [name for name in names if name not in kept])
+        self._stamps.forget(gone)
+
+    def explore(self) -> None:
+        """Adds what is under the new folders, shallow first."""
+        is_first_build = not self._tree.snapshot.parts
+        first_paths: list[str] = []
+        first_look: tuple[Part, ...] = ()
+        while self._unexplored and not self._stopped() and not (self.truncated and self.size >= self._tree.room):
+            folder, rules = self._unexplored.popleft()
+            listing = self._list(folder, rules)
+            added = self._add(folder, listing, _names(listing))
+            if is_first_build and not first_look:
+                first_paths += [folder + name for name in added[:_FIRST_LOOK]]
+                first_look = (build(first_paths),) if len(first_paths) >= _FIRST_LOOK else ()
+            if first_look:
+                self._tree.snapshot = Snapshot((*first_look, *self.packer.parts), self.size)
+
+    def _list(self, folder: str, rules: Rules) -> Folder:
+        self.listed += 1
+        self._stamps.before_listing(folder)
+        listing = self._tree.walker.scan(self._absolute(folder), rules)
+        # The root watches the rule files above it too, and a nested repository inherits none.
+        inherits = folder and listing.rules.files[: len(rules.files)] == rules.files
+        self._stamps.after_listing(folder, listing, len(rules.files) if inherits else 0)
+        return listing
+
+    def _add(self, folder: str, listing: Folder, names: list[str]) -> list[str]:
+        room = max(0, self._tree.room - self.size)
+        if len(names) > room:
+            names, self.truncated = sorted(names)[:room], True
+        self.size += len(names)
+        self.packer.add(folder, names)
+        for name in sorted({name + "/" for name in listing.folders}.intersection(names)) if listing.folders else ():
+            self._unexplored.append((folder + name, listing.rules.entering(name[:-1])))
+        return names
+
+    def _children(self, folder: str) -> set[str]:
+        found: set[str] = set()
+        for part in self.parts:
+            level = bits.equal_to(part.shard.planes.depth, folder.count("/"), part.shard.subtree(folder))
+            found.update(path[len(folder) :] for path in part.paths(level))
+        return found
+
+    def _remove(self, folder: str, names: set[str]) -> None:
+        for index, part in enumerate(self.parts if names else ()):
+            if part.shard.subtree(folder):
+                gone = part.live & sum(part.shard.subtree(folder + name) for name in names)
+                self.parts[index] = Part(part.shard, part.live ^ gone)
+                self.size -= gone.bit_count()
+
+    def _absolute(self, folder: str) -> str:
+        return self._prefix + folder[:-1].replace("/", os.sep) if folder else self._tree.root
+
+
+def _names(listing: Folder) -> list[str]:
+    return offerable(listing.files + [name + "/" for name in listing.folders + listing.links])
+
+
+def offerable(names: list[str]) -> list[str]:
+    """A name with a control character, or that is not valid text, cannot be shown or typed."""
+    return names if "".join(names).isprintable() else [name for name in names if not UNPRINTABLE.search(name)]

@@ -1,0 +1,62 @@
+"""Lists the folder that a query spells out from the disk, so that an ignored, linked or new path completes too."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from heapq import nsmallest
+
+from atref._disk.gate import Gate
+from atref._disk.ignore import Rules
+from atref._disk.walk import Walker, file_filter
+from atref._errors import Refusal
+from atref._picker.tree import offerable
+from atref._settings.values import Settings
+from atref._text import fold
+
+# The keystrokes of one name share a listing.
+_KEEP_S = 0.5
+
+Listing = list[tuple[int, str, list[tuple[str, str]]]]
+
+
+class TypedFolders:
+    def __init__(self) -> None:
+        self._folder = ""
+        self._listed_at = 0.0
+        self._listings: Listing = []
+
+    def paths(self, text: str, limit: int, gate: Gate, settings: Settings) -> Iterator[tuple[int, list[str]]]:
+        """For each root that has the folder, the paths in it whose names start as typed."""
+        folder, slash, start = text.replace("\\", "/").rpartition("/")
+        if folder in ("", "."):
+            return
+        if folder != self._folder or time.monotonic() - self._listed_at > _KEEP_S:
+            self._listings = [*_listings(folder + slash, gate, settings)]
+            self._folder, self._listed_at = folder, time.monotonic()
+        start = fold(start)
+        for number, prefix, names in self._listings:
+            matching = (name for folded, name in names if folded.startswith(start))
+            yield number, [prefix + name for name in nsmallest(limit, matching, key=_tie_order)]
+
+
+def _tie_order(name: str) -> tuple[int, bool, str]:
+    return len(name.removesuffix("/")), name.endswith("/"), name
+
+
+def _listings(folder: str, gate: Gate, settings: Settings) -> Iterator[tuple[int, str, list[tuple[str, str]]]]:
+    from atref._disk.lookup import Lookup
+
+    walker = Walker(gate, settings, filtered=False)
+    lookup = Lookup(gate, walker)
+    for start, rest in lookup.starts(folder) if offerable([folder]) else ():
+        path = lookup.locate(start, rest)
+        with suppress(Refusal):
+            if os.path.isdir(path) and gate.admit(path):
+                listing = walker.scan(path, Rules())
+                files = set(listing.files).difference(file_filter(settings.ignore_files)(listing.files))
+                names = offerable([*files, *(name + "/" for name in listing.folders + listing.links)])
+                on_disk = os.path.relpath(path, start).replace(os.sep, "/") + "/" if rest == folder else folder
+                prefix = on_disk if fold(on_disk) == fold(folder) else folder.removeprefix("./")
+                number = gate.roots.index(start) if rest == folder else 0
+                yield number, prefix, [(fold(name), name) for name in names]

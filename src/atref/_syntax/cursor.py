@@ -1,0 +1,41 @@
+"""The mention that someone is typing."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from atref._syntax.characters import QUOTES, SPACE
+from atref._syntax.scan import MAX_READING, scan
+from atref._syntax.urls import address
+
+# What follows the cursor belongs to the mention only if it plainly continues a path. `@sr|的作用` keeps its prose.
+_REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./\\-]*[A-Za-z0-9_/])?")
+
+
+class Draft(NamedTuple):
+    """`query` is what stands before the cursor. A completion replaces `start` to `end`."""
+
+    start: int
+    end: int
+    query: str
+
+
+def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft | None:
+    token = None
+    for token in takewhile(lambda token: token.start < cursor, scan(text, pasted, open_quotes=True)):  # noqa: B007
+        pass
+    if token is None or cursor - token.start > MAX_READING or address(token):
+        return None
+    typed = text[token.start + 1 : cursor]
+    rest = _REST_OF_PATH.match(text, cursor)
+    end = rest.end() if rest else cursor
+    if token.quoted is None:
+        return Draft(token.start, end, typed.replace("\\ ", " ")) if len(typed) <= len(token.run) else None
+    if not typed or "\n" in typed or 0 < token.quote_end <= cursor:
+        return None
+    # A closing quote further on, past a space, may be someone else's: `@"a| and then "b"`.
+    if token.quote_end and not re.search(f"[{SPACE}]['\"”]$|^[{SPACE}]", text[cursor : token.quote_end]):
+        end = token.quote_end
+    closing = QUOTES[typed[0]]
+    return Draft(token.start, end, typed[1:].replace(closing * 2, closing))
