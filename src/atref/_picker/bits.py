@@ -4,7 +4,6 @@ A *set* is an int with bit n for entry n. A *number* gives every entry a value, 
 the entries whose value has bit k. So 5, 2, 3 for entries 0, 1, 2 is `[0b101, 0b110, 0b001]`.
 """
 
-from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
@@ -30,12 +29,14 @@ def from_bytes(values: bytes, width: int = 8) -> Number:
     return [int(backwards.translate(digits), 2) for digits in _DIGIT_OF_BIT[:width]]
 
 
-def from_values(values: Iterable[int]) -> Number:
+def from_values(values: list[int]) -> Number:
     """For values below 65,536."""
-    wide = array("H", values)
-    low = array("H", [1]).tobytes().index(1)
-    raw = wide.tobytes()
-    return (from_bytes(raw[low::2]) + from_bytes(raw[1 - low :: 2]))[: max(wide).bit_length()]
+    width = max(values).bit_length()
+    if width <= 8:
+        return from_bytes(bytes(values), width)
+    return from_bytes(bytes([value & 255 for value in values])) + from_bytes(
+        bytes([value >> 8 for value in values]), width - 8
+    )
 
 
 def tabulate(groups: Iterable[tuple[int, int]]) -> Number:

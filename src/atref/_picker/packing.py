@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from atref._picker.shard import Part, build
+from atref._picker.shard import Part, build, split
 
 # Large enough that an operation on a set outweighs the interpreter's overhead, and small enough to stay in cache.
 SHARD_SIZE = 65_536
@@ -17,22 +17,36 @@ _MAX_SMALL = 16
 class Packer:
     def __init__(self) -> None:
         self.parts: list[Part] = []
-        self._waiting: dict[int, list[str]] = defaultdict(list)
+        self._waiting: dict[int, dict[str, list[str]]] = defaultdict(dict)
+        self._sizes: dict[int, int] = defaultdict(int)
 
-    def add(self, folder: str, names: Iterable[str]) -> None:
+    def add(self, folder: str, names: list[str]) -> None:
         """`folder` is root-relative. It and any name that is a folder end in `/`."""
         least = _CLASS_OF_LENGTH[max(map(len, folder.split("/")))]
+        groups: dict[int, list[str]] = defaultdict(list)
+        if folder.isascii() and "".join(names).isascii():
+            # Most names fit the narrowest shard that their folder does, and need no sorting.
+            width = _WIDTHS[least] if least < len(_WIDTHS) else len(_CLASS_OF_LENGTH)
+            groups[least] = [name for name in names if len(name) <= width]
+            names = [name for name in names if len(name) > width] if len(groups[least]) < len(names) else []
         for name in names:
-            path, kind = folder + name, _CLASS_OF_LENGTH[len(name)]
-            kind = kind if kind > least else least
-            self._waiting[kind if path.isascii() else ~kind].append(path)
-        for kind in [kind for kind, paths in self._waiting.items() if len(paths) >= SHARD_SIZE]:
-            self.parts.append(build(self._waiting.pop(kind)))
+            kind = max(least, _CLASS_OF_LENGTH[len(name)])
+            groups[kind if (folder + name).isascii() else ~kind].append(name)
+        for kind, group in groups.items():
+            if group:
+                self._waiting[kind].setdefault(folder, []).extend(group)
+                self._sizes[kind] += len(group)
+                if self._sizes[kind] >= SHARD_SIZE:
+                    self._flush(kind)
 
     def finish(self) -> list[Part]:
-        self.parts += map(build, self._waiting.values())
-        self._waiting.clear()
+        for kind in list(self._waiting):
+            self._flush(kind)
         return self.parts
+
+    def _flush(self, kind: int) -> None:
+        self.parts.append(build(self._waiting.pop(kind)))
+        del self._sizes[kind]
 
 
 def compacted(parts: Sequence[Part]) -> list[Part]:
@@ -42,8 +56,8 @@ def compacted(parts: Sequence[Part]) -> list[Part]:
         return parts
     by_folder = defaultdict(list)
     for path in (path for part in small for path in part.paths()):
-        cut = path.rfind("/", 0, -1) + 1
-        by_folder[path[:cut]].append(path[cut:])
+        folder, name = split(path)
+        by_folder[folder].append(name)
     packer = Packer()
     for folder, names in by_folder.items():
         packer.add(folder, names)

@@ -1,4 +1,4 @@
-"""A few thousand paths, stored so that one operation on ints asks a question of them all.
+"""Tens of thousands of paths, stored so that one operation on ints asks a question of them all.
 
 The paths are sorted, which puts everything under a folder in one run right after it. A shard also holds every
 ancestor of its paths, whether or not it offers them, so that no question needs another shard.
@@ -6,7 +6,7 @@ ancestor of its paths, whether or not it offers them, so that no question needs 
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -125,35 +125,53 @@ class Part(NamedTuple):
         return map(self.shard.path, bits.members(self.live if among is None else self.live & among))
 
 
-def build(offered: Iterable[str]) -> Part:
-    live = set(offered)
-    paths = sorted(live | _ancestors(live))
-    bare = [path.removesuffix("/") for path in paths]
-    names = [path[path.rfind("/") + 1 :] for path in bare]
+def split(path: str) -> tuple[str, str]:
+    cut = path.rfind("/", 0, -1) + 1
+    return path[:cut], path[cut:]
+
+
+def build(offered: Mapping[str, list[str]]) -> Part:
+    """From the names to offer in each folder."""
+    paths: list[str] = []
+    names: list[str] = []
+    depths: list[int] = []
+    for folder, inside in (*offered.items(), *_missing_ancestors(offered).items()):
+        paths += [folder + name for name in inside]
+        names += inside
+        depths += [folder.count("/")] * len(inside)
+    order = sorted(range(len(paths)), key=paths.__getitem__)
+    paths = [paths[entry] for entry in order]
     text = "\n".join([*paths, ""]).encode()
     is_ascii = text.isascii()
+    names = "\0".join([names[entry] for entry in order]).replace("/", "").split("\0")
     names = names if is_ascii else list(map(shape, names))
     width = max(map(len, names))
     grid = "".join([name.ljust(width, "\0") for name in names])
+    lengths = [len(path) + 1 for path in paths]
+    is_folder = bytes([path[-1] == "/" for path in paths])
     planes = Planes(
-        folders=[bits.from_flags(bytes(map(str.__ne__, paths, bare)))],
-        depth=bits.from_values([path.count("/") for path in bare]),
-        path_length=bits.from_values(map(len, bare)),
-        name_length=bits.from_values(map(len, names)),
+        folders=[bits.from_flags(is_folder)],
+        depth=bits.from_values([depths[entry] for entry in order]),
+        path_length=bits.from_values([length - 1 - slash for length, slash in zip(lengths, is_folder, strict=True)]),
+        name_length=bits.from_values(list(map(len, names))),
         word_starts=list(_word_starts(grid.encode("ascii", "replace"), width, len(paths))),
         characters=list(_characters(grid.lower(), width, is_ascii)),
     )
-    offsets = array(
-        "I", accumulate([len(path) + 1 for path in (paths if is_ascii else map(str.encode, paths))], initial=0)
-    )
-    return Part(Shard(text, offsets, planes), bits.from_flags(bytes(map(live.__contains__, paths))))
+    offsets = array("I", accumulate(lengths if is_ascii else [len(path.encode()) + 1 for path in paths], initial=0))
+    live = sum(map(len, offered.values()))
+    return Part(Shard(text, offsets, planes), bits.from_flags(bytes([entry < live for entry in order])))
 
 
-def _ancestors(paths: set[str]) -> set[str]:
-    found: set[str] = set()
-    while paths := {path[: path.rfind("/", 0, -1) + 1] for path in paths} - found - {""}:
-        found |= paths
-    return found
+def _missing_ancestors(offered: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    wanted: dict[str, set[str]] = {}
+    for folder in offered:
+        while folder:
+            folder, name = split(folder)
+            is_known = folder in wanted
+            wanted.setdefault(folder, set()).add(name)
+            if is_known:
+                break
+    return {folder: list(names.difference(offered.get(folder, ()))) for folder, names in wanted.items()}
 
 
 def _characters(grid: str, width: int, is_ascii: bool) -> Iterator[int]:

@@ -97,15 +97,15 @@ class _Edit:
     def explore(self) -> None:
         """Adds what is under the new folders, shallow first."""
         is_first_build = not self._tree.snapshot.parts
-        first_paths: list[str] = []
+        first_names: dict[str, list[str]] = {}
         first_look: tuple[Part, ...] = ()
         while self._unexplored and not self._stopped() and not (self.truncated and self.size >= self._tree.room):
             folder, rules = self._unexplored.popleft()
             listing = self._list(folder, rules)
             added = self._add(folder, listing, _names(listing))
             if is_first_build and not first_look:
-                first_paths += [folder + name for name in added[:_FIRST_LOOK]]
-                first_look = (build(first_paths),) if len(first_paths) >= _FIRST_LOOK else ()
+                first_names[folder] = added[:_FIRST_LOOK]
+                first_look = (build(first_names),) if self.size >= _FIRST_LOOK else ()
             if first_look:
                 self._tree.snapshot = Snapshot((*first_look, *self.packer.parts), self.size)
 

@@ -5,7 +5,7 @@ import re
 from atref._syntax.characters import QUOTES, SPACE
 
 # A backtick could open a code span that swallows the next mention; a final backslash would escape the space after it.
-_NEEDS_QUOTES = re.compile(rf"[{SPACE}`]|^[{''.join(QUOTES)}]|\\$")
+_NEEDS_QUOTES = re.compile(rf"[{SPACE}`]|^[{''.join(QUOTES)}]|^@+$|\\$")
 
 
 def spell(path: str) -> str:
