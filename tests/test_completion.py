@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -80,7 +81,7 @@ def test_whatever_is_offered_reads_back_as_the_same_file(root, seed):
         workspace.find()
         choices = workspace.complete("@", 1, limit=999).choices
         assert len(choices) > 100
-        for one, other in zip(choices, choices[1:], strict=False):
+        for one, other in itertools.pairwise(choices):
             result = workspace.expand(f"看{one.accept.text}{other.accept.text}吧", mode="reference")
             expected = [str(root.joinpath(choice.match.root, choice.match.path)) for choice in (one, other)]
             assert [f"{source.root}/{source.target}" for source in result.sources] == expected, result.prompt

@@ -8,7 +8,7 @@ from helpers import REPOSITORY, expand, numbered, write
 from provider_types import check_messages
 from rich.cells import cell_len
 
-from atref._wording.catalog import CATALOG
+from atref._wording import catalog
 
 APIS = ["openai", "openai-responses", "anthropic", "gemini"]
 
@@ -96,9 +96,9 @@ def test_colour_changes_nothing_else(root):
 
 
 def test_every_message_is_used_and_translated():
-    source = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.py") if path.name != "catalog.py")
-    for key, texts in CATALOG.items():
+    source = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.py") if path.parent.name != "_wording")
+    for key, texts in catalog().items():
         english, chinese = ({name for _, name, _, _ in Formatter().parse(text) if name} for text in texts)
         assert english == chinese, key
         assert f'"{key}"' in source or key.startswith("rule_"), key
-    assert set(re.findall(r'say\(\s*"(\w+)"', source)) <= set(CATALOG)
+    assert set(re.findall(r'say\(\s*"(\w+)"', source)) <= set(catalog())

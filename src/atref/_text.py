@@ -73,7 +73,8 @@ def _name(match: "EncodingMatch", data: bytes) -> str:
 
 def split_lines(text: str) -> list[str]:
     """Lines as `grep -n` counts them."""
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    text = text.replace("\r\n", "\n") if "\r" in text else text
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def fold(name: str) -> str:

@@ -3,13 +3,16 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 
 from atref._errors import UsageError
 from atref._token_weights import WEIGHTS
 from atref._types import Image
+from atref._wording import say
 
 Counter = Callable[[str], int]
 CHARS_PER_TOKEN = 4
+_SAMPLES, _SAMPLE_CHARS = 64, 512
 
 # The estimate looks at UTF-8 bytes by class. A character's first byte tells its script. Letters are split so that
 # common English, which tokenizers hold as whole words, looks different from other languages and from random text.
@@ -74,15 +77,26 @@ def estimate(text: str) -> int:
     return math.ceil(rare + sum(weight * count for weight, count in zip(WEIGHTS, counts, strict=True)))
 
 
-def counter_for(counter: str | Counter) -> Counter:
+def _estimate_within(budget: int, text: str) -> int:
+    """A text far over the budget will not be sent as it is, so evenly spaced samples tell enough about it."""
+    sampled = _SAMPLES * _SAMPLE_CHARS
+    if len(text) > 4 * sampled:
+        starts = range(0, len(text) // _SAMPLES * _SAMPLES, len(text) // _SAMPLES)
+        rough = estimate("".join(text[start : start + _SAMPLE_CHARS] for start in starts)) * len(text) // sampled
+        if rough > 2 * budget:
+            return rough
+    return estimate(text)
+
+
+def counter_for(counter: str | Counter, budget: int) -> Counter:
     if callable(counter):
         return counter
     if counter in ("estimate", "chars"):
-        return len if counter == "chars" else estimate
+        return len if counter == "chars" else partial(_estimate_within, budget)
     try:
         import toktok
     except ImportError:
-        raise UsageError(f"the {counter} counter needs an extra: pip install '.[tokens]' in atref's folder") from None
+        raise UsageError(f"the {counter} counter {say('missing_extra', extra='tokens')}") from None
     return lambda text: int(toktok.batch_count([text], f"{counter}_base", threads=1)[0])
 
 

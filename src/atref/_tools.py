@@ -1,9 +1,11 @@
-"""What a host's read and glob tools call: the same gate, policy and line format as a mention."""
+"""What a host's tools, and completion, read with: the same gate, policy and line format as a mention."""
 
 import os
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import replace
 
+from atref._disk.gate import Entry
 from atref._disk.globs import expand_glob
 from atref._errors import Refusal, UsageError
 from atref._sources.files import load_file
@@ -12,8 +14,10 @@ from atref._sources.item import Item, item_at
 from atref._sources.job import Job
 from atref._sources.lines import Lines
 from atref._sources.resolve import not_found
+from atref._sources.text import MAX_PARSED_BYTES, parsed
 from atref._syntax.scan import MAX_READING
 from atref._syntax.selectors import LineRange
+from atref._text import decode
 from atref._tokens import counter_for
 from atref._wording import say
 
@@ -30,9 +34,13 @@ def read(path: str, offset: int, limit: int, job: Job) -> str:
     _ask_policy(item, job)
     if entry.size == 0 and offset == 1 and not entry.is_folder:
         return ""
-    body = (load_folder if entry.is_folder else load_file)(item, job).body
+    job = replace(job, settings=replace(job.settings, images=False))
+    loaded = (load_folder if entry.is_folder else load_file)(item, job)
+    if loaded.refusal:
+        raise Refusal("unsupported", say("read_image")) if loaded.kind == "image" else loaded.refusal
+    body = loaded.body
     assert body
-    count, budget = counter_for(job.settings.counter), job.settings.budget
+    count, budget = counter_for(job.settings.counter, job.settings.budget), job.settings.budget
     if isinstance(body, Lines):
         rows = body.rows(0, min(limit, len(body.texts)))
         if fitting := bisect_right(range(1, len(rows) + 1), budget, key=lambda size: count("\n".join(rows[:size]))):
@@ -54,6 +62,22 @@ def glob(pattern: str, job: Job) -> list[str]:
         except Refusal:
             continue
     return list(dict.fromkeys(found))
+
+
+def symbols(path: str, job: Job) -> tuple[Entry, list[str]] | None:
+    """For completion: the file that `path` names, and the names that may follow its `#`. None if there is no file."""
+    try:
+        entry = job.lookup.find(path)
+        if entry is None or entry.is_folder:
+            return None
+    except Refusal:
+        return None
+    with suppress(Refusal):
+        if entry.size <= MAX_PARSED_BYTES and job.permits(item_at(entry)):
+            with job.gate.open(entry) as file:
+                text = decode(file.read(entry.size), job.settings.encoding).text
+            return entry, list(dict.fromkeys(".".join(one.names) for one in parsed(entry.target, text)))
+    return entry, []
 
 
 def _ask_policy(item: Item, job: Job) -> None:

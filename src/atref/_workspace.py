@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from atref._disk.gate import Gate
@@ -138,10 +139,12 @@ class Workspace:
     def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
         """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
         from atref._picker.completion import complete
+        from atref._tools import symbols
 
         if not self.settings.enabled:
             return None
-        return complete(text, cursor, pasted, lambda query: self.find(query, limit=limit, wait=False))
+        find = partial(self.find, limit=limit, wait=False)
+        return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._job()))
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""

@@ -76,6 +76,16 @@ class Gate:
             raise Refusal("unsupported", say("link_loop" if stat.S_ISLNK(status.st_mode) else "not_regular"))
         return Entry(real, root, target, is_folder, status.st_size)
 
+    def admit_name(self, path: str) -> Entry:
+        """For a file in a repository's history, which has a name and need not be on the disk."""
+        root, target = self.place(path)
+        if not self.allows(path):
+            if root is None:
+                raise Refusal("outside", say("outside"))
+            if deny.denied(path.split(os.sep), is_folder=False):
+                raise Refusal("denied", say("denied"))
+        return Entry(path, root, target, False, 0)
+
     @contextmanager
     def open(self, entry: Entry) -> Iterator[IO[bytes]]:
         try:

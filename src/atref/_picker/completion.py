@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from atref._disk.gate import Entry
 from atref._errors import UsageError
 from atref._picker.results import Found, Match
+from atref._picker.symbols import symbol_matches
 from atref._syntax.cursor import Draft, draft_at
 from atref._syntax.spelling import spell
 
@@ -40,26 +42,37 @@ class Completion:
 
 
 def complete(
-    text: str, cursor: int, pasted: Sequence[tuple[int, int]], find: Callable[[str], Found]
+    text: str,
+    cursor: int,
+    pasted: Sequence[tuple[int, int]],
+    limit: int,
+    find: Callable[[str], Found],
+    symbols: Callable[[str], tuple[Entry, list[str]] | None],
 ) -> Completion | None:
     if not isinstance(text, str) or not 0 <= cursor <= len(text):
         raise UsageError(f"complete takes a str and a cursor within it, not {type(text).__name__} and {cursor!r}")
     draft = draft_at(text, cursor, pasted)
     if draft is None:
         return None
-    found = find(draft.query)
+    path, sigil, typed = draft.as_symbol() or ("", "", "")
+    if path and (known := symbols(path)):
+        matches = symbol_matches(path + sigil, typed, known[1], known[0].root or "", limit)
+        choices = [_choice(match, spell(path) + match.path[len(path) :], draft, text) for match in matches]
+        building = truncated = False
+    else:
+        found = find(draft.query)
+        choices = [
+            _choice(match, spell(match.path + "/" if match.kind == "directory" else match.path), draft, text)
+            for match in found.matches
+        ]
+        building, truncated = found.building, found.truncated
     return Completion(
-        span=(draft.start, draft.end),
-        query=draft.query,
-        choices=tuple(_choice(match, draft, text) for match in found.matches),
-        building=found.building,
-        truncated=found.truncated,
+        span=(draft.start, draft.end), query=draft.query, choices=tuple(choices), building=building, truncated=truncated
     )
 
 
-def _choice(match: Match, draft: Draft, text: str) -> Choice:
+def _choice(match: Match, mention: str, draft: Draft, text: str) -> Choice:
     start, end = draft.start, draft.end
-    mention = spell(match.path + "/" if match.kind == "directory" else match.path)
     accept = Edit(start, end + text.startswith(" ", end), mention + " ", start + len(mention) + 1)
     # Typing goes on inside the quotes.
     step = Edit(start, end, mention, start + len(mention.removesuffix('"')))

@@ -45,7 +45,11 @@ def unchanged(item: Item, first_root: str) -> str:
 
 def note(item: Item, reason: Reason, how_many: int = 1) -> str:
     """Tells the model that it has not seen something that was mentioned."""
-    attributes = [("name", clip(item.target + (item.selector_text or ""), _MAX_NOTED_NAME)), ("reason", reason)]
+    attributes = [
+        ("name", clip(item.target + (item.selector_text or ""), _MAX_NOTED_NAME)),
+        *_origin(item),
+        ("reason", reason),
+    ]
     return _empty("not-sent", attributes if how_many == 1 else [*attributes, ("count", str(how_many))])
 
 
@@ -57,7 +61,12 @@ def _identity(item: Item, first_root: str) -> Attributes:
     yield "path" if item.entry else "url" if "://" in item.target else "name", item.target
     if item.selector:
         yield "selector", item.selector.text
+    yield from _origin(item)
     yield from _root(item, first_root)
+
+
+def _origin(item: Item) -> Attributes:
+    return [("in", item.origin)] if item.origin else []
 
 
 def _root(item: Item, first_root: str) -> Attributes:

@@ -84,7 +84,7 @@ class _Fitter:
         }
 
     def _floor(self, item: Item, piece: Piece) -> int:
-        can_be_cut = piece.status == "whole" and item.body and not self._has_choice(item)
+        can_be_cut = piece.status in ("whole", "cut") and item.body and not self._has_choice(item)
         return min(piece.size, self._stub(item).size) if can_be_cut else piece.size
 
     def _shared(self, item: Item, piece: Piece, share: Share) -> Piece:
@@ -98,7 +98,7 @@ class _Fitter:
     def _has_choice(self, item: Item) -> bool:
         """Whether, in `auto`, it gives way to an outline or a marker. A search is cut instead: no agent can redo it."""
         is_search = item.always_cut and item.selector is not None
-        return self._auto and item.on_disk and self._full[item].status == "whole" and not is_search
+        return self._auto and item.on_disk and self._full[item].status in ("whole", "cut") and not is_search
 
     def _auto_forms(self, room: int) -> dict[Item, Piece]:
         """Starts from markers. Named sources get content first, smallest first, then outlines; then derived ones."""
@@ -119,10 +119,10 @@ class _Fitter:
         return [self._full[item]]
 
     def _as_short_outline(self, item: Item, now: Piece) -> list[Piece]:
-        return [] if now.status == "whole" else self._outlines(item)[-1:]
+        return [] if now is self._full[item] else self._outlines(item)[-1:]
 
     def _as_outline(self, item: Item, now: Piece) -> list[Piece]:
-        return [] if now.status == "whole" else self._outlines(item)
+        return [] if now is self._full[item] else self._outlines(item)
 
     def _unless_seen(self, item: Item, piece: Piece) -> Piece:
         sha256 = digest(piece) if self._seen else None

@@ -1,7 +1,6 @@
 """The forms that an item can take in the context, each with its measured size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -41,7 +40,7 @@ class Press:
     """Makes the pieces of one expansion."""
 
     def __init__(self, settings: Settings, first_root: str) -> None:
-        self.count = lru_cache(_REMEMBERED)(counter_for(settings.counter))
+        self.count = lru_cache(_REMEMBERED)(counter_for(settings.counter, settings.budget))
         self._in_chars = settings.counter == "chars"
         self._auto = settings.mode == "auto"
         self._root = first_root
@@ -69,7 +68,9 @@ class Press:
 
     def _make_full(self, item: Item) -> Piece:
         if item.body:
-            return self._content("whole", item, item.body.whole())
+            excerpt = item.body.whole()
+            piece = self._content("whole", item, excerpt)
+            return piece._replace(status="cut", reason="too_large") if excerpt.partial else piece
         if item.image:
             return self._piece("whole", context.image(item, self._root), item.image)
         reason, message = (item.refusal.reason, item.refusal.message) if item.refusal else (None, "")
@@ -96,7 +97,7 @@ class Press:
 
     def outlines(self, item: Item) -> Iterator[Piece]:
         for excerpt in item.outlines() if item.outlines else ():
-            yield self._content("outline", replace(item, selector=None), excerpt)._replace(reason="budget")
+            yield self._content("outline", item, excerpt)._replace(reason="budget")
 
     def cutter(self, item: Item) -> Callable[[int], Piece]:
         body = item.body

@@ -23,6 +23,10 @@ class Listing:
     entries: list[tuple[str, ...]]
     complete: bool
 
+    @property
+    def size(self) -> int:
+        return sum(len(entry[-1]) + 2 * len(entry) for entry in self.entries)
+
     def whole(self) -> Excerpt:
         return self._first(len(self.entries))
 
@@ -35,7 +39,7 @@ class Listing:
             return Excerpt("\n".join(rows), message=say("listing", count=count))
         left_out = f"{len(self.entries) - count:,}{'' if self.complete else '+'}"
         rows.append(f"[… cut: {left_out} more entries]")
-        return Excerpt("\n".join(rows), message=say("listing_cut", count=count, left_out=left_out))
+        return Excerpt("\n".join(rows), message=say("listing_cut", count=count, left_out=left_out), partial=True)
 
 
 def _row(entry: tuple[str, ...]) -> str:

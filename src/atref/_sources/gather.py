@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from atref._disk.globs import expand_glob
 from atref._errors import Refusal
 from atref._sources.item import Item, item_at
 from atref._sources.job import Job
-from atref._sources.loading import Measure, is_remote, load, settled
+from atref._sources.loading import Measure, is_remote, load, read_remote, settled
 from atref._sources.remote import Batch
 from atref._sources.resolve import Resolved, searched
 from atref._syntax.selectors import Symbol
-from atref._wording import say
+from atref._wording import joined, say
 
 
 class Link(NamedTuple):
@@ -32,12 +33,13 @@ def gather(mentions: Iterable[Resolved], job: Job, measure: Measure) -> list[Lin
             first.setdefault(mention.item.key, mention.item)
     gatherer = _Gatherer(job, measure)
     named = gatherer.named([item for item in first.values() if item.kind != "glob" or item.refusal])
-    found = {key: named[item] if item in named else gatherer.matches(item) for key, item in first.items()}
+    found = {
+        key: gatherer.with_parts(named[item]) if item in named else gatherer.matches(item)
+        for key, item in first.items()
+    }
     links = []
     for start, end, item in mentions:
         items = found[item.key] if item else ()
-        if item and items and item in named:
-            items = (gatherer.known[items[0].key],)
         links.append(Link(start, end + (_grown(item, items[0]) if item and items else 0), items, prose=item is None))
     return links
 
@@ -47,8 +49,7 @@ def _grown(asked: Item, loaded: Item) -> int:
     if asked.shorter:
         return len(loaded.target) - len(asked.target)
     if isinstance(asked.selector, Symbol) and isinstance(loaded.selector, Symbol):
-        name = loaded.selector.text.removeprefix(loaded.selector.sigil)
-        return len(asked.selector.sigil + name) - len(asked.selector.text)
+        return len(loaded.selector.likely) - len(asked.selector.likely)
     return 0
 
 
@@ -56,32 +57,55 @@ class _Gatherer:
     def __init__(self, job: Job, measure: Measure) -> None:
         self._job = job
         self._measure = measure
-        self.known: dict[object, Item] = {}
+        self._known: dict[object, Item] = {}
         # What the context would take with each source at its size after rule 1, and with markers where they may stand.
         self._content = self._least = 0
 
-    def named(self, items: list[Item]) -> dict[Item, tuple[Item, ...]]:
+    def named(self, items: list[Item]) -> dict[Item, Item | None]:
+        """None for one that the policy leaves to the host."""
         job, measure = self._job, self._measure
-        asked = {item: self._vetted(item) for item in items}
+        asked = {item: job.vetted(item) for item in items}
         fates = {item: settled(vetted, job) for item, vetted in asked.items() if vetted}
         remote = [item for item, fate in fates.items() if fate is None and is_remote(item)]
-        batch = Batch(remote, lambda item, deadline: load(item, job, measure, deadline), job)
+        batch = Batch(
+            remote,
+            lambda item, deadline: load(item, job, measure, partial(read_remote, job=job, deadline=deadline)),
+            job,
+        )
         loaded = {item: fate or load(item, job, measure) for item, fate in fates.items() if fate or not is_remote(item)}
-        loaded |= batch.results()
+        with job.effort.waiting():
+            loaded |= batch.results()
         for item in items:
             if item in loaded:
-                self.known.setdefault(loaded[item].key, loaded[item])
-        together = sum(measure(item) for item in self.known.values() if item.loaded) <= job.settings.budget
-        for item in self.known.values():
+                self._known.setdefault(loaded[item].key, loaded[item])
+        together = sum(measure(item) for item in self._known.values() if item.loaded) <= job.settings.budget
+        for item in self._known.values():
             self._count(item, uncut=together)
-        return {item: (loaded[item],) if item in loaded else () for item in items}
+        return {item: self._known[loaded[item].key] if item in loaded else None for item in items}
+
+    def with_parts(self, named: Item | None) -> tuple[Item, ...]:
+        if named is None:
+            return ()
+        found = [named]
+        no_room = Refusal("budget", joined([say("dropped"), say("rule_2")]))
+        for part, read in named.parts:
+            self._job.check()
+            if part.refusal:
+                found.append(part)
+            elif self._least > self._job.settings.budget:
+                found.append(part.without_content("dropped", no_room))
+            else:
+                found.append(load(part, self._job, self._measure, read))
+                self._count(found[-1])
+        return tuple(found)
 
     def matches(self, glob: Item) -> tuple[Item, ...]:
         job = self._job
-        vetted = self._vetted(glob)
+        vetted = job.vetted(glob)
         if vetted is None or vetted.refusal:
             return (vetted,) if vetted else ()
         try:
+            job.effort.check(job.settings.budget, timed=True)
             paths = expand_glob(glob.target, job.gate, job.lookup, job.settings)
             if not paths:
                 raise Refusal("no_match", say("no_match", roots=searched(job)))
@@ -90,7 +114,7 @@ class _Gatherer:
         found: dict[Item, None] = {}
         unread = 0
         for path in paths:
-            if known := self.known.get((path, glob.selector)):
+            if known := self._known.get((path, glob.selector)):
                 found[known] = None
             elif self._least > job.settings.budget:
                 unread += 1
@@ -106,17 +130,17 @@ class _Gatherer:
             item = item_at(entry, glob.selector)
         except Refusal as refusal:
             item = Item("file", job.gate.place(path)[1], glob.selector, refusal=refusal)
-        if item.key not in self.known:
-            vetted = self._vetted(replace(item, tier="derived", group=glob.key))
+        if item.key not in self._known:
+            vetted = job.vetted(replace(item, tier="derived", group=glob.key))
             if vetted is None:
                 return
             if not vetted.refusal and job.settings.mode == "auto" and self._content > job.settings.budget:
                 loaded = vetted.without_content("marker", Refusal("budget", say("marked")))
             else:
                 loaded = settled(vetted, job) or load(vetted, job, self._measure)
-            self.known[item.key] = loaded
+            self._known[item.key] = loaded
             self._count(loaded)
-        yield self.known[item.key]
+        yield self._known[item.key]
 
     def _count(self, item: Item, uncut: bool = False) -> None:
         budget = self._job.settings.budget
@@ -126,10 +150,3 @@ class _Gatherer:
         self._content += size
         optional = self._job.settings.mode == "auto" and item.on_disk and item.loaded
         self._least += self._measure(item.without_content("marker")) - 1 if optional else size
-
-    def _vetted(self, item: Item) -> Item | None:
-        """None if the policy leaves it to the host."""
-        try:
-            return item if item.refusal or self._job.permits(item) else None
-        except Refusal as refusal:
-            return item.without_content("refused", refusal)

@@ -11,16 +11,21 @@ from atref._types import Image, Kind, Ranges, Status, Tier
 
 
 class Excerpt(NamedTuple):
-    """Text to send. `attributes` go on its tag, and `message` on the receipt."""
+    """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut."""
 
     text: str
     ranges: Ranges = ()
     attributes: tuple[tuple[str, str], ...] = ()
     message: str = ""
+    partial: bool = False
 
 
 class Body(Protocol):
     """Content that knows how to give less of itself."""
+
+    @property
+    def size(self) -> int:
+        """About how many characters it holds."""
 
     def whole(self) -> Excerpt: ...
 
@@ -41,11 +46,15 @@ class Item:
     shorter: str | None = None
     # The key of the glob that brought it in.
     group: object = None
+    # The git mention that brought it in.
+    origin: str | None = None
 
     body: Body | None = None
     image: Image | None = None
     # Ever shorter stand-ins for a body that does not fit.
     outlines: Callable[[], Sequence[Excerpt]] | None = None
+    # The derived items that it brings along, each with the function that loads it.
+    parts: Sequence[tuple["Item", Callable[["Item"], "Item"]]] = ()
     # A listing or a search is useful however much of it is cut.
     always_cut: bool = False
     fate: Status = "refused"
@@ -64,7 +73,8 @@ class Item:
 
     @property
     def key(self) -> object:
-        return (self.entry.path if self.entry else (self.kind, self.target)), self.selector
+        place = self.entry.path if self.entry else (self.kind, self.target)
+        return ((self.origin, place) if self.origin else place), self.selector
 
     @property
     def loaded(self) -> bool:

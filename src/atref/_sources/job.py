@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,11 +12,13 @@ from typing import TYPE_CHECKING
 from atref._disk.gate import Gate
 from atref._disk.lookup import Lookup
 from atref._disk.walk import Walker
+from atref._errors import Refusal
 from atref._settings.values import Settings
 from atref._sources.item import Item
 from atref._syntax.spelling import spell
-from atref._text import visible
+from atref._text import byte_size, clip, visible
 from atref._types import Request
+from atref._wording import say
 
 if TYPE_CHECKING:
     import httpx2
@@ -24,10 +28,38 @@ MIN_FILE_BYTES = 200_000
 BYTES_PER_TOKEN = 6
 # A cut that hides more than nine tenths misleads more than it tells.
 TOO_LARGE = 10
+# Once the sources of one prompt have taken this much, no further one is started.
+MAX_LOADED = 12 << 20
+MAX_LOADING_S = 6
 
 
 class Cancelled(BaseException):
     """Unwinds the worker of an `aexpand` that nobody waits for any more."""
+
+
+class Effort:
+    """What one prompt has loaded, and since when. A thousand mentions that are each in order can add up to too much."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._loaded = 0
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Time spent waiting for URLs is no reason to refuse a file."""
+        since = time.monotonic()
+        yield
+        self._began += time.monotonic() - since
+
+    def add(self, item: Item) -> None:
+        self._loaded += item.body.size if item.body else 0
+
+    def check(self, budget: int, timed: bool) -> None:
+        limit = max(MAX_LOADED, TOO_LARGE * BYTES_PER_TOKEN * budget)
+        if self._loaded > limit:
+            raise Refusal("too_large", say("too_much_together", limit=byte_size(limit)))
+        if timed and time.monotonic() - self._began > MAX_LOADING_S:
+            raise Refusal("too_large", say("too_slow_together", limit=MAX_LOADING_S))
 
 
 @dataclass(frozen=True)
@@ -40,6 +72,7 @@ class Job:
     attachments: Mapping[str, str | bytes] = field(default_factory=dict)
     preview: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
+    effort: Effort = field(default_factory=Effort)
 
     @cached_property
     def lookup(self) -> Lookup:
@@ -60,6 +93,13 @@ class Job:
         )
         return self.policy is None or bool(self.policy(request))
 
+    def vetted(self, item: Item) -> Item | None:
+        """The item, refused if the policy says so. None if the policy leaves it to the host."""
+        try:
+            return item if item.refusal or self.permits(item) else None
+        except Refusal as refusal:
+            return item.without_content("refused", refusal)
+
     def check(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled
@@ -68,3 +108,15 @@ class Job:
         """What to type to get this very source again."""
         elsewhere = item.entry and item.root != self.gate.roots[0]
         return visible(spell(item.entry.path.replace(os.sep, "/") if item.entry and elsewhere else item.target))
+
+
+def missing_extra(extra: str) -> Refusal:
+    return Refusal("missing_extra", say("missing_extra", extra=extra))
+
+
+def damaged(error: object) -> Refusal:
+    return Refusal("unreadable", say("damaged", cause=clip(str(error) or type(error).__name__, 120)))
+
+
+def too_large(size: int, limit: int, next_step: str) -> Refusal:
+    return Refusal("too_large", say("too_large", size=byte_size(size), limit=byte_size(limit), next=next_step))

@@ -1,16 +1,31 @@
-"""Text as lines with true numbers, and how it is cut."""
+"""Text as lines, or pages, with true numbers, and how it is cut."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from atref._sources.item import Excerpt
 from atref._types import Ranges
 from atref._wording import say
 
 GAP = "…"
+_NUMBER_CHARS = 6
+
+
+class Unit(NamedTuple):
+    """What is numbered: its name, the selector that picks some, and the keys of the messages about a cut."""
+
+    plural: str
+    selector: str
+    some_cut: str
+    part_cut: str
+
+
+LINES = Unit("lines", ":", "cut_lines", "cut_characters")
+PAGES = Unit("pages", "#page=", "cut_pages", "cut_page_characters")
 
 
 def runs(numbers: Iterable[int]) -> Ranges:
@@ -39,13 +54,18 @@ class Lines:
     total: int | None
     line_format: str | None
     mention: str | None
+    unit: Unit = LINES
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.texts)) + _NUMBER_CHARS * len(self.texts)
 
     def whole(self) -> Excerpt:
         return self.excerpt(self.rows(0, len(self.texts)), self.numbers)
 
     def cut(self, keep: int) -> Excerpt:
         """Keeps both ends. Where whole lines would fill less than half the room, the lines at the gap are split."""
-        ends, size = self._ends, len(self.texts)
+        ends, size = self.ends, len(self.texts)
         if keep >= ends[-1]:
             return self.whole()
         head = bisect_right(ends, keep // 2) - 1
@@ -59,8 +79,12 @@ class Lines:
             rest = self.texts[tail - 1][len(opening) if first == last else 0 :]
             closing = rest[max(0, len(rest) - spare // 2) :]
         missing = sum(map(len, self.texts[head:tail])) - len(opening) - len(closing)
-        recall = f"{self.mention}:{first}-{last}"
-        what = f"{tail - head:,} lines, {missing:,} characters" if first != last else f"{missing:,} characters"
+        recall = f"{self.mention}{self.unit.selector}{first}-{last}"
+        what = (
+            f"{tail - head:,} {self.unit.plural}, {missing:,} characters"
+            if first != last
+            else f"{missing:,} characters"
+        )
         gap = f"[{GAP} cut: {what}" + (f"; see {recall}]" if self.mention else "]")
         rows = [
             *self.rows(0, head),
@@ -71,10 +95,10 @@ class Lines:
         ]
         sent = [*self.numbers[: head + bool(opening)], *self.numbers[tail - bool(closing) :]]
         if first == last:
-            message = say("cut_characters", count=missing, line=first)
+            message = say(self.unit.part_cut, count=missing, line=first)
         else:
             next_step = say("see", mention=recall) if self.mention else say("raise_budget")
-            message = say("cut_lines", lines=span(first, last), next=next_step)
+            message = say(self.unit.some_cut, lines=span(first, last), next=next_step)
         return self.excerpt(rows, sent)._replace(message=message)
 
     def rows(self, start: int, stop: int) -> list[str]:
@@ -90,7 +114,7 @@ class Lines:
         ranges = runs(numbers)
         attributes = []
         if self.line_format and 0 < len(ranges) <= 4:
-            attributes.append(("lines", ",".join(span(*run) for run in ranges)))
+            attributes.append((self.unit.plural, ",".join(span(*run) for run in ranges)))
         if self.line_format and self.total is not None:
             attributes.append(("of", str(self.total)))
         return Excerpt("\n".join(rows), ranges, tuple(attributes))
@@ -99,7 +123,7 @@ class Lines:
         return self.line_format.format(number=number, text=text) if self.line_format else text
 
     @cached_property
-    def _ends(self) -> list[int]:
+    def ends(self) -> list[int]:
         """The rendered length of the first 0, 1, 2… lines."""
         return list(accumulate((len(row) + 1 for row in map(self._row, self.numbers, self.texts)), initial=0))
 

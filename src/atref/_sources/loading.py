@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from atref._errors import Refusal
 from atref._sources.custom import load_custom
-from atref._sources.files import load_file
+from atref._sources.files import load_attachment, load_file
 from atref._sources.folders import load_folder
 from atref._sources.item import Item
 from atref._sources.job import TOO_LARGE, Job
-from atref._sources.text import ask_for_part, load_attachment
+from atref._sources.text import ask_for_part
 from atref._wording import say
 
 Measure = Callable[[Item], int]
@@ -35,33 +35,39 @@ def is_remote(item: Item) -> bool:
     return item.kind in ("url", "custom")
 
 
-def load(item: Item, job: Job, measure: Measure, deadline: float = 0) -> Item:
-    optional = job.settings.mode == "auto" and item.on_disk
+def load(item: Item, job: Job, measure: Measure, read: Callable[[Item], Item] | None = None) -> Item:
     try:
-        item = _read(item, job, deadline)
-        return item if optional else within_reason(item, job, measure)
+        # URLs and loaders have a deadline of their own.
+        job.effort.check(job.settings.budget, timed=not is_remote(item))
+        item = read(item) if read else _read_local(item, job)
     except Refusal as refusal:
-        return item.without_content(
-            "marker" if optional and refusal.reason in _LEFT_TO_THE_AGENT else "refused", refusal
-        )
+        item = item.without_content("refused", refusal)
+    job.effort.add(item)
+    if job.settings.mode != "auto" or not item.on_disk:
+        return _within_reason(item, job, measure)
+    is_left = item.refusal and item.refusal.reason in _LEFT_TO_THE_AGENT
+    return item.without_content("marker", item.refusal) if is_left else item
 
 
-def within_reason(item: Item, job: Job, measure: Measure) -> Item:
+def read_remote(item: Item, job: Job, deadline: float) -> Item:
+    if item.kind == "custom":
+        return load_custom(item, job)
+    from atref._sources.web.pages import load_url
+
+    return load_url(item, job, deadline)
+
+
+def _read_local(item: Item, job: Job) -> Item:
+    if item.kind == "git":
+        from atref._sources.git.changes import load_changes
+
+        return load_changes(item, job)
+    return _LOCAL[item.kind](item, job)
+
+
+def _within_reason(item: Item, job: Job, measure: Measure) -> Item:
     budget = job.settings.budget
     if not item.body or item.always_cut or (size := measure(item)) <= TOO_LARGE * budget:
         return item
-    has_parts = item.on_disk or item.kind == "attachment"
-    next_step = ask_for_part(item, job) if has_parts else say("raise_budget")
-    return item.without_content(
-        "refused", Refusal("too_large", say("tenfold", size=size, budget=budget, next=next_step))
-    )
-
-
-def _read(item: Item, job: Job, deadline: float) -> Item:
-    if item.kind == "url":
-        from atref._sources.web.pages import load_url
-
-        return load_url(item, job, deadline)
-    if item.kind == "git":
-        raise Refusal("unsupported", say("git_unsupported"))
-    return _LOCAL.get(item.kind, load_custom)(item, job)
+    message = say("tenfold", size=size, budget=budget, next=ask_for_part(item, job))
+    return item.without_content("refused", Refusal("too_large", message))

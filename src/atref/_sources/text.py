@@ -1,23 +1,26 @@
 """Text from a file or an attachment: all of it, or the part that a selector picks."""
 
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._sources.item import Item
-from atref._sources.job import Job
-from atref._sources.lines import Lines
+from atref._sources.item import Excerpt, Item
+from atref._sources.job import Job, too_large
+from atref._sources.lines import PAGES, Lines
 from atref._sources.ranges import select
-from atref._syntax.selectors import LineRange, Tail
-from atref._text import byte_size, decode, decode_stream, split_lines
+from atref._sources.sniff import HEAD_BYTES
+from atref._syntax.selectors import LineRange, Search, Symbol, Tail
+from atref._text import decode, decode_stream, split_lines
 from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref._sources.symbols.definition import Definition
 
 # Up to this size a file is read at once, which outlines and symbols need. A larger one is streamed.
 MAX_PARSED_BYTES = 2 << 20
-MAX_ATTACHMENT_BYTES = 100 << 20
-HEAD_BYTES = 4096
+
+Parse = Callable[[], Sequence["Definition"]]
 
 
 def load_text(item: Item, file: IO[bytes], size: int, job: Job) -> Item:
@@ -25,42 +28,62 @@ def load_text(item: Item, file: IO[bytes], size: int, job: Job) -> Item:
     outlined = job.settings.mode == "auto" and item.on_disk and size <= MAX_PARSED_BYTES
     if item.selector is None and size > job.max_file_bytes and not outlined:
         _not_binary(decode(file.read(HEAD_BYTES), encoding).text)
-        sizes = {"size": byte_size(size), "limit": byte_size(job.max_file_bytes)}
-        raise Refusal("too_large", say("too_large", **sizes, next=ask_for_part(item, job)))
+        raise too_large(size, job.max_file_bytes, ask_for_part(item, job))
     if item.selector is None or size <= MAX_PARSED_BYTES:
         # A file that grows meanwhile is read as far as it reached when it was checked.
         text, encoding = decode(file.read(size or job.max_file_bytes), encoding)
-        item = from_text(item, _not_binary(text), job)
-    else:
-        blocks, encoding = decode_stream(file, encoding)
-        item = _part(item, _checked(blocks, job), job)
-    return described(item, encoding, job)
+        return described(from_text(item, _not_binary(text), job, lambda: parsed(item.target, text)), encoding, job)
+    if isinstance(item.selector, Symbol):
+        raise too_large(size, MAX_PARSED_BYTES, _search_instead(item, job))
+    blocks, encoding = decode_stream(file, encoding)
+    return described(_part(item, _checked(blocks, job), job), encoding, job)
 
 
-def load_attachment(item: Item, job: Job) -> Item:
-    given = job.attachments[item.target]
-    if len(given) > MAX_ATTACHMENT_BYTES:
-        raise Refusal("too_large", say("attachment_too_large", limit=byte_size(MAX_ATTACHMENT_BYTES)))
-    if isinstance(given, str):
-        given = given.encode("utf-8", "replace")
-        job = replace(job, settings=replace(job.settings, encoding="utf-8"))
-    return load_text(item, io.BytesIO(given), len(given), job)
+def parsed(name: str, text: str) -> Sequence["Definition"]:
+    from atref._sources.symbols.languages import definitions, language_of
+
+    return definitions(language_of(name, text), text)
 
 
-def from_text(item: Item, text: str, job: Job) -> Item:
-    if item.selector:
+def from_text(item: Item, text: str, job: Job, parse: Parse) -> Item:
+    if item.selector and not isinstance(item.selector, Symbol):
         return _part(item, [text], job)
     texts = split_lines(text)
     body = Lines(range(1, len(texts) + 1), texts, len(texts), job.settings.line_format, job.mention_of(item))
-    return replace(item, body=body, remarks=item.remarks if texts else (*item.remarks, say("empty")))
+    item = replace(item, body=body, outlines=outlining(parse) if len(text) <= MAX_PARSED_BYTES else None)
+    if item.selector is None:
+        return item if texts else item.remarking(say("empty"))
+    if len(text) > MAX_PARSED_BYTES:
+        raise too_large(len(text), MAX_PARSED_BYTES, _search_instead(item, job))
+    from atref._sources.symbols.picking import pick
+
+    return pick(item, body, parse, _search_instead(item, job))
+
+
+def outlining(parse: Parse) -> Callable[[], Sequence[Excerpt]]:
+    def outlines() -> Sequence[Excerpt]:
+        from atref._sources.symbols.outline import outlines
+
+        try:
+            return outlines(parse())
+        except Refusal:
+            # It gets a marker, as any file without definitions does.
+            return ()
+
+    return outlines
 
 
 def _part(item: Item, blocks: Iterable[str], job: Job) -> Item:
+    line_format, mention = job.settings.line_format, job.mention_of(item)
+    if isinstance(item.selector, Search):
+        from atref._sources.search import search
+
+        hits = search(blocks, item.selector.needle, job.max_file_bytes, line_format)
+        return replace(item, body=hits, count=hits.found, always_cut=True)
     if not isinstance(item.selector, LineRange | Tail):
-        raise Refusal("unsupported", say("lines_only", mention=job.mention_of(item)))
+        raise Refusal("unsupported", say("pdf_only", mention=mention))
     first, texts, total = select(blocks, item.selector, job.max_selected_chars)
-    numbers = range(first, first + len(texts))
-    return replace(item, body=Lines(numbers, texts, total, job.settings.line_format, job.mention_of(item)))
+    return replace(item, body=Lines(range(first, first + len(texts)), texts, total, line_format, mention))
 
 
 def described(item: Item, encoding: str, job: Job) -> Item:
@@ -75,9 +98,17 @@ def described(item: Item, encoding: str, job: Job) -> Item:
 
 
 def ask_for_part(item: Item, job: Job) -> str:
+    if isinstance(item.body, Lines) and item.body.unit is PAGES:
+        return say("ask_for_pages", mention=item.body.mention)
     if item.selector:
         return say("narrow_selection")
-    return say("ask_for_part", mention=job.mention_of(item))
+    has_parts = item.on_disk or (item.target in job.attachments)
+    return say("ask_for_part", mention=job.mention_of(item)) if has_parts else say("raise_budget")
+
+
+def _search_instead(item: Item, job: Job) -> str:
+    assert isinstance(item.selector, Symbol)
+    return say("try_search", mention=job.mention_of(item), name=item.selector.likely)
 
 
 def _checked(blocks: Iterable[str], job: Job) -> Iterator[str]:

@@ -11,6 +11,7 @@ from atref._syntax.urls import address
 
 # What follows the cursor belongs to the mention only if it plainly continues a path. `@sr|的作用` keeps its prose.
 _REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./\\-]*[A-Za-z0-9_/])?")
+_SYMBOL = re.compile(r"(#|::)([\w$~.:-]*)\Z")
 
 
 class Draft(NamedTuple):
@@ -19,6 +20,11 @@ class Draft(NamedTuple):
     start: int
     end: int
     query: str
+
+    def as_symbol(self) -> tuple[str, str, str] | None:
+        """The path, the sigil and the start of a name, if that is what the query may be."""
+        found = _SYMBOL.search(self.query, 1)
+        return (self.query[: found.start()], found[1], found[2]) if found else None
 
 
 def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft | None:
@@ -32,7 +38,10 @@ def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft
     end = rest.end() if rest else cursor
     if token.quoted is None:
         return Draft(token.start, end, typed.replace("\\ ", " ")) if len(typed) <= len(token.run) else None
-    if not typed or "\n" in typed or 0 < token.quote_end <= cursor:
+    if 0 < token.quote_end <= cursor:
+        symbol = text[token.quote_end : cursor]
+        return Draft(token.start, end, token.quoted + symbol) if _SYMBOL.fullmatch(symbol) else None
+    if not typed or "\n" in typed:
         return None
     # A closing quote further on, past a space, may be someone else's: `@"a| and then "b"`.
     if token.quote_end and not re.search(f"[{SPACE}]['\"”]$|^[{SPACE}]", text[cursor : token.quote_end]):

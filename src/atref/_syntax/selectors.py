@@ -48,6 +48,16 @@ class Symbol(Selector):
     sigil: str = field(compare=False)
     name: str
 
+    @property
+    def likely(self) -> str:
+        """The name as far as it can be told without the file."""
+        return self.text.removeprefix(self.sigil)
+
+    def shortenings(self) -> list[str]:
+        """The name, and each start of it that could be followed by prose, longest first."""
+        ends = [found.start() for found in re.finditer(f"(?<=[^.:-])(?={GLUED})|(?<={GLUED})", self.name)]
+        return list(dict.fromkeys([self.name, *(self.name[:end] for end in reversed(ends))]))
+
 
 _NUMBER = "[0-9]{1,15}"
 _COLUMN = f"(?:[C:]{_NUMBER})?"

@@ -1,7 +1,8 @@
-"""Messages for people, in English and Chinese."""
+"""Messages for people, each as (English, Chinese). One that reports a failure gives the cause and the next step."""
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
 
 class Phrase(str):
@@ -10,10 +11,15 @@ class Phrase(str):
     zh: str
 
 
-def say(key: str, /, **values: object) -> Phrase:
-    from atref._wording.catalog import CATALOG
+@cache
+def catalog() -> dict[str, tuple[str, str]]:
+    from atref._wording import core, front_ends, kinds
 
-    english, chinese = CATALOG[key]
+    return core.MESSAGES | kinds.MESSAGES | front_ends.MESSAGES
+
+
+def say(key: str, /, **values: object) -> Phrase:
+    english, chinese = catalog()[key]
     translated = {name: value.zh if isinstance(value, Phrase) else value for name, value in values.items()}
     return _phrase(english.format(**values), chinese.format(**translated))
 

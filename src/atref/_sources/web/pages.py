@@ -1,14 +1,17 @@
 """A URL as a source."""
 
+import io
 from dataclasses import replace
 
 from atref._errors import Refusal
+from atref._sources.files import load_known_format
 from atref._sources.item import Item
 from atref._sources.job import Job
 from atref._sources.lines import plain
 from atref._sources.text import described
 from atref._sources.web.fetch import Page, fetch
 from atref._sources.web.html import to_markdown
+from atref._syntax.selectors import PageRange, selector_at
 from atref._text import clip, decode, is_encoding, split_lines
 from atref._wording import say
 
@@ -22,7 +25,16 @@ def load_url(item: Item, job: Job, deadline: float) -> Item:
         item, page = replace(item, target=item.shorter), second
     if page.status >= 300:
         raise Refusal("fetch_failed", say("http_login" if page.status in (401, 403) else "http", status=page.status))
-    return _from_page(item, page, job)
+    return _as_file(item, page, job) or _from_page(item, page, job)
+
+
+def _as_file(item: Item, page: Page, job: Job) -> Item | None:
+    """An image or a document. `#page=3` is in the address, as for a browser."""
+    address, mark, _ = item.target.partition("#")
+    pages = selector_at(item.target, len(address)) if mark else None
+    asked = replace(item, target=address, selector=pages if isinstance(pages, PageRange) else None)
+    loaded = load_known_format(asked, io.BytesIO(page.data), len(page.data), job)
+    return loaded and replace(loaded, target=item.target, selector=None)
 
 
 def _from_page(item: Item, page: Page, job: Job) -> Item:

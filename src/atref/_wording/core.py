@@ -1,6 +1,6 @@
-"""Each message as (English, Chinese). One that reports a failure gives the cause and the next step."""
+"""Messages about mentions, text, folders, URLs and the budget."""
 
-CATALOG = {
+MESSAGES = {
     # The receipt's frame
     "sent": (
         "Sent {sources}: {chars:,} chars, {tokens} ({percent}% of the {limit} budget)",
@@ -81,8 +81,19 @@ CATALOG = {
         "over {limit}; pass less of it, such as its tail",
         "超过 {limit}；请只传入一部分，例如末尾",
     ),
+    "too_much_together": (
+        "the sources before it hold over {limit} together; mention less",
+        "前面的来源合计已超过 {limit}；请减少引用",
+    ),
+    "too_slow_together": (
+        "the sources before it took over {limit} s to read; mention less",
+        "读取前面的来源已超过 {limit} 秒；请减少引用",
+    ),
     "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
-    "ask_for_part": ("ask for part of it: {mention}:-200", "请只取一部分：{mention}:-200"),
+    "ask_for_part": (
+        "ask for part of it: {mention}:-200 or {mention}#/text/",
+        "请只取一部分：{mention}:-200 或 {mention}#/关键词/",
+    ),
     "narrow_selection": ("ask for less of it", "请缩小范围"),
     "raise_budget": ("raise the budget to send it all", "提高预算即可完整发送"),
     # Text and folders
@@ -98,7 +109,6 @@ CATALOG = {
         "line {line:,} is past the end; the last line is {total:,}",
         "第 {line:,} 行超出末尾；最后一行是第 {total:,} 行",
     ),
-    "lines_only": ("this takes a range of lines, like {mention}:1-50", "这里只能按行选取，例如 {mention}:1-50"),
     "folder_selector": ("a folder has no lines or symbols; name a file in it", "目录没有行或符号；请引用其中的文件"),
     "listing": ("listing of {count:,} entries", "目录列表，共 {count:,} 项"),
     "listing_cut": (
@@ -157,20 +167,4 @@ CATALOG = {
     ),
     "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
     "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
-    "git_unsupported": (
-        "git is not a source; pipe the diff in and mention @stdin",
-        "不支持 git；请用管道传入并引用 @stdin",
-    ),
-    # The command line
-    "no_prompt": (
-        'give a prompt, such as: atref expand "explain @README.md"',
-        '请给出提示词，例如：atref expand "解释 @README.md"',
-    ),
-    "pipe_unused": ("Piped input was not used: mention it as @stdin.", "管道输入未被使用：请用 @stdin 引用它。"),
-    "no_pipe": ("@stdin stands for piped input, and nothing was piped in.", "@stdin 代表管道输入，但没有内容传入。"),
-    "indexing": ("Indexing… {count:,} entries", "正在建立索引… {count:,} 项"),
-    "index_capped": (
-        "Only the {count:,} shallowest entries are indexed: raise max_indexed.",
-        "只索引了最浅的 {count:,} 项：请调高 max_indexed。",
-    ),
 }

@@ -1,0 +1,1 @@
+"""PDFs, Office files and notebooks, as text."""

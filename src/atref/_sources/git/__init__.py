@@ -1,0 +1,1 @@
+"""`@git:…`: running git safely, what a revision means, and the changes as sources."""

@@ -1,0 +1,69 @@
+"""Files made by the libraries that people make them with."""
+
+import io
+
+import docx
+import nbformat.v4 as nb
+import openpyxl
+import pptx
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
+
+SCAN = object()
+
+
+def saved(thing, *arguments, **options):
+    out = io.BytesIO()
+    thing.save(out, *arguments, **options)
+    return out.getvalue()
+
+
+def image(size=(64, 48), form="PNG", mode="RGB", colour="red", **options):
+    return saved(Image.new(mode, size, colour), form, **options)
+
+
+def pdf(*pages, bookmarks=None, **options):
+    out = io.BytesIO()
+    canvas = Canvas(out, **options)
+    for number, page in enumerate(pages, 1):
+        if page is SCAN:
+            canvas.drawImage(ImageReader(Image.new("L", (50, 50))), 0, 0)
+        else:
+            for row, line in enumerate(page.split("\n")):
+                canvas.drawString(40, 800 - 14 * row, line)
+        if title := (bookmarks or {}).get(number):
+            canvas.bookmarkPage(title)
+            canvas.addOutlineEntry(title, title)
+        canvas.showPage()
+    canvas.save()
+    return out.getvalue()
+
+
+def word(*paragraphs):
+    """A paragraph that starts with `#` is a heading."""
+    document = docx.Document()
+    for text in paragraphs:
+        document.add_heading(text[1:]) if text.startswith("#") else document.add_paragraph(text)
+    return saved(document)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved(book)
+
+
+def slides(*titles):
+    deck = pptx.Presentation()
+    for title in titles:
+        deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = title
+    return saved(deck)
+
+
+def notebook(*cells):
+    return nb.writes(nb.new_notebook(cells=list(cells), metadata={"language_info": {"name": "python"}}))
