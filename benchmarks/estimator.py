@@ -7,11 +7,11 @@ import corpus
 import toktok
 from measure import Report, p95
 
-from atref._tokens import estimate
+from atref._tokens import estimate_tokens
 
 errors = defaultdict(list)
 for kind, text in corpus.samples(corpus.HELD_OUT):
-    error = abs(estimate(text) / toktok.batch_count([text], "o200k_base")[0] - 1) * 100
+    error = abs(estimate_tokens(text) / toktok.batch_count([text], "o200k_base")[0] - 1) * 100
     errors[kind].append(error)
 # The target covers code, JSON, minified JS, English and Chinese. The rest is reported, and is known to be worse.
 every = [error for kind, some in errors.items() if kind != "other languages" for error in some]

@@ -2,34 +2,24 @@
 
 import argparse
 import json
-import lzma
 import random
 import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean, median
 
 import frizbee
 from measure import BIN, Report, command, p95, peak_megabytes, side_by_side, timed
+from trees import tree
 
 import atref
 
 LARGE = 500_000
 # For (a tree below LARGE, a larger one).
 TARGETS = {"fzf": (8, 10), "frizbee": (1.5, 0.667), "memory": (40, 400), "warm": (1, 3)}
-
-
-def make_tree(listing, root):
-    with (lzma.open if listing.suffix == ".xz" else open)(listing, "rt", encoding="utf-8") as lines:
-        for line in [*filter(None, lines.read().split("\n")), ".gitignore"]:
-            (root / line).parent.mkdir(parents=True, exist_ok=True)
-            (root / line).touch()
-    # Folders that changed in the last two seconds are always listed again.
-    time.sleep(2.5)
 
 
 def queries(path, chance):
@@ -148,7 +138,4 @@ if __name__ == "__main__":
     parser.add_argument("--save", type=Path, help="write the keystroke times here, for picker_plot.py")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Report() as report:
-        root = arguments.tree.resolve() if arguments.tree.is_dir() else Path(folder) / "tree"
-        if not arguments.tree.is_dir():
-            make_tree(arguments.tree, root)
-        run(root, Path(folder), arguments, report)
+        run(tree(arguments.tree, Path(folder)), Path(folder), arguments, report)

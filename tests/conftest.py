@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from helpers import write
+from scripted import Model
 
 
 @pytest.fixture(autouse=True)
@@ -95,3 +96,10 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def model(serve):
+    scripted = Model(serve)
+    yield scripted
+    scripted.released.set()

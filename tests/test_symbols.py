@@ -241,7 +241,8 @@ def test_every_language_has_an_outline(root, name):
 
 def offered(text):
     with atref.Workspace() as workspace:
-        return [choice.accept.text for choice in workspace.complete(text, len(text)).choices]
+        completion = workspace.complete(text, len(text))
+        return [choice.accept.text for choice in completion.choices] if completion else []
 
 
 def test_completion_offers_symbols(root):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from atref._expansion import Budget, Expansion
     from atref._picker.completion import Choice, Completion, Edit
     from atref._picker.results import Found, Match
+    from atref._tokens import estimate_tokens
     from atref._types import Image, Mention, Request, Source
 
 __all__ = [
@@ -31,12 +32,14 @@ __all__ = [
     "Source",
     "UsageError",
     "Workspace",
+    "estimate_tokens",
     "expand",
     "is_context",
 ]
 
 # Loaded on first use: hooks and `atref find` start once per keystroke or prompt, and need few of these.
 _LAZY = {
+    "estimate_tokens": "atref._tokens",
     **dict.fromkeys(("Choice", "Completion", "Edit"), "atref._picker.completion"),
     **dict.fromkeys(("Found", "Match"), "atref._picker.results"),
     **dict.fromkeys(("Budget", "Expansion"), "atref._expansion"),

@@ -16,6 +16,10 @@ class UsageError(AtrefError, ValueError):
     """A caller's mistake: a bad argument, root or setting."""
 
 
+class MissingExtra(AtrefError, ImportError):
+    """A front end was imported without the libraries that it needs."""
+
+
 class Refusal(AtrefError):
     """A source that will not be sent. `message` gives the cause and the next step."""
 

@@ -64,7 +64,7 @@ class Expansion:
             "sent",
             sources=say("one_source") if sent == 1 else say("sources", count=sent),
             chars=len(self.context),
-            tokens=say("about_tokens" if budget.counter in ("estimate", "chars") else "tokens", count=self.tokens),
+            tokens=say("tokens" if budget.counter in ("o200k", "cl100k") else "about_tokens", count=self.tokens),
             percent=round(100 * budget.used / budget.limit),
             limit=say("char_limit" if budget.counter == "chars" else "token_limit", limit=budget.limit),
         )

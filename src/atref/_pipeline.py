@@ -21,7 +21,9 @@ def expand(text: str | bytes, pasted: Sequence[tuple[int, int]], seen: Collectio
     settings = job.settings
     prompt = _checked(text, pasted, job)
     press = Press(settings, job.gate.roots[0])
-    links = gather(resolve(prompt, pasted, job) if settings.enabled else (), job, press.size)
+    links = gather(
+        resolve(prompt, () if settings.pasted_mentions else pasted, job) if settings.enabled else (), job, press.size
+    )
     items = list(dict.fromkeys(item for link in links for item in link.items))
     fitted = fit(items, press, settings, seen)
     indexes = {item: index for index, item in enumerate(fitted.pieces)}

@@ -71,8 +71,9 @@ def features(text: str) -> tuple[list[int], float]:
     return counts, sum(price * coarse.count(run) for run, price in _RARE_RUNS.items())
 
 
-def estimate(text: str) -> int:
-    """Close to o200k's count. `benchmarks/fit_estimator.py` fits the weights."""
+def estimate_tokens(text: str) -> int:
+    """A quick estimate of a text's tokens, close to o200k's count."""
+    # `benchmarks/fit_estimator.py` fits the weights.
     counts, rare = features(text)
     return math.ceil(rare + sum(weight * count for weight, count in zip(WEIGHTS, counts, strict=True)))
 
@@ -82,10 +83,10 @@ def _estimate_within(budget: int, text: str) -> int:
     sampled = _SAMPLES * _SAMPLE_CHARS
     if len(text) > 4 * sampled:
         starts = range(0, len(text) // _SAMPLES * _SAMPLES, len(text) // _SAMPLES)
-        rough = estimate("".join(text[start : start + _SAMPLE_CHARS] for start in starts)) * len(text) // sampled
+        rough = estimate_tokens("".join(text[start : start + _SAMPLE_CHARS] for start in starts)) * len(text) // sampled
         if rough > 2 * budget:
             return rough
-    return estimate(text)
+    return estimate_tokens(text)
 
 
 def counter_for(counter: str | Counter, budget: int) -> Counter:

@@ -1,7 +1,9 @@
 """What a host's tools, and completion, read with: the same gate, policy and line format as a mention."""
 
 import os
+import time
 from bisect import bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,12 +16,17 @@ from atref._sources.item import Item, item_at
 from atref._sources.job import Job
 from atref._sources.lines import Lines
 from atref._sources.resolve import not_found
-from atref._sources.text import MAX_PARSED_BYTES, parsed
+from atref._sources.search import Hits
+from atref._sources.text import MAX_PARSED_BYTES, load_text, parsed
 from atref._syntax.scan import MAX_READING
-from atref._syntax.selectors import LineRange
-from atref._text import decode
+from atref._syntax.selectors import LineRange, Search
+from atref._text import clip, decode
 from atref._tokens import counter_for
 from atref._wording import say
+
+_GREP_S = 5
+_MAX_NEEDLE = 200
+_MAX_ROW = 300
 
 
 def read(path: str, offset: int, limit: int, job: Job) -> str:
@@ -53,15 +60,39 @@ def read(path: str, offset: int, limit: int, job: Job) -> str:
 
 
 def glob(pattern: str, job: Job) -> list[str]:
+    return list(dict.fromkeys(_name(entry, job) for entry in _matches(pattern, job)))
+
+
+def grep(text: str, pattern: str, limit: int, job: Job) -> str:
+    if not text or "\n" in text or len(text) > _MAX_NEEDLE or limit < 1:
+        raise UsageError(f"grep takes one line of 1 to {_MAX_NEEDLE} characters, and a limit above 0")
+    deadline = time.monotonic() + _GREP_S
+    rows: list[str] = []
+    for entry in _matches(pattern, job):
+        if time.monotonic() > deadline:
+            return "\n".join([*rows, f"[… stopped after {_GREP_S} s, at {_name(entry, job)}; narrow the pattern]"])
+        with suppress(Refusal), job.gate.open(entry) as file:
+            hits = load_text(item_at(entry, Search("", text)), file, entry.size, job).body
+            assert isinstance(hits, Hits)
+            lines = dict(zip(hits.lines.numbers, hits.lines.texts, strict=True))
+            rows += [
+                f"{_name(entry, job)}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]
+            ]
+            if len(rows) > limit or hits.found > len(hits.numbers):
+                return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]"])
+    return "\n".join(rows)
+
+
+def _matches(pattern: str, job: Job) -> Iterator[Entry]:
     _ask_policy(Item("glob", _limited(pattern)), job)
-    found = []
     for path in expand_glob(pattern, job.gate, job.lookup, job.settings):
-        try:
+        with suppress(Refusal):
             if (entry := job.gate.admit(path)) and job.permits(replace(item_at(entry), tier="derived")):
-                found.append(entry.target if entry.root == job.gate.roots[0] else entry.path.replace(os.sep, "/"))
-        except Refusal:
-            continue
-    return list(dict.fromkeys(found))
+                yield entry
+
+
+def _name(entry: Entry, job: Job) -> str:
+    return entry.target if entry.root == job.gate.roots[0] else entry.path.replace(os.sep, "/")
 
 
 def symbols(path: str, job: Job) -> tuple[Entry, list[str]] | None:

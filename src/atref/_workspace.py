@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _RECENT_FILES = 20
 
+Counter = str | Callable[[str], int]
 Spans = Sequence[tuple[int, int]]
 Attachments = Mapping[str, str | bytes]
 
@@ -79,6 +80,7 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
+        counter: Counter | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
@@ -86,7 +88,7 @@ class Workspace:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason."""
         from atref._pipeline import expand
 
-        return self._remember(expand(text, pasted, seen, self._job(mode, budget, attachments)))
+        return self._remember(expand(text, pasted, seen, self._job(mode, budget, counter, attachments)))
 
     async def aexpand(
         self,
@@ -94,6 +96,7 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
+        counter: Counter | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
@@ -106,7 +109,7 @@ class Workspace:
         def work() -> Expansion:
             from atref._pipeline import expand
 
-            return expand(text, pasted, seen, self._job(mode, budget, attachments, cancelled=cancelled))
+            return expand(text, pasted, seen, self._job(mode, budget, counter, attachments, cancelled=cancelled))
 
         try:
             return self._remember(await asyncio.to_thread(work))
@@ -119,6 +122,7 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
+        counter: Counter | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
@@ -126,7 +130,7 @@ class Workspace:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
         from atref._pipeline import expand
 
-        return expand(text, pasted, seen, self._job(mode, budget, attachments, preview=True))
+        return expand(text, pasted, seen, self._job(mode, budget, counter, attachments, preview=True))
 
     def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
         """The best paths for a query. Without `wait` it answers from what is indexed so far."""
@@ -144,6 +148,7 @@ class Workspace:
         if not self.settings.enabled:
             return None
         find = partial(self.find, limit=limit, wait=False)
+        pasted = () if self.settings.pasted_mentions else pasted
         return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._job()))
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
@@ -157,6 +162,12 @@ class Workspace:
         from atref._tools import glob
 
         return glob(pattern, self._job())
+
+    def grep(self, text: str, pattern: str = "**/*", limit: int = 100) -> str:
+        """`path:number:line` for up to `limit` lines that hold `text`, literally and in any case. Raises `Refusal`."""
+        from atref._tools import grep
+
+        return grep(text, pattern, limit, self._job("inject"))
 
     def close(self) -> None:
         """Stops the picker's thread and frees its index. A later search starts it again."""
@@ -176,12 +187,17 @@ class Workspace:
         return result
 
     def _job(
-        self, mode: Mode | None = None, budget: int | None = None, attachments: Attachments | None = None, **how: Any
+        self,
+        mode: Mode | None = None,
+        budget: int | None = None,
+        counter: Counter | None = None,
+        attachments: Attachments | None = None,
+        **how: Any,
     ) -> Job:
         from atref._sources.job import Job
 
         settings, gate = self._state
-        overrides: dict[str, Any] = {"mode": mode, "budget": budget}
+        overrides: dict[str, Any] = {"mode": mode, "budget": budget, "counter": counter}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
         return Job(settings, gate, self._loaders, self._policy, self._transport, dict(attachments or {}), **how)
 
@@ -193,13 +209,16 @@ def expand(
     settings: Settings | None = None,
     mode: Mode | None = None,
     budget: int | None = None,
+    counter: Counter | None = None,
     pasted: Spans = (),
     attachments: Attachments | None = None,
     seen: Collection[str] = (),
 ) -> Expansion:
     """One expansion, with no set-up. See `Workspace.expand`."""
     with Workspace(roots, settings=settings) as workspace:
-        return workspace.expand(text, mode=mode, budget=budget, pasted=pasted, attachments=attachments, seen=seen)
+        return workspace.expand(
+            text, mode=mode, budget=budget, counter=counter, pasted=pasted, attachments=attachments, seen=seen
+        )
 
 
 def _real_roots(roots: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from atref._picker.results import Found, Match
 from atref._picker.symbols import symbol_matches
 from atref._syntax.cursor import Draft, draft_at
 from atref._syntax.spelling import spell
+from atref._text import fold
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,19 @@ def complete(
     path, sigil, typed = draft.as_symbol() or ("", "", "")
     if path and (known := symbols(path)):
         matches = symbol_matches(path + sigil, typed, known[1], known[0].root or "", limit)
+        if not matches:
+            return None
         choices = [_choice(match, spell(path) + match.path[len(path) :], draft, text) for match in matches]
         building = truncated = False
     else:
         found = find(draft.query)
+        matches = list(found.matches)
+        # A near match would invite Enter to replace what follows the name.
+        if draft.may_be_over and not (matches := [one for one in matches if fold(draft.query) in fold(one.path)]):
+            return None
         choices = [
             _choice(match, spell(match.path + "/" if match.kind == "directory" else match.path), draft, text)
-            for match in found.matches
+            for match in matches
         ]
         building, truncated = found.building, found.truncated
     return Completion(

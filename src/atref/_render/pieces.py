@@ -9,7 +9,7 @@ from atref._errors import Reason
 from atref._render import context
 from atref._settings.values import Settings
 from atref._sources.item import Excerpt, Item
-from atref._tokens import CHARS_PER_TOKEN, counter_for, estimate, image_tokens
+from atref._tokens import CHARS_PER_TOKEN, counter_for, estimate_tokens, image_tokens
 from atref._types import Image, Ranges, Status
 from atref._wording import say
 
@@ -55,7 +55,7 @@ class Press:
 
     def tokens(self, size: int, text: str, *images: Image) -> int:
         """A size in tokens, which it already is unless characters are being counted."""
-        return estimate(text) + sum(map(image_tokens, images)) if self._in_chars else size
+        return estimate_tokens(text) + sum(map(image_tokens, images)) if self._in_chars else size
 
     def _image_size(self, image: Image | None) -> int:
         return image_tokens(image) * (CHARS_PER_TOKEN if self._in_chars else 1) if image else 0

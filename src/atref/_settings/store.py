@@ -14,7 +14,7 @@ FORMAT = 1
 _LOCK_WAIT_S = 10
 # TOML has no null, and a workspace must be able to switch a global value off.
 _NULL = "auto"
-_NULLABLE = ("encoding", "max_file_bytes", "ignore_dirs")
+_NULLABLE = ("encoding", "max_file_bytes", "ignore_dirs", "model", "base_url")
 
 
 def stored(workspace: StrPath | None, path: StrPath | None) -> dict[str, tuple[Any, str]]:

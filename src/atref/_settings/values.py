@@ -56,6 +56,10 @@ class Settings:
     extend_ignore_dirs: tuple[str, ...] = ()
     ignore_files: tuple[FileRule, ...] = (FileRule(".DS_Store"), FileRule("Thumbs.db"), FileRule("desktop.ini"))
     max_indexed: int = 2_000_000
+    pasted_mentions: bool = False
+    model: str | None = None
+    base_url: str | None = None
+    history_budget: int = 100_000
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -65,7 +69,7 @@ class Settings:
                 object.__setattr__(self, field.name, value)
             accepts, expected = _CHECKS[field.name]
             if not (value is None and field.default is None) and not accepts(value):
-                raise UsageError(f"{field.name} must be {expected}, not {value!r}")
+                raise UsageError(f"{field.name} must be {expected}, not {re.sub('//[^/]*@', '//…@', repr(value))}")
 
     @classmethod
     def load(cls, workspace: StrPath | None = None, *, path: StrPath | None = None) -> "Settings":
@@ -152,6 +156,13 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "max_file_bytes": _COUNT,
     "max_indexed": _COUNT,
     "offline": _FLAG,
+    "pasted_mentions": _FLAG,
+    "model": (_text(r"\S+"), "provider:name, or a name that base_url serves"),
+    "base_url": (
+        _text(r"https?://[^\s/@]+(?:/\S*)?"),
+        "an http(s) address with no password, such as http://localhost:11434/v1",
+    ),
+    "history_budget": _COUNT,
     "allow_files": (_each(_text(r"[^\0]+")), "a list of globs"),
     "allow_hosts": (
         _each(_text(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::[0-9]{1,5})?")),

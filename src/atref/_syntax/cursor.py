@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from atref._syntax.characters import QUOTES, SPACE
+from atref._syntax.characters import GLUED, QUOTES, SPACE, is_extension
 from atref._syntax.scan import MAX_READING, scan
 from atref._syntax.urls import address
 
@@ -20,6 +20,14 @@ class Draft(NamedTuple):
     start: int
     end: int
     query: str
+
+    @property
+    def may_be_over(self) -> bool:
+        """Whether prose or a range seems to follow a whole file name, as in `@a.py的` and `@a.py:5`."""
+        return any(
+            is_extension(found[1])
+            for found in re.finditer(rf"\.([A-Za-z0-9]+)(?:[^\w./\\ -]|{GLUED}|\.\Z)", self.query)
+        )
 
     def as_symbol(self) -> tuple[str, str, str] | None:
         """The path, the sigil and the start of a name, if that is what the query may be."""

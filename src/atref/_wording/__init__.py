@@ -1,8 +1,11 @@
 """Messages for people, each as (English, Chinese). One that reports a failure gives the cause and the next step."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
+
+from atref._errors import MissingExtra
 
 
 class Phrase(str):
@@ -22,6 +25,15 @@ def say(key: str, /, **values: object) -> Phrase:
     english, chinese = catalog()[key]
     translated = {name: value.zh if isinstance(value, Phrase) else value for name, value in values.items()}
     return _phrase(english.format(**values), chinese.format(**translated))
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around imports: turns a missing library into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(f"this {localise(say('missing_extra', extra=extra), 'en')}", name=error.name) from error
 
 
 def joined(parts: Iterable[str]) -> Phrase:

@@ -8,6 +8,94 @@ MESSAGES = {
     ),
     "pipe_unused": ("Piped input was not used: mention it as @stdin.", "管道输入未被使用：请用 @stdin 引用它。"),
     "no_pipe": ("@stdin stands for piped input, and nothing was piped in.", "@stdin 代表管道输入，但没有内容传入。"),
+    # The conversation
+    "no_model": (
+        "No model is set, so nothing was sent. Use --model provider:name, or store one with: atref config model NAME",
+        "未设置模型，因此没有发送。请加上 --model 提供方:名称，或保存一个：atref config model 名称",
+    ),
+    "bad_model": (
+        "Cannot use {model}: {cause}. A model is provider:name, or a name with --base-url.",
+        "无法使用 {model}：{cause}。模型应写成 提供方:名称，或写名称并加上 --base-url。",
+    ),
+    "wrong_key": (
+        "The provider refused the key (HTTP {status}). Check its API key variable, such as OPENAI_API_KEY.",
+        "提供方拒绝了密钥（HTTP {status}）。请检查对应的环境变量，例如 OPENAI_API_KEY。",
+    ),
+    "rate_limit": (
+        "Rate limit or quota reached ({cause}). Wait, then send again.",
+        "触发限流或额度不足（{cause}）。请稍后重发。",
+    ),
+    "too_long_for_model": (
+        "Too long for this model, so old context was set aside. Send again, or lower the budget.",
+        "内容超出模型的长度上限，已收起较早的上下文。请重发，或调低预算。",
+    ),
+    "refuses_images": (
+        "The server takes no images, so they are off now. Send again, or store it: atref config images false",
+        "服务器不接受图片，现已关闭图片。请重发，或保存此设置：atref config images false",
+    ),
+    "refuses_tools": (
+        "The server takes no tools, so they are off and the mode is inject now. Send again, or use --no-tools.",
+        "服务器不支持工具，现已关闭工具并改用 inject 模式。请重发，或加上 --no-tools。",
+    ),
+    "provider_error": ("The provider answered HTTP {status}: {cause}.", "提供方返回 HTTP {status}：{cause}。"),
+    "connection_lost": (
+        "No whole reply arrived ({cause}). Check the server and the network, then send again.",
+        "没有收到完整的回复（{cause}）。请检查服务器和网络后重发。",
+    ),
+    "empty_reply": ("The model answered with nothing. Send again.", "模型没有给出回复。请重发。"),
+    "too_many_requests": (
+        "The model was still calling tools after {limit} requests. Mention the files that it needs.",
+        "模型在 {limit} 次请求后仍在调用工具。请直接引用它需要的文件。",
+    ),
+    "reply_cut_short": ("The reply stopped at the model's length limit.", "回复达到模型的长度上限，已中止。"),
+    "shrunk_context": ("The history is full: old context became markers.", "历史记录已满：较早的上下文已换成标记。"),
+    "shrunk_tool_calls": (
+        "The history is full: old context became markers, and old tool calls were left out.",
+        "历史记录已满：较早的上下文已换成标记，较早的工具调用已省略。",
+    ),
+    "shrunk_replies": (
+        "The history is full: old context, tool calls and replies were left out. Your own words stay.",
+        "历史记录已满：较早的上下文、工具调用和回复已省略，你写的话都保留。",
+    ),
+    "replaces": ("Replaces the earlier snapshot of {names}.", "将取代之前的快照：{names}。"),
+    "tool_calls": ("tool calls: {names}", "工具调用：{names}"),
+    "no_tool_calls": ("no tool calls", "未调用工具"),
+    "usage": (
+        "{counted:,} tokens in (we estimated {ours:,}), {output:,} out",
+        "输入 {counted:,} token（估计 {ours:,}），输出 {output:,}",
+    ),
+    "no_usage": ("about {ours:,} tokens in; the provider gave no count", "输入约 {ours:,} token；提供方未返回用量"),
+    # The terminal
+    "greeting": ("Type @ to mention a file. /help lists the rest.", "输入 @ 引用文件，/help 查看帮助。"),
+    "help": (
+        "@           ↑ ↓ move, Tab or Enter accepts, → opens a folder, Esc closes\n"
+        "Alt-Enter   new line        Ctrl-C  stop a reply        Ctrl-D  quit\n"
+        "/refs TEXT  the receipt for TEXT, without sending it\n"
+        "/mode M     inject, auto or reference\n"
+        "/budget N   the most tokens of context, like 8000 or 32k\n"
+        "/clear      forget the conversation",
+        "@           选择文件：↑ ↓ 移动，Tab 或回车确认，→ 进入目录，Esc 关闭\n"
+        "Alt-Enter   换行        Ctrl-C  中止回复        Ctrl-D  退出\n"
+        "/refs 文本  只看回执，不发送\n"
+        "/mode 模式  inject、auto 或 reference\n"
+        "/budget N   上下文的 token 上限，例如 8000 或 32k\n"
+        "/clear      清空对话",
+    ),
+    "unknown_command": (
+        "There is no {name}. /help lists the commands.",
+        "没有 {name} 这个命令，/help 可查看全部命令。",
+    ),
+    "cleared": ("The conversation is forgotten.", "对话已清空。"),
+    "no_mentions": ("No mentions.", "没有引用。"),
+    "interrupted": ("Stopped. Your draft is kept.", "已中止，草稿已保留。"),
+    "allow_outside": ("{path} is outside the roots. Send it? [y/N] ", "{path} 不在根目录内。要发送吗？[y/N] "),
+    "cost": ("{used:,} of {limit:,} tokens", "{used:,} / {limit:,} token"),
+    "cost_in_chars": ("{used:,} of {limit:,} chars", "{used:,} / {limit:,} 字符"),
+    "model_unset": ("no model", "未设置模型"),
+    "still_indexing": ("still indexing…", "正在建立索引…"),
+    "menu_capped": ("the index is capped: raise max_indexed", "索引已达上限：请调高 max_indexed"),
+    "not_a_terminal": ("chat needs a terminal; in a script, use atref ask", "chat 需要终端；在脚本中请用 atref ask"),
+    # Finding
     "indexing": ("Indexing… {count:,} entries", "正在建立索引… {count:,} 项"),
     "index_capped": (
         "Only the {count:,} shallowest entries are indexed: raise max_indexed.",

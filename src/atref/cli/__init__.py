@@ -14,6 +14,8 @@ from atref import AtrefError
 _COMMANDS = {
     "expand": "print the context and the prompt, with a receipt on stderr",
     "find": "print the paths that best match a query",
+    "chat": "talk to a model, with a picker behind @",
+    "ask": "ask a model one thing: the reply on stdout, the receipt on stderr",
     "config": "show the settings in force and where each came from, or set one",
 }
 _USAGE_ERROR = 2

@@ -9,7 +9,7 @@ from typing import Any
 
 from atref import Settings, Workspace
 
-_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline")
+_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "model", "base_url")
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +29,18 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--offline", action="store_true", default=None, help="refuse every URL")
     add("--encoding", metavar="NAME", help="read files in this encoding instead of detecting it")
     add("--lang", choices=["en", "zh"], help="the language of messages (default: the locale's)")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        metavar="NAME",
+        help="provider:name, such as deepseek:deepseek-chat, or a name that --base-url serves",
+    )
+    add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:11434/v1")
+    add("--no-tools", action="store_true", help="give the model no file tools, and inject instead")
+    add_settings(parser)
 
 
 def amount(text: str) -> int:
@@ -56,6 +68,13 @@ def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
     flags = vars(arguments)
     stored = Settings.load(folders[0])
     changes: dict[str, Any] = {key: flags[key] for key in _OVERRIDES if flags.get(key) is not None}
+    if "no_tools" in flags:
+        # A model with tools can follow markers, and one without cannot.
+        usual = stored.mode if "mode" in Settings.origins(folders[0]) else "auto"
+        changes.setdefault("mode", "inject" if flags["no_tools"] else usual)
+        if flags["model"]:
+            # The stored address belongs to the stored model.
+            changes.setdefault("base_url", None)
     return replace(
         stored,
         allow_files=(*stored.allow_files, *(flags.get("allow_file") or ())),

@@ -1,0 +1,31 @@
+"""`atref ask`."""
+
+import argparse
+import asyncio
+
+from atref._assistant.conversation import Conversation
+from atref._assistant.events import TurnFailed
+from atref._text import visible
+from atref.cli import _options
+from atref.cli._input import read_input
+from atref.cli._printing import print_turn, tell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="?", metavar="TEXT", help="the prompt; - or nothing reads it from stdin")
+    _options.add_model(parser)
+    parser.add_argument("--quiet", action="store_true", help="print only the reply")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with _options.workspace(arguments) as workspace:
+        given = read_input(arguments.text, workspace)
+        if given.hint and not arguments.quiet:
+            tell(given.hint)
+        events = Conversation(workspace, not arguments.no_tools).send(given.text, attachments=given.attachments)
+        try:
+            asyncio.run(print_turn(events, show_prompt=not workspace.settings.model, quiet=arguments.quiet))
+        except TurnFailed as failure:
+            tell(visible(str(failure)), is_error=True)
+            return 1
+    return 0

@@ -1,0 +1,107 @@
+"""`atref chat`."""
+
+import argparse
+import asyncio
+import re
+import sys
+import threading
+from dataclasses import replace
+from typing import Any
+
+from atref import AtrefError, UsageError
+from atref._assistant.conversation import Conversation
+from atref._assistant.history import History
+from atref._text import visible
+from atref._wording import localise, say
+from atref.cli import _options
+from atref.cli._printing import print_receipt, print_turn, tell
+from atref.terminal._draft import Draft
+from atref.terminal._line import Line
+from atref.terminal._permission import Permissions
+
+add_arguments = _options.add_model
+
+# The prompt is drawn before the index and the provider's library compete with it.
+_WARM_UP_AFTER_S = 0.05
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with _options.workspace(arguments) as workspace, asyncio.Runner() as runner:
+        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+            raise UsageError(localise(say("not_a_terminal"), workspace.settings.lang))
+        _Chat(Conversation(workspace, not arguments.no_tools), runner).run()
+    return 0
+
+
+class _Chat:
+    def __init__(self, conversation: Conversation, runner: asyncio.Runner) -> None:
+        self._conversation = conversation
+        self._workspace = conversation.workspace
+        self._runner = runner
+        self._draft = Draft(conversation)
+        self._permissions = Permissions(self._workspace, self._agrees)
+
+    def run(self) -> None:
+        self._tell(say("greeting"))
+        warm_up = threading.Timer(_WARM_UP_AFTER_S, self._warm_up)
+        warm_up.daemon = True
+        warm_up.start()
+        line, kept = Line(self._draft), ""
+        while True:
+            try:
+                text = self._runner.run(line.read(kept))
+            except EOFError:
+                return
+            try:
+                kept = text
+                self._handle(text, self._draft.pasted.spans)
+                kept = ""
+            except AtrefError as error:
+                tell(visible(str(error)), is_error=True)
+            except (KeyboardInterrupt, EOFError):
+                print()
+                self._tell(say("interrupted"))
+            print()
+
+    def _warm_up(self) -> None:
+        self._workspace.find(limit=1)
+        self._conversation.prepare()
+
+    def _handle(self, text: str, pasted: list[tuple[int, int]]) -> None:
+        command = re.match(r"/([a-z]+)(?:\s+|$)", text)
+        name, rest = (command[1], text[command.end() :].strip()) if command else ("", "")
+        if name in ("", "refs"):
+            self._permissions.settle(text, pasted)
+        if not name:
+            events = self._conversation.send(text, pasted)
+            self._runner.run(print_turn(events, show_prompt=not self._workspace.settings.model))
+        elif name == "refs":
+            if not print_receipt(self._runner.run(self._conversation.expand(text, pasted))):
+                self._tell(say("no_mentions"))
+        elif name in ("mode", "budget"):
+            self._set(name, rest)
+        elif name == "clear":
+            self._conversation.history = History()
+            self._tell(say("cleared"))
+        elif name == "help":
+            self._tell(say("help"))
+        else:
+            raise UsageError(self._worded(say("unknown_command", name=f"/{name}")))
+
+    def _set(self, key: str, text: str) -> None:
+        if text:
+            try:
+                change: dict[str, Any] = {key: _options.amount(text) if key == "budget" else text}
+            except argparse.ArgumentTypeError as error:
+                raise UsageError(str(error)) from None
+            self._workspace.configure(replace(self._workspace.settings, **change))
+        tell(f"{key} = {getattr(self._workspace.settings, key)}")
+
+    def _agrees(self, path: str) -> bool:
+        return input(self._worded(say("allow_outside", path=visible(path)))).strip().lower() in ("y", "yes", "是")
+
+    def _tell(self, message: str) -> None:
+        tell(self._worded(message))
+
+    def _worded(self, message: str) -> str:
+        return localise(message, self._workspace.settings.lang)

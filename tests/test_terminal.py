@@ -1,0 +1,171 @@
+import random
+import sys
+
+import pytest
+from helpers import eventually, write
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+from screen import CTRL_C, CTRL_D, DOWN, ENTER, ESC, LEFT, RIGHT, TAB, UP, Terminal, paste
+from scripted import Dropped, Error
+
+import atref
+from atref.terminal import MentionCompleter
+from atref.terminal._pasted import Pasted
+
+
+@pytest.fixture
+def chat(root):
+    opened = []
+
+    def start(*flags):
+        opened.append(Terminal(sys.executable, "-m", "atref", "chat", *flags, cwd=root))
+        opened[-1].wait("32,000")
+        return opened[-1]
+
+    yield start
+    for terminal in opened:
+        terminal.close()
+        assert b"Traceback" not in terminal.raw
+
+
+def is_ready(terminal, draft="›"):
+    return lambda: terminal.draft == draft and "·" in "".join(terminal.lines[terminal.screen.cursor.y :])
+
+
+@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
+def test_picking_a_file_and_sending_it(chat, model, protocol):
+    model.script = ["beta is \x1b[31mtwo"]
+    terminal = chat(*model.flags(protocol))
+    terminal.type("explain @sr", until="▸ src/")
+    assert [terminal.screen.buffer[terminal.screen.cursor.y + 1][x].underscore for x in (2, 3, 4)] == [
+        True,
+        True,
+        False,
+    ]
+    terminal.type(RIGHT, until="▸ src/a.py")
+    terminal.type(DOWN + DOWN + UP, until="▸ src/b.py")
+    terminal.type(ENTER, until=lambda: terminal.draft == "› explain @src/b.py" and terminal.colour_of("@") == "green")
+    assert not model.requests
+    assert not any(line.startswith("  0 of") for line in terminal.lines)
+    terminal.type(ENTER, until="no tool calls; 100 tokens in")
+    shown = "\n".join(terminal.lines)
+    assert shown.index("✔ src/b.py") < shown.index("beta is \\x1b[31mtwo")
+    assert len(model.requests) == 1 and "1\tbeta = 2" in model.sent()
+    terminal.wait(is_ready(terminal))
+    terminal.type(UP, until=is_ready(terminal, "› explain @src/b.py"))
+    terminal.type(CTRL_C + CTRL_D)
+    eventually(lambda: not terminal.child.isalive())
+    assert terminal.child.exitstatus == 0
+
+
+def test_chinese_quotes_and_completing_mid_line(chat, root, model):
+    write(root, {"会议 记录/周报.md": "进度正常\n"})
+    terminal = chat("--lang", "zh", *model.flags())
+    terminal.type("看看@会议", until="▸ 会议 记录/")
+    terminal.type(RIGHT, until="▸ 会议 记录/周报.md")
+    terminal.type(TAB + "和@READ的区别" + LEFT * 3, until="▸ README.md")
+    terminal.type(TAB + "\x05" + "@src/a.py吗" + ENTER, until="未调用工具")
+    assert model.sent().endswith('看看@"会议 记录/周报.md" 和@README.md 的区别@src/a.py吗')
+
+
+def test_typing_colours_mentions_and_fetches_nothing(chat, serve):
+    server = serve({})
+    terminal = chat("--allow-host", server.host)
+    terminal.type(f"@nope.py @{server.url}/x @alice", until="nope.py: not found")
+    assert [terminal.colour_of(text) for text in ("@nope", "@http", "@alice")] == ["red", "cyan", "default"]
+    terminal.type(" @sr", until="▸ src/")
+    terminal.type(ESC, until=lambda: "▸ src/" not in terminal.lines)
+    assert not server.requests
+
+
+def test_pasted_mentions_stay_text_through_edits_and_a_failed_send(chat, model):
+    model.script = [Error(429, "slow down")]
+    terminal = chat(*model.flags())
+    terminal.type(paste("at @src/b.py") + "\x01" + "see @src/a.py " + ESC + ENTER + "\x05" + ENTER, until="Rate limit")
+    terminal.wait(is_ready(terminal, "  at @src/b.py"))
+    terminal.type(ENTER, until="no tool calls")
+    assert model.sent(0) == model.sent(1)
+    assert model.sent().endswith("see @src/a.py \nat @src/b.py")
+    assert "alpha" in model.sent() and "beta" not in model.sent()
+
+
+def test_ctrl_c_stops_a_reply_and_keeps_the_draft(chat, model):
+    model.script = [Dropped("thinking", stall=True)]
+    terminal = chat(*model.flags())
+    terminal.type("hello" + ENTER, until="thinking")
+    terminal.type(CTRL_C, until="Your draft is kept")
+    terminal.wait(is_ready(terminal, "› hello"))
+    terminal.type(ENTER, until="no tool calls")
+    assert model.sent() == "user\nhello"
+
+
+def test_a_file_outside_the_roots_is_asked_about_once_and_a_key_never(chat, home, model):
+    write(home, {"yes.txt": "agreed", "no.txt": "declined", "id_rsa": "private"})
+    terminal = chat(*model.flags())
+    terminal.type("@~/id_rsa @~/yes.txt和@~/no.txt " + ENTER, until="[y/N]")
+    terminal.type("y" + ENTER, until=lambda: "".join(terminal.lines).count("[y/N]") == 2)
+    terminal.type(ENTER, until="no tool calls")
+    terminal.wait(is_ready(terminal))
+    terminal.type(UP + ENTER, until="unchanged since")
+    assert "".join(terminal.lines).count("[y/N]") == 2
+    assert [word in model.sent(0) for word in ("agreed", "declined", "private")] == [True, False, False]
+
+
+def test_commands(chat, model):
+    terminal = chat(*model.flags())
+    for keys, answer in [
+        ("/help", "/refs TEXT"),
+        ("/refs @src/a.py ", "✔ src/a.py"),
+        ("/refs nothing", "No mentions."),
+        ("/budget 8k", "0 of 8,000 tokens"),
+        ("/mode reference", "· reference ·"),
+        ("first", "no tool calls"),
+        ("/clear", "forgotten"),
+        ("/usr/bin is a folder", lambda: len(model.requests) == 2),
+    ]:
+        terminal.type(keys + ENTER, until=answer)
+        terminal.wait(is_ready(terminal))
+    assert model.sent() == "user\n/usr/bin is a folder"
+    for keys, answer in [
+        ("/budget lots", "is not a number"),
+        ("/mode x", "mode must be"),
+        ("/nope", "There is no /nope"),
+    ]:
+        terminal.type(keys + ENTER, until=answer)
+        terminal.wait(is_ready(terminal, f"› {keys}"))
+        terminal.type(CTRL_C)
+
+
+def test_with_no_model_chat_shows_what_would_be_sent_and_it_needs_a_terminal(chat, cli):
+    terminal = chat()
+    terminal.type("@src/a.py " + ENTER, until="No model is set")
+    assert "<atref-context>" in terminal.lines
+    assert cli("chat")[::2] == (2, "atref: chat needs a terminal; in a script, use atref ask\n")
+
+
+def test_the_completer_serves_other_programs(root):
+    with atref.Workspace() as workspace:
+        completer = MentionCompleter(workspace)
+        workspace.find()
+
+        def first(text):
+            return [
+                (one.text, one.start_position) for one in completer.get_completions(Document(text), CompleteEvent())
+            ][:1]
+
+        assert (first("看@READ"), first("x @sr"), first("me@src")) == ([("@README.md ", -5)], [("@src/", -3)], [])
+
+
+def test_pasted_spans_follow_any_edits():
+    chance = random.Random(0)
+    for _ in range(200):
+        pasted, letters = Pasted(), []
+        for _ in range(15):
+            at, action = chance.randint(0, len(letters)), chance.choice(["paste", "", "delete"])
+            new = [
+                (letter, bool(action)) for letter in chance.choices("a@", k={"paste": 3, "": 1, "delete": 0}[action])
+            ]
+            letters[at : at + 2 * (action == "delete")] = new
+            pasted.follow("".join(letter for letter, _ in letters), at + len(new), action * bool(new))
+            flagged = [index for start, end in pasted.spans for index in range(start, end)]
+            assert flagged == [index for index, (_, is_pasted) in enumerate(letters) if is_pasted]
