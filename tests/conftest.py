@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from helpers import write
+from hosting import Hosted
 from scripted import Model
 
 
@@ -103,3 +104,15 @@ def model(serve):
     scripted = Model(serve)
     yield scripted
     scripted.released.set()
+
+
+@pytest.fixture
+def host():
+    started = []
+    yield lambda app: started.append(Hosted(app)) or started[-1]
+    for hosted in started:
+        hosted.stop()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-browser", action="store_true", help="fail the browser tests instead of skipping them")

@@ -33,8 +33,9 @@ class Conversation:
         self._model: Any = None
         self._estimated = self._counted = _PRIOR_TOKENS
 
-    def prepare(self) -> None:
-        """Imports the provider's library, which takes seconds, so that the first turn need not."""
+    def warm_up(self) -> None:
+        """Builds the index and imports the provider's library. Each can take seconds, so call it in a thread."""
+        self.workspace.find(limit=1)
         with suppress(TurnFailed):
             self._connect()
 

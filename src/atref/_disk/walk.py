@@ -10,7 +10,7 @@ from atref._disk import deny, skip
 from atref._disk.gate import Gate
 from atref._disk.ignore import IGNORE_FILE, Rules, repository_files, repository_top
 from atref._errors import Refusal
-from atref._settings.values import FileRule, Settings
+from atref._settings.values import Settings
 
 
 class Folder(NamedTuple):
@@ -41,7 +41,7 @@ class Walker:
             settings.extend_ignore_dirs
         )
         self._skipped_uncurated = self._skipped | skip.UNLESS_CURATED if built_in else self._skipped
-        self._hidden = file_filter(settings.ignore_files)
+        self._hidden = file_filter(settings)
 
     def walk(self, top: str, wanted: Callable[[Folder, str], bool] = lambda *_: True) -> Iterator[Folder]:
         """Shallow folders first, each level in name order. An ignored `top` yields nothing."""
@@ -120,7 +120,8 @@ def _own_rules(path: str, rules: Rules, names: list[str]) -> Rules:
     return rules.with_file(os.path.join(path, IGNORE_FILE)) if IGNORE_FILE in names else rules
 
 
-def file_filter(rules: tuple[FileRule, ...]) -> Callable[[list[str]], list[str]]:
+def file_filter(settings: Settings) -> Callable[[list[str]], list[str]]:
+    rules = settings.ignore_files + settings.extend_ignore_files
     exact = {rule.pattern for rule in rules if not rule.regex and rule.case_sensitive}
     any_case = {rule.pattern.lower() for rule in rules if not rule.regex and not rule.case_sensitive}
     regexes = [re.compile(rule.pattern, 0 if rule.case_sensitive else re.IGNORECASE) for rule in rules if rule.regex]

@@ -19,7 +19,8 @@ _WORTH_SAVING = 40
 
 def identity(gate: Gate, settings: Settings) -> str:
     """Everything but the disk that decides what is indexed."""
-    rules = settings.ignore_dirs, settings.extend_ignore_dirs, settings.ignore_files, settings.max_indexed
+    files = settings.ignore_files + settings.extend_ignore_files
+    rules = settings.ignore_dirs, settings.extend_ignore_dirs, files, settings.max_indexed
     return repr((gate.roots, gate.allowances, rules, os.environ.get("XDG_CONFIG_HOME"), os.path.expanduser("~")))
 
 

@@ -54,7 +54,7 @@ def _listings(folder: str, gate: Gate, settings: Settings) -> Iterator[tuple[int
         with suppress(Refusal):
             if os.path.isdir(path) and gate.admit(path):
                 listing = walker.scan(path, Rules())
-                files = set(listing.files).difference(file_filter(settings.ignore_files)(listing.files))
+                files = set(listing.files).difference(file_filter(settings)(listing.files))
                 names = offerable([*files, *(name + "/" for name in listing.folders + listing.links)])
                 on_disk = os.path.relpath(path, start).replace(os.sep, "/") + "/" if rest == folder else folder
                 prefix = on_disk if fold(on_disk) == fold(folder) else folder.removeprefix("./")

@@ -55,6 +55,7 @@ class Settings:
     ignore_dirs: tuple[str, ...] | None = None
     extend_ignore_dirs: tuple[str, ...] = ()
     ignore_files: tuple[FileRule, ...] = (FileRule(".DS_Store"), FileRule("Thumbs.db"), FileRule("desktop.ini"))
+    extend_ignore_files: tuple[FileRule, ...] = ()
     max_indexed: int = 2_000_000
     pasted_mentions: bool = False
     model: str | None = None
@@ -65,7 +66,7 @@ class Settings:
         for field in fields(self):
             value = getattr(self, field.name)
             if isinstance(value, list | tuple):
-                value = tuple(map(_file_rule, value) if field.name == "ignore_files" else value)
+                value = tuple(map(_file_rule, value) if field.name.endswith("ignore_files") else value)
                 object.__setattr__(self, field.name, value)
             accepts, expected = _CHECKS[field.name]
             if not (value is None and field.default is None) and not accepts(value):
@@ -141,6 +142,10 @@ def _text(pattern: str) -> Callable[[object], bool]:
 _FLAG = _flag, "true or false"
 _COUNT = _count, "a whole number above 0"
 _NAMES = _each(_text(r"[^/\\]+")), "a list of folder names, without slashes"
+_RULES = (
+    _each(lambda rule: isinstance(rule, FileRule)),
+    "a list of names, or of tables with pattern, regex and case_sensitive",
+)
 _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "enabled": _FLAG,
     "mode": (lambda value: value in get_args(Mode), "inject, auto or reference"),
@@ -170,8 +175,6 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     ),
     "ignore_dirs": _NAMES,
     "extend_ignore_dirs": _NAMES,
-    "ignore_files": (
-        _each(lambda rule: isinstance(rule, FileRule)),
-        "a list of names, or of tables with pattern, regex and case_sensitive",
-    ),
+    "ignore_files": _RULES,
+    "extend_ignore_files": _RULES,
 }

@@ -65,6 +65,10 @@ MESSAGES = {
         "输入 {counted:,} token（估计 {ours:,}），输出 {output:,}",
     ),
     "no_usage": ("about {ours:,} tokens in; the provider gave no count", "输入约 {ours:,} token；提供方未返回用量"),
+    "still_answering": (
+        "The last message is still being answered. Wait, or stop it.",
+        "上一条消息仍在回复中。请等待或中止它。",
+    ),
     # The terminal
     "greeting": ("Type @ to mention a file. /help lists the rest.", "输入 @ 引用文件，/help 查看帮助。"),
     "help": (

@@ -16,6 +16,7 @@ _COMMANDS = {
     "find": "print the paths that best match a query",
     "chat": "talk to a model, with a picker behind @",
     "ask": "ask a model one thing: the reply on stdout, the receipt on stderr",
+    "web": "open the composer in a browser",
     "config": "show the settings in force and where each came from, or set one",
 }
 _USAGE_ERROR = 2

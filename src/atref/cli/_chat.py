@@ -43,7 +43,7 @@ class _Chat:
 
     def run(self) -> None:
         self._tell(say("greeting"))
-        warm_up = threading.Timer(_WARM_UP_AFTER_S, self._warm_up)
+        warm_up = threading.Timer(_WARM_UP_AFTER_S, self._conversation.warm_up)
         warm_up.daemon = True
         warm_up.start()
         line, kept = Line(self._draft), ""
@@ -62,10 +62,6 @@ class _Chat:
                 print()
                 self._tell(say("interrupted"))
             print()
-
-    def _warm_up(self) -> None:
-        self._workspace.find(limit=1)
-        self._conversation.prepare()
 
     def _handle(self, text: str, pasted: list[tuple[int, int]]) -> None:
         command = re.match(r"/([a-z]+)(?:\s+|$)", text)

@@ -70,7 +70,8 @@ def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
     changes: dict[str, Any] = {key: flags[key] for key in _OVERRIDES if flags.get(key) is not None}
     if "no_tools" in flags:
         # A model with tools can follow markers, and one without cannot.
-        usual = stored.mode if "mode" in Settings.origins(folders[0]) else "auto"
+        has_model = flags["model"] or stored.model
+        usual = "auto" if has_model and "mode" not in Settings.origins(folders[0]) else stored.mode
         changes.setdefault("mode", "inject" if flags["no_tools"] else usual)
         if flags["model"]:
             # The stored address belongs to the stored model.

@@ -1,0 +1,124 @@
+"""The routes."""
+
+import asyncio
+from collections.abc import AsyncIterable, Mapping
+from contextlib import aclosing
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from atref import UsageError, Workspace
+from atref._text import clip
+from atref.web import _contract as wire
+from atref.web import _settings, _views
+from atref.web._chats import Chats
+from atref.web._guard import Guard
+
+_STATIC = Path(__file__).parent / "static"
+_PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": wire.Problem, "description": "`detail` names the cause"}}
+
+
+def create_app(
+    workspaces: Workspace | Mapping[str, Workspace],
+    *,
+    token: str | None,
+    settings: _settings.Policy = "fixed",
+    tools: bool = True,
+) -> FastAPI:
+    """The page, the composer's files and its API. A lone workspace is named `default`.
+
+    With `token=None` anyone who reaches the app can read the roots: mount it behind your own authentication.
+    `settings` says whether a browser's changes are refused, applied, or applied and saved.
+    """
+    named = {"default": workspaces} if isinstance(workspaces, Workspace) else dict(workspaces)
+    if not named or token == "" or settings not in get_args(_settings.Policy):
+        raise UsageError("create_app takes a workspace, a token that is None or not empty, and fixed, live or saved")
+    app = FastAPI(title="atref", version="1", docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, token=token)
+    app.add_exception_handler(UsageError, _problem)
+    app.add_exception_handler(RequestValidationError, _problem)
+    app.include_router(_routes(named, settings, Chats(tools)), prefix="/api", responses=_PROBLEMS)
+    app.mount("/static", _Files(directory=_STATIC))
+    app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
+    return app
+
+
+def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats) -> APIRouter:
+    async def find(workspace: str) -> Workspace:
+        if workspace not in named:
+            raise HTTPException(404, "there is no workspace of that name; /api/workspaces lists them")
+        return named[workspace]
+
+    Found = Annotated[Workspace, Depends(find)]
+    api = APIRouter(generate_unique_id_function=lambda route: route.name)
+
+    @api.get("/workspaces")
+    def workspaces() -> list[str]:
+        return list(named)
+
+    @api.post("/{workspace}/complete")
+    def complete(space: Found, caret: wire.Caret) -> wire.Completion | None:
+        """The choices for the mention under the cursor. It never waits for the index."""
+        return _views.completion(
+            space.complete(caret.text, caret.cursor, pasted=caret.pasted), caret, space.settings.mode
+        )
+
+    @api.post("/{workspace}/preview")
+    def preview(space: Found, draft: wire.Draft) -> wire.Preview:
+        """The cost so far, with no content. No URL is fetched."""
+        return _views.preview(
+            chats.of(space, draft.conversation).preview(draft.text, draft.pasted), space.settings.enabled
+        )
+
+    @api.post("/{workspace}/expand")
+    async def expand(space: Found, draft: wire.Draft) -> wire.Expansion:
+        result = await chats.of(space, draft.conversation).expand(draft.text, draft.pasted)
+        return _views.expansion(result, space.settings.enabled)
+
+    @api.post("/{workspace}/source")
+    async def source(space: Found, pointer: wire.Pointer) -> wire.Content:
+        """Exactly what the model will get for one source. URLs are fetched only if it is one that is still pending."""
+        conversation = chats.of(space, pointer.conversation)
+        shown = _views.content(await asyncio.to_thread(conversation.preview, pointer.text, pointer.pasted), pointer)
+        if shown.source.status != "pending":
+            return shown
+        return _views.content(await conversation.expand(pointer.text, pointer.pasted), pointer)
+
+    @api.post("/{workspace}/chat")
+    async def chat(space: Found, draft: wire.Draft) -> AsyncIterable[wire.Event]:
+        """One turn, as JSON Lines."""
+        async with aclosing(chats.turn(space, draft)) as events:
+            async for event in events:
+                yield event
+
+    @api.get("/{workspace}/settings")
+    def settings(space: Found) -> wire.Settings:
+        return _settings.shown(space.settings, policy)
+
+    @api.patch("/{workspace}/settings")
+    def change_settings(space: Found, change: wire.Change) -> wire.Settings:
+        if policy == "fixed":
+            raise HTTPException(403, "the host has fixed these settings")
+        _settings.apply(change, space, [other for other in named.values() if other is not space], policy)
+        return _settings.shown(space.settings, policy)
+
+    return api
+
+
+class _Files(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Any:
+        response = super().file_response(full_path, *arguments, **options)
+        # Windows' registry often calls .js plain text, which a browser will not run as a module.
+        if str(full_path).endswith(".js"):
+            response.headers["content-type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def _problem(_: Request, error: Exception) -> JSONResponse:
+    faults = error.errors()[:5] if isinstance(error, RequestValidationError) else []
+    detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults) or str(error)
+    return JSONResponse(wire.Problem(detail=clip(detail, 1000)).model_dump(), 422)

@@ -1,0 +1,161 @@
+"""Everything that crosses the wire. Offsets are code points."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
+
+Mode = Literal["inject", "auto", "reference"]
+Offset = Annotated[StrictInt, Field(ge=0)]
+Span = tuple[Offset, Offset]
+Budget = Annotated[StrictInt, Field(ge=1, le=10_000_000)]
+# A name on disk need not be valid Unicode, and JSON must be.
+Text = Annotated[
+    str, BeforeValidator(lambda text: text.encode(errors="replace").decode() if isinstance(text, str) else text)
+]
+
+
+class _In(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Out(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Problem(_Out):
+    detail: Text
+
+
+class Draft(_In):
+    """With a `conversation`, what that has already been sent counts as unchanged."""
+
+    text: Text
+    pasted: list[Span] = Field(default=[], max_length=10_000)
+    conversation: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{8,64}$")
+
+
+class Caret(Draft):
+    cursor: Offset
+
+
+class Pointer(Draft):
+    """One source of the draft: the index of a mention, and the `target` of one of its sources."""
+
+    mention: Offset
+    target: Text
+
+
+class Edit(_Out):
+    start: int
+    end: int
+    text: Text
+    cursor: int
+
+
+class Match(_Out):
+    path: Text
+    kind: Literal["file", "directory", "symbol"]
+    positions: list[int]
+
+
+class Choice(_Out):
+    match: Match
+    accept: Edit
+    step: Edit | None
+
+
+class Completion(_Out):
+    """`at_end`: the cursor is at the end of the mention."""
+
+    span: Span
+    query: Text
+    choices: list[Choice]
+    building: bool
+    truncated: bool
+    at_end: bool = False
+
+
+class Mention(_Out):
+    text: Text
+    span: Span
+    sources: list[int]
+
+
+class Source(_Out):
+    target: Text
+    selector: Text | None
+    kind: str
+    tier: str
+    status: str
+    reason: str | None
+    message: Text
+    count: int
+    chars: int
+    tokens: int
+
+
+class Cost(_Out):
+    limit: int
+    used: int
+    counter: str
+
+
+class Preview(_Out):
+    enabled: bool
+    mode: Mode
+    tokens: int
+    budget: Cost
+    mentions: list[Mention]
+    sources: list[Source]
+
+
+class Expansion(Preview):
+    prompt: Text
+    context: Text
+    receipt: Text
+
+
+class Content(_Out):
+    """What the model gets for one source. `image` is a data URL."""
+
+    source: Source
+    content: Text
+    image: str | None
+
+
+class Event(_Out):
+    """A turn is one `receipt`, any `notice`, `delta` and `tool` events, and last `done` or `error`."""
+
+    type: Literal["receipt", "notice", "delta", "tool", "done", "error"]
+    text: Text = ""
+    receipt: Preview | None = None
+
+
+class Rule(_In):
+    pattern: Text = Field(min_length=1, max_length=500)
+    regex: StrictBool = False
+    case_sensitive: StrictBool = False
+    scope: Literal["global", "workspace"] = "global"
+
+
+class Change(_In):
+    """Only these can be changed from a browser. What is null stays as it is."""
+
+    enabled: StrictBool | None = None
+    mode: Mode | None = None
+    budget: Budget | None = None
+    pasted_mentions: StrictBool | None = None
+    lang: Literal["en", "zh"] | None = None
+    rules: list[Rule] | None = Field(default=None, max_length=200)
+
+
+class Settings(_Out):
+    enabled: bool
+    mode: Mode
+    budget: int
+    pasted_mentions: bool
+    lang: Literal["en", "zh"]
+    rules: list[Rule]
+    default_rules: list[Rule]
+    model: str | None
+    editable: bool

@@ -1,0 +1,69 @@
+"""Checks each request's token, `Host`, `Origin` and size before any route sees it."""
+
+import hmac
+import re
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# A prompt at its 5 MB limit, with room for JSON's escapes.
+MAX_BODY_BYTES = 16 << 20
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    """With no token the host's own authentication is trusted, and so is its `Host`."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app = app
+        self._token = token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        received = 0
+
+        async def limited() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise HTTPException(413, f"the request is over {MAX_BODY_BYTES >> 20} MB")
+            return message
+
+        async def hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await (self._objection(HTTPConnection(scope)) or self._app)(scope, limited, hardened)
+
+    def _objection(self, request: HTTPConnection) -> JSONResponse | None:
+        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+        # Any other name means that a stranger's domain has been pointed at this machine.
+        if self._token and not re.fullmatch(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", host):
+            return JSONResponse({"detail": "the Host header must be 127.0.0.1 or localhost"}, 403)
+        if origin is not None and origin.partition("://")[2] != host:
+            return JSONResponse({"detail": "the Origin header names another site"}, 403)
+        # A module's own imports cannot carry a token, and these files are the same for everyone.
+        is_static = request.scope["path"].removeprefix(request.scope.get("root_path", "")).startswith("/static/")
+        given = request.headers.get("authorization", "").removeprefix("Bearer ") or request.query_params.get(
+            "token", ""
+        )
+        if self._token and not is_static and not hmac.compare_digest(given.encode(), self._token.encode()):
+            detail = "the token is missing or wrong; open the address that `atref web` printed"
+            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+        return None

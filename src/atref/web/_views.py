@@ -1,0 +1,45 @@
+"""An expansion as the browser may see it. In `reference` mode that is never a file's content, a diff's included."""
+
+from base64 import b64encode
+
+from atref import Completion, Expansion, Source, UsageError
+from atref.web import _contract as wire
+
+
+def preview(result: Expansion, enabled: bool) -> wire.Preview:
+    fields = {name: getattr(result, name) for name in ("mode", "tokens", "budget", "mentions", "sources")}
+    return wire.Preview(enabled=enabled, **fields)
+
+
+def expansion(result: Expansion, enabled: bool) -> wire.Expansion:
+    context = result.context
+    for source in result.sources:
+        if _is_withheld(source, result):
+            context = context.replace(source.content, source.marker, 1)
+    return wire.Expansion(
+        **vars(preview(result, enabled)), prompt=result.prompt, context=context, receipt=result.receipt()
+    )
+
+
+def content(result: Expansion, pointer: wire.Pointer) -> wire.Content:
+    indexes = result.mentions[pointer.mention].sources if pointer.mention < len(result.mentions) else ()
+    if not indexes:
+        raise UsageError(f"the text has no mention {pointer.mention} with a source")
+    sources = [result.sources[index] for index in indexes]
+    # Fetching a URL can move its end, and so change its target.
+    source = next((source for source in sources if source.target == pointer.target), sources[0])
+    image = f"data:{source.image.media_type};base64,{b64encode(source.image.data).decode()}" if source.image else None
+    text = source.marker if _is_withheld(source, result) else source.content
+    return wire.Content(source=wire.Source.model_validate(source), content=text, image=image)
+
+
+def completion(found: Completion | None, caret: wire.Caret, mode: str) -> wire.Completion | None:
+    if found is None or (mode == "reference" and any(choice.match.kind == "symbol" for choice in found.choices)):
+        return None
+    shown = wire.Completion.model_validate(found)
+    shown.at_end = caret.text[caret.cursor : found.span[1]] in ("", '"')
+    return shown
+
+
+def _is_withheld(source: Source, result: Expansion) -> bool:
+    return result.mode == "reference" and source.kind == "git" and source.tier == "derived" and bool(source.content)

@@ -1,0 +1,51 @@
+// Builds elements. Strings only ever become text nodes or attribute values.
+
+/**
+ * An attribute that is a function listens for the event of its name, and one that is false is left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | boolean | ((event: any) => unknown)>} [attributes]
+ * @param {(Node | string | false | null)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") made.addEventListener(name, value);
+    else if (value !== false) made.setAttribute(name, value === true ? "" : value);
+  }
+  made.append(...children.filter((child) => child !== false && child !== null));
+  return made;
+}
+
+const SHEET = "M4 1.5h5l3.5 3.5v9.5H4zM9 1.5V5h3.5";
+/** @type {Record<string, string>} */
+const ICONS = {
+  file: SHEET,
+  document: `${SHEET}M6 8.5h4.5M6 11.5h4.5`,
+  code: "M5.5 4.5 2 8l3.5 3.5M10.5 4.5 14 8l-3.5 3.5",
+  directory: "M1.5 3h4.5L7.5 5h7v8h-13z",
+  image: "M2 3h12v10H2zM2 11l3.5-3.5L9 11l2-2 3 3M10.5 6h.01",
+  symbol: "M6.5 2.5l-1.5 11M11 2.5l-1.5 11M3 6h10.5M2.5 10H13",
+  glob: "M8 2.5v11M3.2 5.3l9.6 5.4M12.8 5.3l-9.6 5.4",
+  url: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8h12M8 2c-3 3-3 9 0 12c3-3 3-9 0-12",
+  git: "M8 2.5v7M4.5 6h7M4.5 13h7",
+  close: "M4 4l8 8M12 4l-8 8",
+};
+/** @type {Record<string, RegExp>} */
+const BY_NAME = {
+  image: /\.(png|jpe?g|gif|webp|svg)$/i,
+  document: /\.(md|txt|rst|pdf|docx|xlsx|pptx|ipynb)$/i,
+  code: /\.([cm]?[jt]sx?|pyi?|go|rs|java|[ch](pp)?|cc|cs|rb|php|sh|css|html|vue|swift|kt)$/i,
+};
+
+/** @param {string} kind @param {string} [name] */
+export function icon(kind, name = "") {
+  const type = (kind === "file" && Object.keys(BY_NAME).find((key) => BY_NAME[key].test(name))) || kind;
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  path.setAttribute("d", ICONS[type] ?? SHEET);
+  svg.setAttribute("viewBox", "0 0 16 16");
+  svg.setAttribute("aria-hidden", "true");
+  svg.setAttribute("class", `icon icon-${type}`);
+  svg.append(path);
+  return svg;
+}

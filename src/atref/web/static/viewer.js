@@ -1,0 +1,37 @@
+// The dialog that shows exactly what the model will get for one source.
+
+import { element, icon } from "./dom.js";
+import { label, standing } from "./references.js";
+import { say } from "./words.js";
+
+/** @param {ShadowRoot} parent @param {import("./types.js").Content} shown @param {string} lang */
+export function view(parent, { source, content, image }, lang) {
+  const close = element(
+    "button",
+    { class: "remove", "aria-label": say(lang, "close"), click: () => dialog.close() },
+    icon("close"),
+  );
+  /** @type {HTMLDialogElement} */
+  const dialog = element(
+    "dialog",
+    {
+      "aria-labelledby": "viewed",
+      close: () => dialog.remove(),
+      click: (event) => event.target === dialog && dialog.close(),
+    },
+    element("div", { class: "heading" }, element("h2", { id: "viewed" }, label(source)), close),
+    element(
+      "p",
+      { "data-status": source.status },
+      [standing(source, lang), source.message].filter(Boolean).join(" · "),
+    ),
+    element(
+      "pre",
+      { tabindex: "0", role: "region", "aria-label": say(lang, "modelGets") },
+      content || say(lang, "nothingSent"),
+      image && element("img", { src: image, alt: label(source) }),
+    ),
+  );
+  parent.append(dialog);
+  dialog.showModal();
+}

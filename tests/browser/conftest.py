@@ -1,0 +1,83 @@
+import chromium
+import pytest
+from helpers import REPOSITORY
+from playwright.sync_api import expect, sync_playwright
+
+import atref
+from atref.web import create_app
+
+AXE = REPOSITORY / "node_modules/axe-core/axe.min.js"
+# Only to end a hang.
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def browser(request):
+    if not (chromium.executable() and AXE.exists()):
+        (pytest.fail if request.config.option.require_browser else pytest.skip)(
+            "the browser tests need chromium and npm on PATH"
+        )
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
+
+
+class Tab:
+    """The page, and the parts of its composer."""
+
+    def __init__(self, page):
+        self.page, self.keys = page, page.keyboard
+        self.box = page.get_by_role("textbox", name="Message").or_(page.get_by_role("textbox", name="消息"))
+        self.menu = page.locator(".menu")
+        self.options = page.locator(".menu [role=option]")
+        self.chosen = page.locator("[aria-selected=true] .name")
+        self.chips = page.locator(".bar .label")
+        self.meter = page.locator(".meter")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def paste(self, text):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.keys.press("ControlOrMeta+v")
+
+    def violations(self):
+        self.page.evaluate(AXE.read_text())
+        found = self.page.evaluate("axe.run({preload: false})")["violations"]
+        return [(one["id"], [node["html"] for node in one["nodes"]]) for one in found]
+
+
+@pytest.fixture
+def visit(browser):
+    contexts, errors = [], []
+
+    def start(url, **options):
+        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
+        page.goto(url)
+        return Tab(page)
+
+    yield start
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def open_page(visit, root, host, model):
+    workspaces = []
+
+    def start(context=None, **settings):
+        workspace = atref.Workspace(settings=atref.Settings(**{"model": "m", "base_url": f"{model.url}/v1"} | settings))
+        workspaces.append(workspace)
+        workspace.find()
+        server = host(create_app(workspace, token="secret", settings="saved"))
+        tab = visit(f"{server.url}/?token=secret", **context or {})
+        tab.server = server
+        expect(tab.box).to_be_focused()
+        return tab
+
+    yield start
+    for workspace in workspaces:
+        workspace.close()

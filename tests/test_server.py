@@ -1,0 +1,202 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+from fastapi import FastAPI
+from helpers import eventually, git, write
+from producers import image
+from scripted import Dropped
+
+import atref
+from atref.web import create_app
+
+
+@pytest.fixture
+def connect(root, host):
+    opened = []
+
+    def start(policy="saved", **settings):
+        workspace = atref.Workspace(settings=atref.Settings(**settings))
+        url = host(create_app(workspace, token="secret", settings=policy)).url
+        opened.extend(
+            [workspace, httpx2.Client(base_url=f"{url}/api/default/", headers={"Authorization": "Bearer secret"})]
+        )
+        workspace.find()
+        return opened[-1]
+
+    yield start
+    for one in opened:
+        one.close()
+
+
+@pytest.mark.parametrize(
+    ("headers", "status", "says"),
+    [
+        ({"Authorization": ""}, 401, "token"),
+        ({"Authorization": "Bearer sécret".encode()}, 401, "token"),
+        ({"Host": "rebound.example.com"}, 403, "Host"),
+        ({"Host": "localhost.example.com"}, 403, "Host"),
+        ({"Origin": "https://example.com"}, 403, "Origin"),
+        ({"Origin": "http://127.0.0.1:1"}, 403, "Origin"),
+        ({"Origin": "null"}, 403, "Origin"),
+    ],
+)
+def test_the_token_host_and_origin_are_checked(connect, headers, status, says):
+    client = connect()
+    for path in ("settings", "../../", "../../openapi.json"):
+        answer = client.get(path, headers=headers)
+        assert (answer.status_code, says in answer.json()["detail"]) == (status, True)
+        assert client.get(path).status_code == 200
+        assert "default-src 'none'; script-src 'self'" in answer.headers["Content-Security-Policy"]
+
+
+def test_only_the_composers_own_files_need_no_token(connect):
+    client = connect()
+    client.headers.pop("Authorization")
+    assert client.get("../../static/composer.js").headers["Content-Type"].startswith("text/javascript")
+    assert client.get("../../static/%2e%2e/_app.py").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("method", "route", "content", "status", "says"),
+    [
+        ("POST", "preview", "{", 422, "JSON"),
+        ("POST", "preview", b"\xff", 400, "parsing"),
+        ("POST", "preview", '{"text": 1}', 422, "body.text"),
+        ("POST", "preview", '{"text": "", "roots": ["/"]}', 422, "body.roots"),
+        ("POST", "preview", '{"text": "", "pasted": [[0, 5]]}', 422, "pasted span"),
+        ("POST", "complete", '{"text": "", "cursor": 5}', 422, "cursor"),
+        ("POST", "source", '{"text": "@x", "mention": 0, "target": ""}', 422, "no mention 0"),
+        ("POST", "expand", lambda: json.dumps({"text": "x" * (6 << 20)}), 422, "over 5 MB"),
+        ("POST", "expand", lambda: iter([b" " * (1 << 20)] * 17), 413, "over 16 MB"),
+        ("POST", "../%2Ftmp/preview", '{"text": ""}', 404, "Not Found"),
+        ("POST", "../other/preview", '{"text": ""}', 404, "no workspace"),
+        ("PATCH", "settings", '{"allow_files": ["/**"]}', 422, "body.allow_files"),
+        ("PATCH", "settings", '{"base_url": "http://example.com"}', 422, "body.base_url"),
+        ("PATCH", "settings", '{"rules": [{"pattern": "(", "regex": true}]}', 422, "'(' is not a valid regex"),
+    ],
+)
+def test_a_bad_request_gets_its_cause(connect, home, method, route, content, status, says):
+    content = content() if callable(content) else content
+    answer = connect().request(method, route, content=content, headers={"Content-Type": "application/json"})
+    assert (answer.status_code, says in answer.json()["detail"]) == (status, True)
+    assert not (home / "config.toml").exists()
+
+
+def test_a_source_is_exactly_what_the_model_gets_and_a_preview_has_no_content(connect, root):
+    write(root, {"a.png": image(), os.fsdecode(b"odd\xff.txt"): "x"})
+    client, draft = connect(), {"text": "🙂 @src/*.py @a.png @odd*"}
+    preview = client.post("preview", json=draft)
+    assert "alpha" not in preview.text
+    assert preview.json()["mentions"][0] == {"text": "@src/*.py", "span": [2, 11], "sources": [0, 1]}
+    assert client.post("expand", json=draft).json()["context"] == atref.expand(draft["text"]).context
+    shown = client.post("source", json=draft | {"mention": 0, "target": "src/b.py"}).json()
+    assert shown["content"] == atref.expand(draft["text"]).sources[1].content
+    assert (
+        client.post("source", json=draft | {"mention": 1, "target": "a.png"})
+        .json()["image"]
+        .startswith("data:image/png")
+    )
+
+
+def test_a_url_is_fetched_only_when_it_is_the_one_that_is_opened(connect, serve):
+    site = serve({"/": (200, {"Content-Type": "text/plain"}, "the page")})
+    client, draft = connect(allow_hosts=[site.host]), {"text": f"@src/a.py @{site.url}/", "target": ""}
+    assert ("alpha" in client.post("source", json=draft | {"mention": 0}).text, site.requests) == (True, [])
+    assert "the page" in client.post("source", json=draft | {"mention": 1}).text
+
+
+def test_in_reference_mode_no_file_content_crosses_the_wire(connect, root, model):
+    git(root, "init", "-q")
+    git(root, "add", "-A")
+    client = connect(mode="reference", model="m", base_url=f"{model.url}/v1")
+    draft = {"text": "@src/a.py @git:staged @src/a.py#"}
+    answers = [client.post(route, json=draft) for route in ("preview", "expand", "chat")]
+    answers += [client.post("source", json=draft | {"mention": index, "target": "src/a.py"}) for index in (0, 1)]
+    answers.append(client.post("complete", json=draft | {"cursor": len(draft["text"])}))
+    assert [(answer.status_code, "alpha" in answer.text) for answer in answers] == [(200, False)] * 6
+    assert "+alpha" in model.sent()
+
+
+def test_settings_are_saved_where_they_come_from_and_reach_other_workspaces(root, host):
+    atref.Settings(budget=500).save(workspace=root)
+    spaces = {"one": atref.Workspace(root), "two": atref.Workspace(root.parent)}
+    url = host(create_app(spaces, token=None, settings="saved")).url
+    rules = [{"pattern": "a.py"}, {"pattern": r"\.md$", "regex": True, "scope": "workspace"}]
+    httpx2.patch(f"{url}/api/one/settings", json={"budget": 900, "mode": "auto", "rules": rules}).raise_for_status()
+    one, two = spaces["one"], spaces["two"]
+    assert (one.glob("**/*"), two.glob("project/**/*")) == (["src/b.py"], ["project/README.md", "project/src/b.py"])
+    assert (one.settings, two.settings) == (atref.Settings.load(root), atref.Settings.load())
+    assert (one.settings.budget, two.settings.budget, two.settings.mode) == (900, 32_000, "auto")
+
+
+@pytest.mark.parametrize(("policy", "status", "budget"), [("fixed", 403, 32_000), ("live", 200, 9)])
+def test_a_host_can_fix_the_settings_or_keep_them_from_being_saved(connect, home, policy, status, budget):
+    client = connect(policy)
+    assert client.patch("settings", json={"budget": 9}).status_code == status
+    assert (client.get("settings").json()["budget"], (home / "config.toml").exists()) == (budget, False)
+    with pytest.raises(atref.UsageError):
+        create_app(atref.Workspace(), token="")
+
+
+def test_conversations_are_apart_and_take_one_turn_at_a_time(connect, model):
+    client = connect(model="m", base_url=f"{model.url}/v1")
+
+    def turn(name):
+        return [
+            json.loads(line)
+            for line in client.post("chat", json={"text": "@src/a.py", "conversation": name}).iter_lines()
+        ]
+
+    assert [event["type"] for event in turn("first-one")] == ["receipt", "delta", "done"]
+    assert [turn(name)[0]["receipt"]["sources"][0]["reason"] for name in ("first-one", "other-one")] == [
+        "unchanged",
+        None,
+    ]
+    model.script = [Dropped("wait", stall=True)]
+    with ThreadPoolExecutor() as pool:
+        stalled = pool.submit(turn, "first-one")
+        eventually(lambda: not model.script)
+        assert "still being answered" in turn("first-one")[0]["text"]
+        model.released.set()
+        assert stalled.result()[-1]["type"] == "error"
+
+
+def test_a_host_mounts_the_app_behind_its_own_authentication(root, host):
+    outer = FastAPI()
+    outer.mount("/tools/atref", create_app(atref.Workspace(), token=None))
+    url = host(outer).url + "/tools/atref"
+    headers = {"Host": "app.example.com", "Origin": "https://app.example.com"}
+    assert httpx2.post(f"{url}/api/default/preview", json={"text": "@src/"}, headers=headers).json()["sources"]
+    assert httpx2.get(f"{url}/static/composer.js").status_code == 200
+    assert httpx2.get(f"{url}/api/workspaces", headers={"Origin": "https://example.com"}).status_code == 403
+
+
+def test_the_command_prints_its_address_and_copying_needs_no_chat_extra(root, cli):
+    script = "import sys; sys.modules.update(pydantic_ai=None, prompt_toolkit=None); import atref.__main__"
+    command = [sys.executable, "-c", script, "web", "--no-open"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = httpx2.URL(server.stdout.readline().strip())
+            assert (url.host, len(url.params["token"]), httpx2.get(url).status_code) == ("127.0.0.1", 32, 200)
+            answer = httpx2.post(url.copy_with(path="/api/project/expand"), json={"text": "@src/a.py"})
+            assert "alpha = 1" in answer.json()["context"]
+            assert "choose another with --port" in cli("web", "--no-open", "--port", str(url.port))[2]
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.communicate() == ("", "")
+
+
+def test_schemathesis_finds_no_server_error(connect, tmp_path):
+    url = connect("live", offline=True).base_url.copy_with(path="/openapi.json")
+    write(tmp_path, {"schemathesis.toml": '[parameters]\nworkspace = "default"\n'})
+    checks = "not_a_server_error,response_schema_conformance,status_code_conformance"
+    flags = "--checks", checks, "--seed", "1", "--max-examples", "25", "--phases", "coverage,fuzzing"
+    command = [sys.executable, "-m", "schemathesis.cli", "run", str(url), "-H", "Authorization: Bearer secret", *flags]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Tested: 8" in done.stdout) == (0, True), done.stdout + done.stderr
