@@ -1,6 +1,7 @@
-"""`atref expand` beside its peers: start-up, a glob over 50,000 files, and ten slow URLs. Needs ripgrep."""
+"""`atref expand` beside its peers: start-up, a hook, a glob over 50,000 files, and ten slow URLs. Needs ripgrep."""
 
 import json
+import sys
 import tempfile
 import threading
 import time
@@ -24,6 +25,18 @@ def three_files(report, root):
         rounds=31,
     )
     report.at_most("three files, × files-to-prompt", ours / peer, 2.5, f"{ours * 1e3:.0f} ms, {peer * 1e3:.0f} ms")
+
+
+def idle_hook(report, root):
+    call = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": root, "prompt": "run the tests"}).encode()
+    ours, peer = side_by_side(
+        command(sys.executable, "-P", "-m", "atref", "hook", "claude-code", stdin=call),
+        command(BIN / "files-to-prompt", "src/0/0.py", cwd=root),
+        rounds=31,
+    )
+    report.at_most(
+        "a hook with no mention, × files-to-prompt", ours / peer, 1.5, f"{ours * 1e3:.0f} ms, {peer * 1e3:.0f} ms"
+    )
 
 
 def big_glob(report, root):
@@ -61,5 +74,5 @@ with tempfile.TemporaryDirectory() as folder, Report() as report:
         (Path(folder) / f"src/{group}").mkdir(parents=True)
         for number in range(20):
             (Path(folder) / f"src/{group}/{number}.py").write_text(CODE)
-    for benchmark in (three_files, big_glob, slow_urls):
+    for benchmark in (three_files, idle_hook, big_glob, slow_urls):
         benchmark(report, folder)

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _RECENT_FILES = 20
 
-Counter = str | Callable[[str], int]
 Spans = Sequence[tuple[int, int]]
 Attachments = Mapping[str, str | bytes]
 
@@ -69,10 +68,7 @@ class Workspace:
 
     def configure(self, settings: Settings) -> None:
         """Applies to the next call. Those under way finish with the settings that they began with."""
-        if not isinstance(settings, Settings):
-            raise UsageError(f"settings must be atref.Settings, not {type(settings).__name__}")
-        allowed = [os.path.abspath(os.path.expanduser(glob)) for glob in settings.allow_files]
-        self._state = settings, Gate(self._roots, allowed)
+        self._state = self._state_for(settings)
 
     def expand(
         self,
@@ -80,15 +76,18 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
-        counter: Counter | None = None,
+        settings: Settings | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
     ) -> Expansion:
-        """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason."""
+        """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason.
+
+        `settings` stand in for the workspace's own in this call, and `mode` and `budget` override both.
+        """
         from atref._pipeline import expand
 
-        return self._remember(expand(text, pasted, seen, self._job(mode, budget, counter, attachments)))
+        return self._remember(expand(text, pasted, seen, self._job(mode, budget, settings, attachments)))
 
     async def aexpand(
         self,
@@ -96,7 +95,7 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
-        counter: Counter | None = None,
+        settings: Settings | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
@@ -109,7 +108,7 @@ class Workspace:
         def work() -> Expansion:
             from atref._pipeline import expand
 
-            return expand(text, pasted, seen, self._job(mode, budget, counter, attachments, cancelled=cancelled))
+            return expand(text, pasted, seen, self._job(mode, budget, settings, attachments, cancelled=cancelled))
 
         try:
             return self._remember(await asyncio.to_thread(work))
@@ -122,7 +121,7 @@ class Workspace:
         *,
         mode: Mode | None = None,
         budget: int | None = None,
-        counter: Counter | None = None,
+        settings: Settings | None = None,
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
@@ -130,7 +129,7 @@ class Workspace:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
         from atref._pipeline import expand
 
-        return expand(text, pasted, seen, self._job(mode, budget, counter, attachments, preview=True))
+        return expand(text, pasted, seen, self._job(mode, budget, settings, attachments, preview=True))
 
     def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
         """The best paths for a query. Without `wait` it answers from what is indexed so far."""
@@ -180,6 +179,12 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _state_for(self, settings: Settings) -> tuple[Settings, Gate]:
+        if not isinstance(settings, Settings):
+            raise UsageError(f"settings must be atref.Settings, not {type(settings).__name__}")
+        allowed = [os.path.abspath(os.path.expanduser(glob)) for glob in settings.allow_files]
+        return settings, Gate(self._roots, allowed)
+
     def _remember(self, result: Expansion) -> Expansion:
         named = [(one.root, one.target) for one in result.sources if one.root and one.content and one.tier == "named"]
         with self._lock:
@@ -190,14 +195,14 @@ class Workspace:
         self,
         mode: Mode | None = None,
         budget: int | None = None,
-        counter: Counter | None = None,
+        settings: Settings | None = None,
         attachments: Attachments | None = None,
         **how: Any,
     ) -> Job:
         from atref._sources.job import Job
 
-        settings, gate = self._state
-        overrides: dict[str, Any] = {"mode": mode, "budget": budget, "counter": counter}
+        settings, gate = self._state if settings is None else self._state_for(settings)
+        overrides: dict[str, Any] = {"mode": mode, "budget": budget}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
         return Job(settings, gate, self._loaders, self._policy, self._transport, dict(attachments or {}), **how)
 
@@ -209,16 +214,13 @@ def expand(
     settings: Settings | None = None,
     mode: Mode | None = None,
     budget: int | None = None,
-    counter: Counter | None = None,
     pasted: Spans = (),
     attachments: Attachments | None = None,
     seen: Collection[str] = (),
 ) -> Expansion:
     """One expansion, with no set-up. See `Workspace.expand`."""
     with Workspace(roots, settings=settings) as workspace:
-        return workspace.expand(
-            text, mode=mode, budget=budget, counter=counter, pasted=pasted, attachments=attachments, seen=seen
-        )
+        return workspace.expand(text, mode=mode, budget=budget, pasted=pasted, attachments=attachments, seen=seen)
 
 
 def _real_roots(roots: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

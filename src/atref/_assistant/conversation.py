@@ -116,7 +116,8 @@ class Conversation:
             self.workspace.configure(replace(self.workspace.settings, images=False))
         elif refused == "tools":
             self._tools = []
-            self.workspace.configure(replace(self.workspace.settings, mode="inject"))
+            if self.workspace.settings.mode == "auto":
+                self.workspace.configure(replace(self.workspace.settings, mode="inject"))
         elif refused == "length":
             self.history.shrink(sum(earlier.tokens() for earlier in self.history.turns) / 2)
         return message
@@ -128,10 +129,10 @@ class Conversation:
         return round(20 * min(high, max(low, self._counted / self._estimated))) / 20
 
     def _options(self) -> dict[str, Any]:
-        ratio = self._ratio
-        is_calibrated = ratio != 1 and self.workspace.settings.counter == "estimate"
-        counter = (lambda text: math.ceil(ratio * estimate_tokens(text))) if is_calibrated else None
-        return {"counter": counter, "seen": set(self.history.snapshots().values())}
+        ratio, settings = self._ratio, self.workspace.settings
+        if ratio != 1 and settings.counter == "estimate":
+            settings = replace(settings, counter=lambda text: math.ceil(ratio * estimate_tokens(text)))
+        return {"settings": settings, "seen": set(self.history.snapshots().values())}
 
     def _worded(self, message: str) -> str:
         return localise(message, self.workspace.settings.lang)

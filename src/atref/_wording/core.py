@@ -134,7 +134,7 @@ MESSAGES = {
     "rule_3": ("rule 3: one ceiling for all", "规则 3：各来源共用同一上限"),
     "rule_4": ("rules 1 and 4: half, plus the room left", "规则 1 和 4：一半预算加上剩余空间"),
     # URLs and loaders
-    "offline": ("offline, so no URL is fetched; paste the text instead", "已设为离线，不获取网址；请直接粘贴内容"),
+    "offline": ("fetching URLs is off; paste the text instead", "未开启网址获取；请直接粘贴内容"),
     "blocked": (
         "{host} is not a public address; allow it with --allow-host {host}",
         "{host} 不是公网地址；可用 --allow-host {host} 放行",

@@ -34,8 +34,8 @@ MESSAGES = {
         "服务器不接受图片，现已关闭图片。请重发，或保存此设置：atref config images false",
     ),
     "refuses_tools": (
-        "The server takes no tools, so they are off and the mode is inject now. Send again, or use --no-tools.",
-        "服务器不支持工具，现已关闭工具并改用 inject 模式。请重发，或加上 --no-tools。",
+        "The server takes no tools, so they are off now. Send again, or use --no-tools.",
+        "服务器不支持工具，现已关闭工具。请重发，或加上 --no-tools。",
     ),
     "provider_error": ("The provider answered HTTP {status}: {cause}.", "提供方返回 HTTP {status}：{cause}。"),
     "connection_lost": (
@@ -99,6 +99,14 @@ MESSAGES = {
     "still_indexing": ("still indexing…", "正在建立索引…"),
     "menu_capped": ("the index is capped: raise max_indexed", "索引已达上限：请调高 max_indexed"),
     "not_a_terminal": ("chat needs a terminal; in a script, use atref ask", "chat 需要终端；在脚本中请用 atref ask"),
+    # Adapters
+    "hook_failed": ("atref added nothing: {cause}", "atref 未添加任何内容：{cause}"),
+    "hook_late": ("it took over {limit} s", "耗时超过 {limit} 秒"),
+    "disabled": (
+        "mentions are off; turn them on with: atref config enabled true",
+        "引用功能已关闭；可运行 atref config enabled true 开启",
+    ),
+    "paste_into": ("Merge this into {place}:", "请把以下内容合并到 {place}："),
     # Finding
     "indexing": ("Indexing… {count:,} entries", "正在建立索引… {count:,} 项"),
     "index_capped": (

@@ -17,6 +17,8 @@ _COMMANDS = {
     "chat": "talk to a model, with a picker behind @",
     "ask": "ask a model one thing: the reply on stdout, the receipt on stderr",
     "web": "open the composer in a browser",
+    "mcp": "serve expand, find and read to an MCP host, over stdio",
+    "hook": "answer a hook of Claude Code, Codex or DeepSeek Harness",
     "config": "show the settings in force and where each came from, or set one",
 }
 _USAGE_ERROR = 2
@@ -32,10 +34,14 @@ def console() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    argv = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if argv[:1] == ["hook"]:
+        from atref.cli import _hook
+
+        return _hook.main(argv[1:])
     try:
         arguments = _parser(argv).parse_args(argv)
         status: int = arguments.run(arguments)

@@ -43,6 +43,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
 
 
+def add_adapter(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fetch-urls", action="store_true", help="fetch mentioned URLs, which may have been pasted")
+    add_settings(parser)
+
+
 def amount(text: str) -> int:
     found = re.fullmatch(r"(\d[\d,_]*(?:\.\d+(?=[km]))?)([km]?)", text.strip().lower())
     number = found and float(re.sub("[,_]", "", found[1])) * {"": 1, "k": 1_000, "m": 1_000_000}[found[2]]
@@ -68,10 +73,13 @@ def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
     flags = vars(arguments)
     stored = Settings.load(folders[0])
     changes: dict[str, Any] = {key: flags[key] for key in _OVERRIDES if flags.get(key) is not None}
+    if "fetch_urls" in flags:
+        changes["offline"] = bool(stored.offline or flags["offline"] or not flags["fetch_urls"])
+        changes.setdefault("mode", _for_an_agent(stored, folders))
     if "no_tools" in flags:
         # A model with tools can follow markers, and one without cannot.
         has_model = flags["model"] or stored.model
-        usual = "auto" if has_model and "mode" not in Settings.origins(folders[0]) else stored.mode
+        usual = _for_an_agent(stored, folders) if has_model else stored.mode
         changes.setdefault("mode", "inject" if flags["no_tools"] else usual)
         if flags["model"]:
             # The stored address belongs to the stored model.
@@ -82,6 +90,10 @@ def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
         allow_hosts=(*stored.allow_hosts, *(flags.get("allow_host") or ())),
         **changes,
     )
+
+
+def _for_an_agent(stored: Settings, folders: list[str]) -> str:
+    return stored.mode if "mode" in Settings.origins(folders[0]) else "auto"
 
 
 def workspace(arguments: argparse.Namespace) -> Workspace:

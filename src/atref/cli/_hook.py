@@ -1,0 +1,89 @@
+"""`atref hook`. It exits 0 whatever happens, since to a host any other status can mean "block the user's prompt"."""
+
+import argparse
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from atref import UsageError
+from atref._text import clip, visible
+from atref._wording import localise, say
+from atref.cli import _options
+
+_HOSTS = ["claude-code", "codex", "file-suggestion", "dsh"]
+# The hosts give up after 30 s.
+_DEADLINE_S = 25
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message)
+
+
+def main(argv: Sequence[str]) -> int:
+    outcome: list[str | BaseException] = []
+
+    def work() -> None:
+        try:
+            outcome.append(_output(argv))
+        except BaseException as error:  # noqa: BLE001 - reported below
+            outcome.append("" if isinstance(error, SystemExit) else error)
+
+    worker = threading.Thread(target=work, daemon=True)
+    with suppress(KeyboardInterrupt, OSError):
+        worker.start()
+        worker.join(_DEADLINE_S)
+        result = outcome[0] if outcome else TimeoutError(localise(say("hook_late", limit=_DEADLINE_S), "auto"))
+        print(result if isinstance(result, str) else _failure(result, argv), end="", flush=True)
+    return 0
+
+
+def _output(argv: Sequence[str]) -> str:
+    parser = _Parser(prog="atref hook", description="Answer one call of a coding agent's hook.", allow_abbrev=False)
+    parser.add_argument("host", choices=_HOSTS)
+    parser.add_argument("--print-config", action="store_true", help="print the snippet that sets this hook up")
+    _options.add_adapter(parser)
+    arguments = parser.parse_args(argv)
+    if arguments.print_config:
+        from atref.integrations._snippets import snippet
+
+        place, config = snippet(arguments.host, [word for word in argv if word != "--print-config"])
+        print(localise(say("paste_into", place=place), arguments.lang or "auto"), file=sys.stderr)
+        return json.dumps(config, indent=2, ensure_ascii=False) + "\n"
+    # Unbuffered, since a daemon that holds the lock of `sys.stdin` would abort the interpreter's exit.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
+        call = json.loads(stdin.read())
+    if arguments.host == "file-suggestion":
+        from atref.integrations._suggestions import suggestions
+
+        arguments.root = arguments.root or [os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()]
+        with _options.workspace(arguments) as workspace:
+            return suggestions(_field(call, "query"), workspace, _options.cache_folder())
+    prompt = _field(call, "prompt")
+    if "@" not in prompt and "＠" not in prompt:
+        return ""
+    from atref.integrations._prompt_hooks import answer
+
+    cwd = call.get("cwd") or os.getcwd()
+    arguments.root = _options.roots(arguments.root, cwd)
+    answered = answer(arguments.host, prompt, cwd, _options.workspace(arguments))
+    return json.dumps(answered) + "\n" if answered else ""
+
+
+def _field(call: Any, name: str) -> str:
+    if not isinstance(call, dict) or not isinstance(value := call.get(name), str):
+        raise UsageError(f"stdin must be a JSON object with the text `{name}`")
+    return value
+
+
+def _failure(error: BaseException, argv: Sequence[str]) -> str:
+    cause = f"stdin is not JSON ({error})" if isinstance(error, json.JSONDecodeError) else str(error) or repr(error)
+    message = visible(localise(say("hook_failed", cause=clip(cause, 500)), "auto"))
+    print(message, file=sys.stderr)
+    if "file-suggestion" in argv:
+        return ""
+    return json.dumps({"error" if "dsh" in argv else "systemMessage": message}) + "\n"

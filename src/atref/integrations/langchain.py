@@ -1,0 +1,62 @@
+"""`create_agent(model, middleware=[Mentions()])`."""
+
+from base64 import b64encode
+from itertools import takewhile
+from typing import Any
+
+from atref import Image
+from atref._assistant import tools as _tools
+from atref._wording import needs
+from atref.integrations import _adapter
+
+with needs("langchain"):
+    from langchain.agents.middleware import AgentMiddleware, AgentState
+    from langchain_core.messages import HumanMessage
+    from langchain_core.tools import tool
+
+__all__ = ["Mentions"]
+
+
+class Mentions(AgentMiddleware):
+    """Puts the context before each new user message. `on_receipt` gets the `Expansion` of one with mentions."""
+
+    def __init__(
+        self,
+        workspace: _adapter.Place = ".",
+        *,
+        on_receipt: _adapter.OnReceipt | None = None,
+        read_tool: bool = False,
+        fetch_urls: bool = False,
+    ) -> None:
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls)
+        self.tools = [tool(_tools.read_tool(self._adapter.workspace))] if read_tool else []
+
+    def before_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
+        return {"messages": [_with(self._adapter.before(_texts(message)), message) for message in _new(state)]}
+
+    async def abefore_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
+        return {"messages": [_with(await self._adapter.abefore(_texts(message)), message) for message in _new(state)]}
+
+
+def _new(state: AgentState[Any]) -> list[HumanMessage]:
+    """The user's messages since the last reply. A summary is a `HumanMessage` too, and a model wrote it."""
+    unanswered = takewhile(lambda message: message.type in ("human", "system"), reversed(state["messages"]))
+    return [one for one in unanswered if isinstance(one, HumanMessage) and "lc_source" not in one.additional_kwargs][
+        ::-1
+    ]
+
+
+def _texts(message: HumanMessage) -> list[str]:
+    return [block["text"] for block in message.content_blocks if block["type"] == "text"]
+
+
+def _with(parts: list[str | Image], message: HumanMessage) -> HumanMessage:
+    """It keeps its id, so it takes the place of the original."""
+    ours = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image", "base64": b64encode(part.data).decode(), "mime_type": part.media_type}
+        for part in parts
+    ]
+    theirs = [{"type": "text", "text": message.content}] if isinstance(message.content, str) else message.content
+    return message.model_copy(update={"content": [*ours, *theirs]}) if ours else message

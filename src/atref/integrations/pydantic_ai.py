@@ -1,0 +1,60 @@
+"""`Agent(model, capabilities=[Mentions()])`."""
+
+from dataclasses import replace
+from typing import Any
+
+from atref._assistant import tools as _tools
+from atref._wording import needs
+from atref.integrations import _adapter
+
+with needs("pydantic-ai"):
+    from pydantic_ai import BinaryContent, FunctionToolset, RunContext
+    from pydantic_ai import messages as wire
+    from pydantic_ai.capabilities import AbstractCapability
+
+__all__ = ["Mentions"]
+
+
+class Mentions(AbstractCapability[Any]):
+    """Puts the context before the prompt of each run. `on_receipt` gets the `Expansion` of a prompt with mentions."""
+
+    def __init__(
+        self,
+        workspace: _adapter.Place = ".",
+        *,
+        on_receipt: _adapter.OnReceipt | None = None,
+        read_tool: bool = False,
+        fetch_urls: bool = False,
+    ) -> None:
+        super().__init__()
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls)
+        self._toolset = FunctionToolset[Any]([_tools.read_tool(self._adapter.workspace)]) if read_tool else None
+
+    def get_toolset(self) -> FunctionToolset[Any] | None:
+        return self._toolset
+
+    async def process_history(self, ctx: RunContext[Any], messages: list[wire.ModelMessage]) -> list[wire.ModelMessage]:
+        # Later steps carry what tools returned, which can take the form of a user's part too.
+        if ctx.run_step > 1 or not isinstance(request := messages[-1], wire.ModelRequest):
+            return messages
+        has_tool_output = any(isinstance(part, wire.ToolReturnPart | wire.RetryPromptPart) for part in request.parts)
+        parts = [
+            await self._expanded(part)
+            if isinstance(part, wire.UserPromptPart) and (not has_tool_output or part.content == ctx.prompt)
+            else part
+            for part in request.parts
+        ]
+        return [*messages[:-1], replace(request, parts=parts)]
+
+    async def _expanded(self, part: wire.UserPromptPart) -> wire.UserPromptPart:
+        theirs = [part.content] if isinstance(part.content, str) else part.content
+        texts = [
+            one if isinstance(one, str) else one.content for one in theirs if isinstance(one, str | wire.TextContent)
+        ]
+        ours = [
+            one
+            if isinstance(one, str)
+            else BinaryContent(one.data, media_type=one.media_type, vendor_metadata={"detail": "high"})
+            for one in await self._adapter.abefore(texts)
+        ]
+        return replace(part, content=[*ours, *theirs]) if ours else part

@@ -1,0 +1,205 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+
+import pytest
+from helpers import eventually, git, numbered, write
+from scripted import Call
+
+import atref
+from atref.cli import _hook, _options, main
+from atref.integrations import _suggestions
+
+
+@pytest.fixture
+def hook(cli, root, tmp_path):
+    """Calls a prompt hook with its documented JSON, and returns the context and the message for the person."""
+
+    def call(host, prompt, *flags):
+        given = {"session_id": "s", "transcript_path": None, "hook_event_name": "UserPromptSubmit", "cwd": str(root)}
+        status, out, _ = cli("hook", host, *flags, stdin=json.dumps(given | {"prompt": prompt}), cwd=tmp_path)
+        answer = json.loads(out or "{}")
+        added = answer.pop("hookSpecificOutput", {"hookEventName": "UserPromptSubmit", "additionalContext": ""})
+        context, message = added.pop("additionalContext"), answer.pop("systemMessage", "")
+        assert (status, answer, added) == (0, {}, {"hookEventName": "UserPromptSubmit"})
+        return context, message
+
+    return call
+
+
+def paths(context):
+    return ["".join(found) for found in re.findall(r'<\w+ (?:path|name)="(.*?)"(?: selector="(.*?)")?', context)]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "added"),
+    [
+        ('see @src/a.py, @src/ @"README.md" and @src/b.py#L1-2?', []),
+        ("@.env @../home/ @alice no@mail.com", []),
+        ("@src/a.py @src/*.py", ["src/b.py"]),
+        ("@src/a.py:1 @src/b.py#beta @README.md#/hello/", ["src/a.py:1", "src/b.py#beta", "README.md#/hello/"]),
+        ("看看@src/a.py的作用 和 @b.py", ["src/a.py", "src/b.py"]),
+        ("@src/a.py的作用 ＠src/b.py", ["src/a.py", "src/b.py"]),
+        ("@git:diff", ["git:diff"]),
+    ],
+)
+def test_claude_code_gets_only_what_it_does_not_inline_itself(hook, root, prompt, added):
+    write(root, {".env": "x"})
+    git(root, "init", "-q")
+    context, message = hook("claude-code", prompt)
+    assert (paths(context), bool(message)) == (added, bool(added))
+
+
+def test_codex_gets_everything_and_neither_gets_a_context_expanded_again(hook, root):
+    write(root, {"src/a.py": "alpha = '@README.md'"})
+    context, message = hook("codex", "explain @src/a.py")
+    assert (paths(context), "✔ src/a.py" in message) == (["src/a.py"], True)
+    assert hook("codex", context) == hook("claude-code", context) == hook("codex", "no mention") == ("", "")
+
+
+@pytest.mark.parametrize("word", ["internationalization", "中文内容很长的一行", "😀"])
+@pytest.mark.parametrize(
+    ("host", "encoding", "cap"), [("claude-code", "utf-16-le", 20_000), ("codex", "utf-8", 10_000)]
+)
+def test_the_hosts_cap_is_met_through_the_budget(hook, root, host, encoding, cap, word):
+    write(root, {"long.txt": numbered(500, " ".join([word] * 4))})
+    context, message = hook(host, "@long.txt:1-", "--mode", "inject")
+    assert cap / 5 < len(context.encode(encoding)) <= cap
+    assert (atref.is_context(context), "✂ long.txt" in message) == (True, True)
+
+
+def test_urls_need_the_owners_word_and_enabled_is_obeyed(hook, cli, serve):
+    site = serve({"/": (200, {"Content-Type": "text/plain"}, "the page")})
+    flags = f"@{site.url}/", "--allow-host", site.host
+    assert ("fetching URLs is off" in hook("codex", *flags)[1], site.requests) == (True, [])
+    assert "the page" in hook("codex", *flags, "--fetch-urls")[0]
+    atref.Settings(enabled=False).save()
+    assert hook("codex", "@src/a.py") == ("", "")
+    assert cli("hook", "file-suggestion", stdin='{"query": "a"}') == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "says"),
+    [
+        (["codex"], "", "not JSON"),
+        (["codex"], "[]", "`prompt`"),
+        (["codex"], b"\xff\xfe\xff", "added nothing"),
+        (["codex"], '{"prompt": "@a", "cwd": "/no/such/folder"}', "not a folder"),
+        (["claude-code", "--no-such-flag"], "", "--no-such-flag"),
+        (["emacs"], "", "invalid choice"),
+        ([], "", "host"),
+    ],
+)
+def test_whatever_goes_wrong_a_hook_exits_0_and_says_why(cli, arguments, stdin, says):
+    status, out, _ = cli("hook", *arguments, stdin=stdin)
+    assert (status, says in json.loads(out)["systemMessage"]) == (0, True)
+
+
+def test_a_hook_that_hangs_answers_in_time(monkeypatch, capsys):
+    released = threading.Event()
+    monkeypatch.setattr(_hook, "_DEADLINE_S", 0.01)
+    monkeypatch.setattr(_hook, "_output", lambda _: released.wait())
+    assert main(["hook", "codex"]) == 0
+    released.set()
+    assert "took over" in json.loads(capsys.readouterr().out)["systemMessage"]
+
+
+def test_file_suggestions(cli, root, tmp_path):
+    write(root, [f"many/file{number}.txt" for number in range(30)])
+
+    def suggested(stdin):
+        return cli("hook", "file-suggestion", stdin=stdin, cwd=tmp_path, CLAUDE_PROJECT_DIR=str(root))[:2]
+
+    assert suggested('{"query": "src"}') == (0, "src/\nsrc/a.py\nsrc/b.py\n")
+    assert suggested('{"query": "file"}')[1].count("\n") == 15
+    assert suggested("nonsense") == (0, "")
+
+
+def test_an_index_too_slow_for_one_keystroke_is_built_for_the_next(root, monkeypatch):
+    write(root, [f"{number}/file.txt" for number in range(300)])
+    monkeypatch.setattr(_suggestions, "_PATIENCE_S", 0)
+    cache = _options.cache_folder()
+    with atref.Workspace() as workspace:
+        monkeypatch.setattr(
+            workspace,
+            "find",
+            lambda *_, **__: atref.Found(query="", matches=(), building=True, truncated=False, indexed=0, unreadable=0),
+        )
+        assert _suggestions.suggestions("", workspace, cache) == _suggestions.suggestions("", workspace, cache) == ""
+    assert eventually(lambda: [name for name in os.listdir(cache) if re.fullmatch(r"[0-9a-f]{8}\.index", name)])
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "file-suggestion"])
+def test_the_printed_config_runs_and_imports_nothing_from_the_repository(cli, root, home, host):
+    config = json.loads(cli("hook", host, "--print-config", "--lang", "zh")[1])
+    entry = config.get("fileSuggestion") or config["hooks"]["UserPromptSubmit"][0]["hooks"][0]
+    write(root, {"json.py": "raise SystemExit(9)"})
+    done = subprocess.run(
+        entry["command"], shell=True, input=b'{"prompt": "@a.py", "query": "a.py"}', capture_output=True
+    )
+    assert (entry["type"], done.returncode, b"src/a.py" in done.stdout) == ("command", 0, True)
+    assert not list(home.glob(".c[lo]*"))
+
+
+PLUGIN_HOST = """
+const [{ name, config }, cwd, messages] = JSON.parse(process.argv[1]);
+const logged = [];
+const log = (_, text) => logged.push(text);
+let listener;
+(await import(name)).apply({ on: (_, given) => (listener = given), logger: { info: log, warn: log } }, config);
+const step = (decision) => listener({ agent: { session: { header: { cwd } } } }, async () => decision);
+const twice = await step(await step({ kind: "enter", messages }));
+console.log(JSON.stringify([twice.messages, logged, await step({ kind: "reject" })]));
+"""
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node on PATH")
+def test_the_harness_plugin_expands_the_users_messages_and_survives_a_failure(cli, root):
+    ((plugin,),) = (patch["insert"] for patch in json.loads(cli("hook", "dsh", "--print-config")[1]))
+    theirs = [
+        {"source": {"kind": kind}, "content": [{"type": "text", "text": text}]}
+        for kind, text in [("tool", "@src/b.py"), ("user", "@src/a.py")]
+    ]
+
+    def step(entry, cwd=root):
+        command = ["node", "--input-type=module", "-e", PLUGIN_HOST, json.dumps([entry, str(cwd), theirs])]
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    (tool, ours, user), (receipt,), rejected = step(plugin)
+    assert ([tool, user], paths(ours["content"][0]["text"]), rejected) == (theirs, ["src/a.py"], {"kind": "reject"})
+    assert "✔ src/a.py" in receipt
+    for messages, logged, _ in [
+        step(plugin | {"config": {"command": ["no-such-program"]}}),
+        step(plugin, root / "gone"),
+    ]:
+        assert (messages, bool(re.search("ENOENT|not a folder", logged[0]))) == (theirs, True)
+
+
+REAL_HARNESS = """
+import json, sys
+from deepseek_harness import DeepSeekHarness
+
+home, patch, url = sys.argv[1:]
+with DeepSeekHarness(dsh_home=home, cwd=".", profile="sdk-minimal", patches=(patch,), base_url=url, api_key="x") as harness:
+    session = harness.start_session()
+    print(json.dumps([session.run(text).final_response for text in ("explain @src/a.py", "and @src/b.py")]))
+"""
+
+
+@pytest.mark.skipif("ATREF_TEST_DSH_PYTHON" not in os.environ, reason="opt-in: see docs/development.md")
+@pytest.mark.parametrize("flags", [[], ["--root", "gone"]], ids=["working", "failing"])
+def test_the_plugin_in_the_real_harness(cli, root, home, model, flags):
+    write(home, {"patch.yml": cli("hook", "dsh", "--print-config", *flags)[1]})
+    model.script = [Call("bash", {"command": "echo @README.md"}), "see @README.md", "done"]
+    command = [os.environ["ATREF_TEST_DSH_PYTHON"], "-c", REAL_HARNESS, home / "dsh", home / "patch.yml", model.url]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert json.loads(done.stdout or "0") == ["see @README.md", "done"], done.stderr
+    assert [model.sent().count(text) for text in ("alpha = 1", "beta = 2", "Hello", "✔")] == [
+        not flags,
+        not flags,
+        0,
+        0,
+    ]
