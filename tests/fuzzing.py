@@ -9,8 +9,9 @@ from pathlib import Path
 NAMES = ["a.py", "src/b.py", "my notes/to do.md", "报告（终稿）.md", "C#/[id]/x.ts", "@", ".env"]
 # A byte from 0x80 up stands for one of these, so that mutation finds them as easily as it finds ASCII.
 WORDS = [
-    *NAMES, *(f"@{name}" for name in NAMES), "```\n", "~~~\n", "https://", "git:", "#page=", "::", "#L", "＠", "“", "”",
-    "。", "的", "\u3000", "\ud800", "🙂", "**/", "{a,b}", "../", "~/", "\\ ", "<atref-context>\n", "e\u0301", "İ", "9" * 20,
+    *NAMES, *(f"@{name}" for name in NAMES), "```\n", "~~~\n", "https://", "git:", "#page=", "::", "#L",
+    "＠", "“", "”", "。", "的", "\u3000", "\ud800", "🙂", "**/",
+    "{a,b}", "../", "~/", "\\ ", "<atref-context>\n", "e\u0301", "İ", "9" * 20,
 ]  # fmt: skip
 
 

@@ -183,7 +183,8 @@ import json, sys
 from deepseek_harness import DeepSeekHarness
 
 home, patch, url = sys.argv[1:]
-with DeepSeekHarness(dsh_home=home, cwd=".", profile="sdk-minimal", patches=(patch,), base_url=url, api_key="x") as harness:
+model = {"base_url": url, "api_key": "x"}
+with DeepSeekHarness(dsh_home=home, cwd=".", profile="sdk-minimal", patches=(patch,), **model) as harness:
     session = harness.start_session()
     print(json.dumps([session.run(text).final_response for text in ("explain @src/a.py", "and @src/b.py")]))
 """

@@ -9,7 +9,7 @@ import time
 import httpx2
 import pytest
 import trustme
-from helpers import body, expand, fates, numbered, only
+from helpers import body, eventually, expand, fates, numbered, only
 
 import atref
 from atref._sources.web import fetch, guard
@@ -150,7 +150,7 @@ def test_urls_are_fetched_side_by_side(root, serve):
 def test_a_server_that_stalls_or_drips_meets_the_deadline(root, serve, monkeypatch, opening):
     def drip(handler):
         handler.wfile.write(opening)
-        for _ in range(30):
+        for _ in range(1000):
             handler.wfile.write(b"x" if opening else b"")
             time.sleep(0.05)
 
@@ -158,6 +158,7 @@ def test_a_server_that_stalls_or_drips_meets_the_deadline(root, serve, monkeypat
     web = serve({"/": drip})
     late, fine = expand(f"@{web.url}/ @src/a.py", allow_hosts=[web.host]).sources
     assert (late.message.startswith("no answer in time"), fine.status) == (True, "whole")
+    assert eventually(lambda: all(thread.name != "atref-fetch" for thread in threading.enumerate()))
 
 
 @pytest.mark.parametrize(
@@ -232,3 +233,12 @@ def test_a_proxy_is_handed_the_name(root, serve, resolving, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "site.test")
     assert "cannot look up" in only("@http://site.test/").message
     assert len(proxy.requests) == 1
+
+
+def test_each_redirect_is_looked_up_and_checked_anew(root, serve, resolving):
+    inner = serve({"/": OK})
+    outer = serve({"/": (302, {"Location": f"http://site.test:{inner.server_port}/"}, "")})
+    resolving("127.0.0.1", "127.0.0.1")
+    host = f"site.test:{outer.server_port}"
+    assert only(f"@http://{host}/", allow_hosts=[host]).reason == "blocked"
+    assert (len(outer.requests), inner.requests) == (1, [])

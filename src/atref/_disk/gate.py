@@ -95,6 +95,11 @@ class Gate:
             raise unreadable(error) from None
 
 
+def is_moved(folder: str) -> bool:
+    """Whether a link has taken the place of a real folder that was walked. What the walk saw may then be outside."""
+    return os.path.realpath(folder) != folder
+
+
 def unreadable(error: OSError) -> Refusal:
     return Refusal("unreadable", say("unreadable", cause=error.strerror or str(error)))
 

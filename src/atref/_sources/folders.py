@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from atref._disk.gate import unreadable
+from atref._disk.gate import is_moved, unreadable
 from atref._disk.walk import Walker
 from atref._errors import Refusal
 from atref._sources.item import Excerpt, Item
@@ -63,6 +63,8 @@ def _list(item: Item, job: Job, filtered: bool) -> Item:
         job.check()
         if folder.error and folder.path == item.entry.path:
             raise unreadable(folder.error)
+        if is_moved(folder.path):
+            raise Refusal("unreadable", say("vanished"))
         if len(entries) >= MAX_ENTRIES:
             complete = False
             break

@@ -1,10 +1,12 @@
 """Loads what the mentions name: each source once, named ones first, and derived ones only while there is room."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from atref._disk.gate import is_moved
 from atref._disk.globs import expand_glob
 from atref._errors import Refusal
 from atref._sources.item import Item, item_at
@@ -129,7 +131,8 @@ class _Gatherer:
                 raise Refusal("not_found", say("vanished"))
             item = item_at(entry, glob.selector)
         except Refusal as refusal:
-            item = Item("file", job.gate.place(path)[1], glob.selector, refusal=refusal)
+            name = glob.target if is_moved(os.path.dirname(path)) else job.gate.place(path)[1]
+            item = Item("file", name, glob.selector, refusal=refusal)
         if item.key not in self._known:
             vetted = job.vetted(replace(item, tier="derived", group=glob.key))
             if vetted is None:

@@ -30,7 +30,7 @@ MESSAGES = {
     ),
     "search_cut": ("the tree is too large to be sure that it is the only one", "目录太大，无法确定没有同名文件"),
     "no_match": ("no file matches in {roots}; check the pattern", "在 {roots} 中没有匹配的文件；请检查通配符"),
-    "vanished": ("it vanished while the glob was being read; try again", "读取通配结果时文件已消失；请重试"),
+    "vanished": ("it was moved or deleted while being read; try again", "读取时已被移动或删除；请重试"),
     "in_root": ("in {root}", "位于 {root}"),
     "read_from": ("found for {written}", "由 {written} 找到"),
     # The gate

@@ -42,12 +42,16 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _output(argv: Sequence[str]) -> str:
+def parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="atref hook", description="Answer one call of a coding agent's hook.", allow_abbrev=False)
     parser.add_argument("host", choices=_HOSTS)
     parser.add_argument("--print-config", action="store_true", help="print the snippet that sets this hook up")
     _options.add_adapter(parser)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def _output(argv: Sequence[str]) -> str:
+    arguments = parser().parse_args(argv)
     if arguments.print_config:
         from atref.integrations._snippets import snippet
 

@@ -10,8 +10,12 @@ import webbrowser
 
 from atref import UsageError
 from atref._assistant.conversation import Conversation
+from atref._wording import needs
 from atref.cli import _options
 from atref.web import create_app
+
+with needs("web"):
+    import uvicorn
 
 _LOOPBACK = "127.0.0.1"
 
@@ -23,8 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    import uvicorn
-
     # asyncio turns Nagle's delay off only on a socket that names its protocol.
     with _options.workspace(arguments) as workspace, socket.socket(proto=socket.IPPROTO_TCP) as listener:
         try:

@@ -1,12 +1,14 @@
 """One bounded GET, with the guard on every hop."""
 
+import socket
 import ssl
+import threading
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from functools import cache
-from typing import NamedTuple
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -20,6 +22,8 @@ MAX_BYTES = 5 << 20
 MAX_REDIRECTS = 5
 # One dead address of several must leave time to try the next.
 _CONNECT_S = 5
+# By then the caller has given up, and will not take a page that ends early for a whole one.
+_GRACE_S = 0.5
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; atref)",
     "Accept": "text/markdown, text/html;q=0.9, text/plain;q=0.9, */*;q=0.8",
@@ -72,7 +76,9 @@ def _get(url: httpx2.URL, job: Job, deadline: float) -> Iterator[httpx2.Response
                 ]
         for target in targets:
             try:
-                response = transport.handle_request(_request(url, target, deadline))
+                request = _request(url, target, deadline)
+                request.extensions["trace"] = partial(_hang_up_at, deadline, stack)
+                response = transport.handle_request(request)
                 break
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 if target is targets[-1]:
@@ -87,6 +93,20 @@ def _request(url: httpx2.URL, target: httpx2.URL, deadline: float) -> httpx2.Req
         extensions["sni_hostname"] = url.raw_host.decode()
     request = httpx2.Request("GET", target, headers={**_HEADERS, "Host": url.netloc.decode()}, extensions=extensions)
     return next(httpx2.BasicAuth(url.username, url.password).auth_flow(request)) if url.userinfo else request
+
+
+def _hang_up_at(deadline: float, stack: ExitStack, event: str, details: dict[str, Any]) -> None:
+    """A timeout applies to one read, so a server that drips its headers could hold a worker for ever."""
+    if event.endswith("connect_tcp.complete"):
+        connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
+
+        def hang_up() -> None:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(deadline + _GRACE_S - time.monotonic(), hang_up)
+        timer.start()
+        stack.callback(timer.cancel)
 
 
 def _read(response: httpx2.Response, job: Job, deadline: float) -> bytes:

@@ -61,7 +61,8 @@ export class AtrefComposer extends HTMLElement {
     );
     this.#root.append(
       element("link", { rel: "stylesheet", href: new URL("composer.css", import.meta.url).href }),
-      element("div", { class: "box", part: "box" }, text, foot, this.#menu.node),
+      element("div", { class: "box", part: "box" }, text, foot),
+      this.#menu.node,
       bar,
       this.#problem,
       this.#menu.status,
