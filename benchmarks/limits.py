@@ -71,7 +71,7 @@ def capped(prompt, root, host, *flags):
 def limits(root, host, report):
     files(root, "crowd", 100_001, "")
     with (root / "huge.log").open("wb") as huge:
-        huge.write(b"text\n" * 1000)
+        huge.write(b"text\n" * 1_000_000)
         huge.truncate(4 << 30)
     cases = {
         "a prompt over 5 MB": "x" * (FULL + 1),
@@ -105,6 +105,7 @@ def worst_prompts(root, host, report):
         "1,000 files of 8 KB": medium,
         "1,000 symbols": large.replace(".py", ".py#total"),
         "1,000 searches of 22 MB": " ".join(f"@app.log#/{number}/" for number in range(1000)),
+        "1,000 globs, after slow mentions": f"@{'的.py' * 680} " * 100 + " ".join(f"@**/{n}*x.py" for n in range(900)),
         "1,000 pages of 1 MB": " ".join(f"@http://{host}/20000/{number}" for number in range(1000)),
     }
     longest = 0
@@ -123,7 +124,7 @@ def growth(root, host, report):
     cases = {
         "prompt": lambda scale: "some words, `code` and a@b.c\n" * 17_000 * scale,
         "mentions": lambda scale: files(root, f"named{scale}", 100 * scale, LINE),
-        "files": lambda scale: files(root, f"globbed{scale}", 2000 * scale, LINE) and f"@globbed{scale}/*",
+        "files": lambda scale: files(root, f"globbed{scale}", 500 * scale, LINE) and f"@globbed{scale}/*",
         "lines": lambda scale: lines(5000 * scale),
         "page size": lambda scale: f"@http://{host}/{9000 * scale}",
     }

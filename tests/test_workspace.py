@@ -1,6 +1,7 @@
 import asyncio
 import sys
 import threading
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -137,3 +138,29 @@ def test_an_exact_counter_without_its_extra_names_the_install_command(root, monk
     monkeypatch.setitem(sys.modules, "toktok", None)
     with pytest.raises(atref.UsageError, match=r"pip install .*\[tokens\]"):
         expand("x", counter="o200k")
+
+
+@pytest.mark.parametrize(
+    ("limit", "fate"),
+    [
+        ("job.MAX_LOADED", "over 0 KB together"),
+        ("job.MAX_LOADING_S", "took over 0 s"),
+        ("resolve._MAX_RESOLVING_S", "only the first 0"),
+    ],
+)
+def test_one_prompt_has_one_allowance_of_size_and_time(root, monkeypatch, limit, fate):
+    monkeypatch.setattr(f"atref._sources.{limit}", 0)
+    monkeypatch.setattr("atref._sources.job.BYTES_PER_TOKEN", 0)
+    last = atref.expand("@src/a.py @src/b.py").sources[-1]
+    assert (last.reason, fate in last.message) == ("too_large", True)
+
+
+def test_a_refusal_keeps_nothing_that_was_read(root):
+    write(root, {f"{number}.md": "a line of text\n" * 20_000 for number in range(20)})
+    peaks = []
+    for count in (2, 20):
+        tracemalloc.start()
+        atref.expand(" ".join(f"@{number}.md:999999" for number in range(count)))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 2 * peaks[0]

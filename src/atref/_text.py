@@ -34,21 +34,26 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     return Decoded(text.removeprefix("\ufeff"), encoding or _name(match, data))
 
 
-def decode_stream(file: IO[bytes], encoding: str | None = None) -> tuple[Iterator[str], str]:
-    """Like `decode` for a file of any size: its text in blocks, and the encoding."""
-    # ASCII reads the same in every encoding, so the first block with other bytes is the one to judge.
-    sample = next((block for block in iter(lambda: file.read(BLOCK), b"") if not block.isascii()), b"")
-    sample += file.readline(BLOCK)
-    match = _detect(sample)
-    file.seek(0)
-    codec = encoding or _STREAM_CODECS.get(match.encoding or "") or match.encoding or "utf-8"
-    reader = io.TextIOWrapper(file, codec, errors="replace", newline="\n")
+class DecodedStream:
+    """Like `decode` for a file of any size: its text in blocks, and the `encoding` of as much as was read."""
 
-    def blocks() -> Iterator[str]:
+    def __init__(self, file: IO[bytes], encoding: str | None = None) -> None:
+        self._file = file
+        self._forced = encoding
+        self.encoding = encoding or "utf-8"
+
+    def __iter__(self) -> Iterator[str]:
+        # ASCII reads the same in every encoding, so the first block with other bytes is the one to judge.
+        while (sample := self._file.read(BLOCK)) and sample.isascii() and not self._forced:
+            yield sample.decode()
+        sample += self._file.readline(BLOCK)
+        match = _detect(sample)
+        self._file.seek(-len(sample), io.SEEK_CUR)
+        self.encoding = self._forced or _name(match, sample)
+        codec = self._forced or _STREAM_CODECS.get(match.encoding or "") or match.encoding or "utf-8"
+        reader = io.TextIOWrapper(self._file, codec, errors="replace", newline="\n")
         yield reader.read(BLOCK).removeprefix("\ufeff")
         yield from iter(lambda: reader.read(BLOCK), "")
-
-    return blocks(), encoding or _name(match, sample)
 
 
 def is_encoding(name: Any) -> bool:

@@ -75,8 +75,7 @@ class _Gatherer:
             job,
         )
         loaded = {item: fate or load(item, job, measure) for item, fate in fates.items() if fate or not is_remote(item)}
-        with job.effort.waiting():
-            loaded |= batch.results()
+        loaded |= batch.results()
         for item in items:
             if item in loaded:
                 self._known.setdefault(loaded[item].key, loaded[item])
@@ -107,8 +106,8 @@ class _Gatherer:
         if vetted is None or vetted.refusal:
             return (vetted,) if vetted else ()
         try:
-            job.effort.check(job.settings.budget, timed=True)
-            paths = expand_glob(glob.target, job.gate, job.lookup, job.settings)
+            with job.effort.timed():
+                paths = expand_glob(glob.target, job.gate, job.lookup, job.settings)
             if not paths:
                 raise Refusal("no_match", say("no_match", roots=searched(job)))
         except Refusal as refusal:

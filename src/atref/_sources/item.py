@@ -86,7 +86,9 @@ class Item:
         return self.entry is not None and self.kind != "git"
 
     def without_content(self, fate: Status, refusal: Refusal | None = None) -> "Item":
-        return replace(self, body=None, image=None, fate=fate, refusal=refusal)
+        # One that was raised holds its frames, and they hold all that was read.
+        bare = Refusal(refusal.reason, refusal.message) if refusal else None
+        return replace(self, body=None, image=None, outlines=None, fate=fate, refusal=bare)
 
     def remarking(self, *remarks: str) -> "Item":
         return replace(self, remarks=(*self.remarks, *remarks))

@@ -30,7 +30,7 @@ BYTES_PER_TOKEN = 6
 TOO_LARGE = 10
 # Once the sources of one prompt have taken this much, no further one is started.
 MAX_LOADED = 12 << 20
-MAX_LOADING_S = 6
+MAX_LOADING_S = 5
 
 
 class Cancelled(BaseException):
@@ -38,28 +38,29 @@ class Cancelled(BaseException):
 
 
 class Effort:
-    """What one prompt has loaded, and since when. A thousand mentions that are each in order can add up to too much."""
+    """What reading one prompt's sources has taken. A thousand that are each within limits can add up to too much."""
 
     def __init__(self) -> None:
-        self._began = time.monotonic()
-        self._loaded = 0
-
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        """Time spent waiting for URLs is no reason to refuse a file."""
-        since = time.monotonic()
-        yield
-        self._began += time.monotonic() - since
+        self._seconds = 0.0
+        self._chars = 0
 
     def add(self, item: Item) -> None:
-        self._loaded += item.body.size if item.body else 0
+        self._chars += item.body.size if item.body else 0
 
-    def check(self, budget: int, timed: bool) -> None:
+    def check_size(self, budget: int) -> None:
         limit = max(MAX_LOADED, TOO_LARGE * BYTES_PER_TOKEN * budget)
-        if self._loaded > limit:
+        if self._chars > limit:
             raise Refusal("too_large", say("too_much_together", limit=byte_size(limit)))
-        if timed and time.monotonic() - self._began > MAX_LOADING_S:
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        if self._seconds > MAX_LOADING_S:
             raise Refusal("too_large", say("too_slow_together", limit=MAX_LOADING_S))
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._seconds += time.monotonic() - began
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Job:
     preview: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
     effort: Effort = field(default_factory=Effort)
+    # For each open connection, what ends it from another thread.
+    hang_ups: dict[object, Callable[[], None]] = field(default_factory=dict)
 
     @cached_property
     def lookup(self) -> Lookup:

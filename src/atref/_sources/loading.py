@@ -1,6 +1,7 @@
 """Loads one item as its kind and the mode require. A refusal comes back as a value."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from atref._errors import Refusal
 from atref._sources.custom import load_custom
@@ -37,9 +38,10 @@ def is_remote(item: Item) -> bool:
 
 def load(item: Item, job: Job, measure: Measure, read: Callable[[Item], Item] | None = None) -> Item:
     try:
+        job.effort.check_size(job.settings.budget)
         # URLs and loaders have a deadline of their own.
-        job.effort.check(job.settings.budget, timed=not is_remote(item))
-        item = read(item) if read else _read_local(item, job)
+        with nullcontext() if is_remote(item) else job.effort.timed():
+            item = read(item) if read else _read_local(item, job)
     except Refusal as refusal:
         item = item.without_content("refused", refusal)
     job.effort.add(item)

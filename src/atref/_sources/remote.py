@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from atref._errors import Refusal
 from atref._sources.item import Item
@@ -11,7 +12,7 @@ from atref._sources.job import Cancelled, Job
 from atref._wording import say
 
 DEADLINE_S = 15.0
-_WORKERS = 16
+_WORKERS = 10
 _CANCEL_POLL_S = 0.05
 
 
@@ -32,6 +33,14 @@ class Batch:
             worker.start()
 
     def results(self) -> dict[Item, Item]:
+        try:
+            return self._awaited()
+        finally:
+            for hang_up in self._job.hang_ups.copy().values():
+                with suppress(OSError):
+                    hang_up()
+
+    def _awaited(self) -> dict[Item, Item]:
         for worker in self._workers:
             while worker.is_alive() and time.monotonic() < self._deadline:
                 self._job.check()

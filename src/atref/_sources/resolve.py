@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from atref._types import Kind
 from atref._wording import say
 
 MAX_MENTIONS = 1_000
+# Only a long run of text with no space and hundreds of mentions in it comes near this.
+_MAX_RESOLVING_S = 4
 _MAX_LISTED = 8
 
 
@@ -32,14 +35,16 @@ class Resolved(NamedTuple):
 def resolve(text: str, pasted: Sequence[tuple[int, int]], job: Job) -> Iterator[Resolved]:
     tokens = scan(text, pasted)
     done = tried = 0
+    # Processor time, so that a slow disk or a busy machine costs nobody a mention.
+    deadline = time.thread_time() + _MAX_RESOLVING_S
     for token in tokens:
         if token.start < done or not (token.quoted or (token.quoted is None and token.run.strip("@"))):
             continue
         job.check()
         tried += 1
-        if tried > MAX_MENTIONS:
+        if tried > MAX_MENTIONS or time.thread_time() > deadline:
             reading = plain_reading(token)
-            rest = _refused(reading, Refusal("too_large", say("too_many_mentions", limit=MAX_MENTIONS)))
+            rest = _refused(reading, Refusal("too_large", say("too_many_mentions", limit=tried - 1)))
             yield Resolved(token.start, reading.end, replace(rest, count=1 + sum(1 for _ in tokens)))
             return
         end, item = _resolve(token, job)

@@ -11,7 +11,7 @@ from atref._sources.lines import PAGES, Lines
 from atref._sources.ranges import select
 from atref._sources.sniff import HEAD_BYTES
 from atref._syntax.selectors import LineRange, Search, Symbol, Tail
-from atref._text import decode, decode_stream, split_lines
+from atref._text import DecodedStream, decode, split_lines
 from atref._wording import say
 
 if TYPE_CHECKING:
@@ -35,8 +35,9 @@ def load_text(item: Item, file: IO[bytes], size: int, job: Job) -> Item:
         return described(from_text(item, _not_binary(text), job, lambda: parsed(item.target, text)), encoding, job)
     if isinstance(item.selector, Symbol):
         raise too_large(size, MAX_PARSED_BYTES, _search_instead(item, job))
-    blocks, encoding = decode_stream(file, encoding)
-    return described(_part(item, _checked(blocks, job), job), encoding, job)
+    stream = DecodedStream(file, encoding)
+    item = _part(item, _checked(stream, job), job)
+    return described(item, stream.encoding, job)
 
 
 def parsed(name: str, text: str) -> Sequence["Definition"]:

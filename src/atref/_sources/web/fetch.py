@@ -2,11 +2,10 @@
 
 import socket
 import ssl
-import threading
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -22,8 +21,6 @@ MAX_BYTES = 5 << 20
 MAX_REDIRECTS = 5
 # One dead address of several must leave time to try the next.
 _CONNECT_S = 5
-# By then the caller has given up, and will not take a page that ends early for a whole one.
-_GRACE_S = 0.5
 _HEADERS = {
     "User-Agent": "Mozilla/5.0 (compatible; atref)",
     "Accept": "text/markdown, text/html;q=0.9, text/plain;q=0.9, */*;q=0.8",
@@ -77,7 +74,7 @@ def _get(url: httpx2.URL, job: Job, deadline: float) -> Iterator[httpx2.Response
         for target in targets:
             try:
                 request = _request(url, target, deadline)
-                request.extensions["trace"] = partial(_hang_up_at, deadline, stack)
+                request.extensions["trace"] = partial(_register, job, stack)
                 response = transport.handle_request(request)
                 break
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
@@ -95,18 +92,12 @@ def _request(url: httpx2.URL, target: httpx2.URL, deadline: float) -> httpx2.Req
     return next(httpx2.BasicAuth(url.username, url.password).auth_flow(request)) if url.userinfo else request
 
 
-def _hang_up_at(deadline: float, stack: ExitStack, event: str, details: dict[str, Any]) -> None:
-    """A timeout applies to one read, so a server that drips its headers could hold a worker for ever."""
+def _register(job: Job, stack: ExitStack, event: str, details: dict[str, Any]) -> None:
+    """A timeout applies to one read, so only hanging up frees a worker from a server that drips its headers."""
     if event.endswith("connect_tcp.complete"):
         connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
-
-        def hang_up() -> None:
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
-
-        timer = threading.Timer(deadline + _GRACE_S - time.monotonic(), hang_up)
-        timer.start()
-        stack.callback(timer.cancel)
+        job.hang_ups[connection] = partial(connection.shutdown, socket.SHUT_RDWR)
+        stack.callback(job.hang_ups.pop, connection)
 
 
 def _read(response: httpx2.Response, job: Job, deadline: float) -> bytes:

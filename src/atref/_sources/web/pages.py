@@ -1,6 +1,7 @@
 """A URL as a source."""
 
 import io
+import threading
 from dataclasses import replace
 
 from atref._errors import Refusal
@@ -16,6 +17,8 @@ from atref._text import clip, decode, is_encoding, split_lines
 from atref._wording import say
 
 _HTML = ("text/html", "application/xhtml+xml")
+# A parsed page takes many times its size in memory, and parsing several at once is no quicker.
+_PARSING = threading.Lock()
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
 
 
@@ -25,7 +28,8 @@ def load_url(item: Item, job: Job, deadline: float) -> Item:
         item, page = replace(item, target=item.shorter), second
     if page.status >= 300:
         raise Refusal("fetch_failed", say("http_login" if page.status in (401, 403) else "http", status=page.status))
-    return _as_file(item, page, job) or _from_page(item, page, job)
+    with _PARSING:
+        return _as_file(item, page, job) or _from_page(item, page, job)
 
 
 def _as_file(item: Item, page: Page, job: Job) -> Item | None:
