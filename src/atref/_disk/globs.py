@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
+from operator import methodcaller
 
 from atref._disk import patterns
 from atref._disk.gate import Gate
@@ -28,14 +30,13 @@ def expand_glob(pattern: str, gate: Gate, lookup: Lookup, settings: Settings) ->
         rests = _alternatives(rest)
         # Whoever names an ignored folder means it.
         for filtered in (True, False) if base not in gate.roots else (True,):
-            found = []
-            for path in _matches(Walker(gate, settings, filtered), base, rests):
-                if inside or gate.allows(path):
-                    found.append(path)
+            found: list[str] = []
+            for paths in _matches(Walker(gate, settings, filtered), base, rests):
+                found += paths if inside else filter(gate.allows, paths)
                 if len(found) > MAX_MATCHES:
                     raise Refusal("too_large", say("too_many_matches", limit=MAX_MATCHES))
             if found:
-                return sorted(found, key=lambda path: path.replace(os.sep, "\0"))
+                return sorted(found, key=methodcaller("replace", os.sep, "\0"))
     if outside:
         raise Refusal("outside", say("outside"))
     return []
@@ -62,20 +63,23 @@ def _alternatives(pattern: str) -> frozenset[patterns.Segments]:
     return frozenset(filter(None, (patterns.segments(one + "*" if one.endswith("/") else one) for one in expanded)))
 
 
-def _matches(walker: Walker, base: str, rests: frozenset[patterns.Segments]) -> Iterator[str]:
+def _matches(walker: Walker, base: str, rests: frozenset[patterns.Segments]) -> Iterator[list[str]]:
+    """Folder by folder, each in order, which leaves the final sort little to do."""
     alive = {base: rests}
+    # Under `**` one set of patterns applies to thousands of folders, so what follows from it is worked out once.
+    finals = cache(lambda rests: frozenset(filter(None, map(patterns.final, rests))))
+    chooser = cache(patterns.chooser)
+    is_constant = cache(lambda rests: all(len(rest) == 2 and rest[0] == patterns.ANY_DEPTH for rest in rests))
 
     def wanted(folder: Folder, name: str) -> bool:
-        inner = patterns.enter_all(alive[folder.path], name, folder.folders)
-        if inner:
-            alive[os.path.join(folder.path, name)] = inner
+        here = alive[folder.path]
+        if inner := here if is_constant(here) else patterns.enter_all(here, name, folder.folders):
+            alive[folder.prefix + name] = inner
         return bool(inner)
 
     for folder in walker.walk(base, wanted):
-        names = folder.files + folder.barred
-        finals = set(filter(None, map(patterns.final, alive[folder.path])))
-        literal = finals.intersection(names)
-        prefix = os.path.join(folder.path, "")
-        if finals:
-            matching = filter(patterns.compiled(*sorted(finals - literal)).match, names)
-            yield from (prefix + name for name in literal.union(matching))
+        if ends := finals(alive[folder.path]):
+            names, prefix = folder.files + folder.barred, folder.prefix
+            literal = ends.intersection(names)
+            matching = chooser(ends - literal)(names)
+            yield [prefix + name for name in sorted(literal.union(matching) if literal else matching)]

@@ -137,7 +137,7 @@ class Lookup:
         for root in self._gate.roots:
             searched = 0
             for folder in self._walker.walk(root):
-                prefix = os.path.join(folder.path, "")
+                prefix = folder.prefix
                 for name in sorted(folder.files):
                     found[fold(name)][prefix + name] = None
                 searched += len(folder.files) + len(folder.folders)

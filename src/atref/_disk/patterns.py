@@ -6,7 +6,7 @@ Mentioned globs, ignore rules and `allow_files` all run on this.
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import lru_cache
 
 Segments = tuple[str, ...]
@@ -32,6 +32,15 @@ def compiled(*alternatives: str) -> re.Pattern[str]:
 
     regexes, _ = fnmatch.translate(alternatives, flags=fnmatch.DOTMATCH | fnmatch.FORCEUNIX, limit=0)
     return re.compile("|".join(regexes) or "(?!)")
+
+
+def chooser(alternatives: frozenset[str]) -> Callable[[list[str]], list[str]]:
+    """Picks the names that match any of these segments. Most are like `*.py`, which needs no regex."""
+    endings = tuple(one[1:] for one in alternatives if one.startswith("*") and is_literal(one[1:]))
+    if len(endings) == len(alternatives):
+        return lambda names: [name for name in names if name.endswith(endings)]
+    match = compiled(*sorted(alternatives)).match
+    return lambda names: list(filter(match, names))
 
 
 def matches(segment: str, name: str, siblings: Container[str] = ()) -> bool:

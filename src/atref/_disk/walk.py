@@ -26,6 +26,11 @@ class Folder(NamedTuple):
     rules: Rules
     error: OSError | None = None
 
+    @property
+    def prefix(self) -> str:
+        """What a name is added to, to give its path."""
+        return self.path if self.path.endswith(os.sep) else self.path + os.sep
+
     def parts_below(self, top: str) -> list[str]:
         return list(filter(None, self.path[len(top) :].split(os.sep)))
 
@@ -52,7 +57,7 @@ class Walker:
             yield folder
             for name in sorted(folder.folders):
                 if wanted(folder, name):
-                    queue.append((os.path.join(folder.path, name), folder.rules.entering(name)))
+                    queue.append((folder.prefix + name, folder.rules.entering(name)))
 
     def inherited(self, path: str) -> Rules | None:
         """The rules that reach a folder from above, or None if it is ignored. A root never is."""
@@ -87,7 +92,7 @@ class Walker:
             left_out = self._left_out(rules, files + others, folders)
         barred = [
             name
-            for name in deny.denied_files(os.path.basename(path), files)
+            for name in deny.denied_files(path.rpartition(os.sep)[2], files)
             if name not in left_out and not self._gate.allows(os.path.join(path, name))
         ]
         left_out.update(barred, filter(deny.denied_folder, folders))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from atref._disk.gate import is_moved
 from atref._disk.globs import expand_glob
 from atref._errors import Refusal
-from atref._sources.item import Item, item_at
+from atref._sources.item import Item, Key, item_at
 from atref._sources.job import Job
 from atref._sources.loading import Measure, is_remote, load, read_remote, settled
 from atref._sources.remote import Batch
@@ -29,7 +29,7 @@ class Link(NamedTuple):
 
 def gather(mentions: Iterable[Resolved], job: Job, measure: Measure) -> list[Link]:
     mentions = list(mentions)
-    first: dict[object, Item] = {}
+    first: dict[Key, Item] = {}
     for mention in mentions:
         if mention.item:
             first.setdefault(mention.item.key, mention.item)
@@ -59,7 +59,7 @@ class _Gatherer:
     def __init__(self, job: Job, measure: Measure) -> None:
         self._job = job
         self._measure = measure
-        self._known: dict[object, Item] = {}
+        self._known: dict[Key, Item] = {}
         # What the context would take with each source at its size after rule 1, and with markers where they may stand.
         self._content = self._least = 0
 
@@ -113,15 +113,16 @@ class _Gatherer:
         except Refusal as refusal:
             return (glob.without_content("refused", refusal),)
         found: dict[Item, None] = {}
-        unread = 0
-        for path in paths:
-            if known := self._known.get((path, glob.selector)):
-                found[known] = None
-            elif self._least > job.settings.budget:
-                unread += 1
-            else:
-                found |= dict.fromkeys(self._derived(path, glob))
-        return (*found, replace(glob, fate="dropped", count=unread))
+        rest = iter(paths)
+        while self._least <= job.settings.budget and (path := next(rest, None)):
+            known = self._known.get((path, glob.selector))
+            found |= dict.fromkeys([known] if known else self._derived(path, glob))
+        # Of the rest, only those that another mention has brought in are sent.
+        unread: dict[object, None] = dict.fromkeys(rest)
+        for (place, selector), known in self._known.items():
+            if selector == glob.selector and place in unread:
+                found[known] = unread.pop(place)
+        return (*found, replace(glob, fate="dropped", count=len(unread)))
 
     def _derived(self, path: str, glob: Item) -> Iterator[Item]:
         job = self._job

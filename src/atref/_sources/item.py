@@ -9,6 +9,9 @@ from atref._errors import Refusal
 from atref._syntax.selectors import Selector
 from atref._types import Image, Kind, Ranges, Status, Tier
 
+# What makes two items the same source: where it is, and which part.
+Key = tuple[object, Selector | None]
+
 
 class Excerpt(NamedTuple):
     """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut."""
@@ -72,7 +75,7 @@ class Item:
         return self.selector.text if self.selector else None
 
     @property
-    def key(self) -> object:
+    def key(self) -> Key:
         place = self.entry.path if self.entry else (self.kind, self.target)
         return ((self.origin, place) if self.origin else place), self.selector
 
