@@ -55,4 +55,8 @@ class Terminal:
             self._stream.feed(data)
 
     def close(self):
+        """Quits as a person would, so that coverage is written, and then makes sure."""
+        if self.child.isalive():
+            self.child.send(CTRL_C + CTRL_D)
+            self.child.expect([pexpect.EOF, pexpect.TIMEOUT], timeout=10)
         self.child.close(force=True)

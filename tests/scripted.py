@@ -95,7 +95,8 @@ class Model:
         }
 
     def _message(self, **fields):
-        usage = {"input_tokens": self.input_tokens - 10, "cache_read_input_tokens": 10, "output_tokens": 7}
+        cached = self.input_tokens // 10
+        usage = {"input_tokens": self.input_tokens - cached, "cache_read_input_tokens": cached, "output_tokens": 7}
         return {
             "id": f"r{len(self.requests)}",
             "type": "message",

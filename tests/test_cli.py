@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -41,7 +42,7 @@ def test_formats_and_flags(cli):
     result = json.loads(cli("expand", "@src/", "--format", "json", "--budget", "1.5k", "--mode", "reference")[1])
     assert (result["budget"]["limit"], result["sources"][0]["status"]) == (1500, "marker")
     assert json.loads(cli("expand", "hi", "--format", "gemini")[1]) == [{"role": "user", "parts": [{"text": "hi"}]}]
-    assert "离线" in cli("expand", "@https://example.com", "--offline", "--lang", "zh")[2]
+    assert "未开启网址获取" in cli("expand", "@https://example.com", "--offline", "--lang", "zh")[2]
     assert cli("--version")[1].startswith("atref 0.")
 
 
@@ -138,3 +139,20 @@ def test_config_repairs_a_broken_file(cli, home):
 def test_nothing_in_a_workspace_changes_settings(cli, root):
     write(root, {".env": "dummy", **dict.fromkeys(["config.toml", ".atref.toml"], 'allow_files = [".env"]')})
     assert "dummy" not in cli("expand", "@.env")[1]
+
+
+@pytest.mark.parametrize(("command", "module"), [("chat", "prompt_toolkit"), ("web", "uvicorn"), ("mcp", "mcp")])
+def test_a_command_without_its_extra_names_the_install_command(command, module):
+    script = f"import sys; sys.modules['{module}'] = None; import atref.__main__"
+    done = subprocess.run([sys.executable, "-c", script, command], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.endswith(f"run: pip install '.[{command}]'\n")) == (2, True)
+
+
+def test_version(cli):
+    assert re.fullmatch(r"atref \d+\.\d+\.\d+\n", cli("--version")[1])
+
+
+def test_a_chinese_prompt_is_understood_and_unchanged_under_an_ascii_locale(cli, root):
+    write(root, {"指南.md": "# 安装\n下载\n# 其他\n"})
+    out = cli("expand", "看@指南.md#安装吧", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")[1]
+    assert out.endswith("2\t下载\n</file>\n</atref-context>\n\n看@指南.md#安装吧\n")

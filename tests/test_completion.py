@@ -85,3 +85,12 @@ def test_whatever_is_offered_reads_back_as_the_same_file(root, seed):
             result = workspace.expand(f"看{one.accept.text}{other.accept.text}吧", mode="reference")
             expected = [str(root.joinpath(choice.match.root, choice.match.path)) for choice in (one, other)]
             assert [f"{source.root}/{source.target}" for source in result.sources] == expected, result.prompt
+
+
+@pytest.mark.parametrize(
+    "typed", ["@src/a.py吗", "@src/a.py,", "@src/a.py.", "@src/a.py:1", "@src，", "@README?", "@src/*", "@git:d"]
+)
+def test_nothing_is_offered_that_would_replace_what_follows_a_name(root, typed):
+    with atref.Workspace() as workspace:
+        workspace.find()
+        assert workspace.complete(typed, len(typed)) is None

@@ -175,3 +175,8 @@ def test_attachments_are_budgeted_and_never_scanned(root):
     assert [body(one) for one in result.sources] == ["1\t@src/a.py\n2\tlast ?", "2\tlast ?", f"1\t{CHINESE.strip()}"]
     assert atref.expand("@log", attachments={"log": numbered(500)}, budget=500).sources[0].status == "cut"
     assert atref.expand("@log", attachments={"log": bytes(101 << 20)}).sources[0].reason == "too_large"
+
+
+def test_a_file_whose_lines_end_in_cr_alone_says_why_it_is_one_line(root):
+    write(root, {"old.txt": "one\rtwo\r"})
+    assert ["CR alone" in source.message for source in expand("@old.txt @old.txt:2-2").sources] == [True, True]

@@ -98,13 +98,13 @@ def test_whatever_goes_wrong_a_hook_exits_0_and_says_why(cli, arguments, stdin, 
     assert (status, says in json.loads(out)["systemMessage"]) == (0, True)
 
 
-def test_a_hook_that_hangs_answers_in_time(monkeypatch, capsys):
+def test_a_hook_that_hangs_answers_in_time(monkeypatch, capfd):
     released = threading.Event()
     monkeypatch.setattr(_hook, "_DEADLINE_S", 0.01)
     monkeypatch.setattr(_hook, "_output", lambda _: released.wait())
     assert main(["hook", "codex"]) == 0
     released.set()
-    assert "took over" in json.loads(capsys.readouterr().out)["systemMessage"]
+    assert "took over" in json.loads(capfd.readouterr().out)["systemMessage"]
 
 
 def test_file_suggestions(cli, root, tmp_path):
@@ -204,3 +204,11 @@ def test_the_plugin_in_the_real_harness(cli, root, home, model, flags):
         0,
         0,
     ]
+
+
+def test_a_host_that_stops_listening_still_sees_status_0(root):
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "atref", "hook", "codex"], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(b'{"prompt": "@src/a.py"}')
+    assert process.returncode == 0

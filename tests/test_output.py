@@ -62,7 +62,7 @@ def test_the_receipt(root):
     write(root, {"guide.md": numbered(400)})
     result = expand("@src/a.py @src/ @guide.md @none.py @bob", counter=len, budget=1000)
     assert result.receipt().split("\n") == [
-        "Sent 3 sources: 995 chars, 995 tokens (100% of the 1,000 budget)",
+        "Sent 3 sources: 995 chars, about 995 tokens (100% of the 1,000 budget)",
         "  ✔ src/a.py   59 chars   60 tokens",
         "  ✔ src/       45 chars   46 tokens  listing of 2 entries",
         "  ✂ guide.md  721 chars  722 tokens  lines 27-378 cut to fit; see @guide.md:27-378; "
@@ -96,9 +96,11 @@ def test_colour_changes_nothing_else(root):
 
 
 def test_every_message_is_used_and_translated():
-    source = "".join(path.read_text() for path in (REPOSITORY / "src").rglob("*.py") if path.parent.name != "_wording")
+    source = "".join(
+        path.read_text() for path in (REPOSITORY / "src").rglob("*.py") if "MESSAGES = " not in path.read_text()
+    )
     for key, texts in catalog().items():
         english, chinese = ({name for _, name, _, _ in Formatter().parse(text) if name} for text in texts)
         assert english == chinese, key
-        assert f'"{key}"' in source or key.startswith("rule_"), key
+        assert re.search(f"[\"']{key}[\"']", source) or key.startswith("rule_"), key
     assert set(re.findall(r'say\(\s*"(\w+)"', source)) <= set(catalog())

@@ -256,3 +256,15 @@ def test_a_slow_first_build_shows_progress_on_a_terminal(root, monkeypatch, caps
     monkeypatch.setattr(Walker, "scan", after_progress)
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert (main(["find", "read"]), capsys.readouterr().out) == (0, "README.md\n")
+
+
+def test_many_separate_changes_are_folded_together_and_lose_nothing(root, monkeypatch):
+    monkeypatch.setattr("atref._picker.packing._MAX_SMALL", 1)
+    monkeypatch.setattr("atref._picker.index._PAUSE_S", 0.01)
+    with atref.Workspace() as workspace:
+        for number in range(4):
+            write(root, [f"new{number}/added{number}.txt"])
+            eventually(lambda number=number: len(workspace.find("added").matches) > number)
+        (root / "new0/added0.txt").unlink()
+        eventually(lambda: len(workspace.find("added").matches) == 3)
+        assert [match.path for match in workspace.find("added").matches] == [f"new{n}/added{n}.txt" for n in (1, 2, 3)]

@@ -151,7 +151,7 @@ def test_an_exact_counter_without_its_extra_names_the_install_command(root, monk
 def test_one_prompt_has_one_allowance_of_size_and_time(root, monkeypatch, limit, fate):
     monkeypatch.setattr(f"atref._sources.{limit}", 0)
     monkeypatch.setattr("atref._sources.job.BYTES_PER_TOKEN", 0)
-    last = atref.expand("@src/a.py @src/b.py").sources[-1]
+    last = atref.expand("@src/a.py @src/b.py @README.md").sources[-1]
     assert (last.reason, fate in last.message) == ("too_large", True)
 
 

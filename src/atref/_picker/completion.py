@@ -66,7 +66,7 @@ def complete(
         found = find(draft.query)
         matches = list(found.matches)
         # A near match would invite Enter to replace what follows the name.
-        if draft.may_be_over and not (matches := [one for one in matches if fold(draft.query) in fold(one.path)]):
+        if draft.is_past_a_name and not (matches := [one for one in matches if fold(draft.query) in fold(one.path)]):
             return None
         choices = [
             _choice(match, spell(match.path + "/" if match.kind == "directory" else match.path), draft, text)

@@ -41,7 +41,7 @@ class Effort:
     """What reading one prompt's sources has taken. A thousand that are each within limits can add up to too much."""
 
     def __init__(self) -> None:
-        self._seconds = 0.0
+        self._seconds = self._longest = 0.0
         self._chars = 0
 
     def add(self, item: Item) -> None:
@@ -54,13 +54,15 @@ class Effort:
 
     @contextmanager
     def timed(self) -> Iterator[None]:
-        if self._seconds > MAX_LOADING_S:
+        # One huge log may take what it takes, and must not cost the files after it.
+        if self._seconds - self._longest > MAX_LOADING_S:
             raise Refusal("too_large", say("too_slow_together", limit=MAX_LOADING_S))
         began = time.monotonic()
         try:
             yield
         finally:
-            self._seconds += time.monotonic() - began
+            took = time.monotonic() - began
+            self._seconds, self._longest = self._seconds + took, max(self._longest, took)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from atref._sources.ranges import select
 from atref._sources.sniff import HEAD_BYTES
 from atref._syntax.selectors import LineRange, Search, Symbol, Tail
 from atref._text import DecodedStream, decode, split_lines
-from atref._wording import say
+from atref._wording import joined, say
 
 if TYPE_CHECKING:
     from atref._sources.symbols.definition import Definition
@@ -32,12 +32,20 @@ def load_text(item: Item, file: IO[bytes], size: int, job: Job) -> Item:
     if item.selector is None or size <= MAX_PARSED_BYTES:
         # A file that grows meanwhile is read as far as it reached when it was checked.
         text, encoding = decode(file.read(size or job.max_file_bytes), encoding)
-        return described(from_text(item, _not_binary(text), job, lambda: parsed(item.target, text)), encoding, job)
+        return described(_from_file(item, _not_binary(text), job), encoding, job)
     if isinstance(item.selector, Symbol):
         raise too_large(size, MAX_PARSED_BYTES, _search_instead(item, job))
     stream = DecodedStream(file, encoding)
     item = _part(item, _checked(stream, job), job)
     return described(item, stream.encoding, job)
+
+
+def _from_file(item: Item, text: str, job: Job) -> Item:
+    hint = say("bare_returns") if "\n" not in text and "\r" in text.rstrip() else ""
+    try:
+        return from_text(item, text, job, lambda: parsed(item.target, text)).remarking(hint)
+    except Refusal as refusal:
+        raise Refusal(refusal.reason, joined([refusal.message, hint])) from None
 
 
 def parsed(name: str, text: str) -> Sequence["Definition"]:

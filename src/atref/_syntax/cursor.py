@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from atref._syntax.characters import GLUED, QUOTES, SPACE, is_extension
+from atref._syntax.characters import CJK_PUNCTUATION, GLUED, QUOTES, SPACE, is_extension
 from atref._syntax.scan import MAX_READING, scan
 from atref._syntax.urls import address
 
@@ -22,11 +22,12 @@ class Draft(NamedTuple):
     query: str
 
     @property
-    def may_be_over(self) -> bool:
-        """Whether prose or a range seems to follow a whole file name, as in `@a.py的` and `@a.py:5`."""
-        return any(
-            is_extension(found[1])
-            for found in re.finditer(rf"\.([A-Za-z0-9]+)(?:[^\w./\\ -]|{GLUED}|\.\Z)", self.query)
+    def is_past_a_name(self) -> bool:
+        """Whether it seems to be more than part of a path, as `@a.py的`, `@src,`, `@src/*` and `@git:diff` are."""
+        extensions = re.finditer(rf"\.([A-Za-z0-9]+)(?:[^\w./\\ -]|{GLUED}|\.\Z)", self.query)
+        is_closed = self.query.endswith((*"#,;!?", *CJK_PUNCTUATION))
+        return (
+            is_closed or "*" in self.query or ":" in self.query[2:] or any(is_extension(one[1]) for one in extensions)
         )
 
     def as_symbol(self) -> tuple[str, str, str] | None:

@@ -27,6 +27,9 @@ _INTERRUPTED = 130
 
 def console() -> int:
     """The installed command. Most of its runs last a tenth of a second, in which collecting garbage is wasted work."""
+    if sys.getfilesystemencoding() == "ascii":
+        # Under such a locale Python mangles every other character, in the prompt and in file names alike.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(50_000, 50, 50)
     status = main()
     gc.freeze()

@@ -38,7 +38,9 @@ def main(argv: Sequence[str]) -> int:
         worker.start()
         worker.join(_DEADLINE_S)
         result = outcome[0] if outcome else TimeoutError(localise(say("hook_late", limit=_DEADLINE_S), "auto"))
-        print(result if isinstance(result, str) else _failure(result, argv), end="", flush=True)
+        # Unbuffered, or a closed pipe would fail once more at exit, and change the status.
+        with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as stdout:
+            stdout.write((result if isinstance(result, str) else _failure(result, argv)).encode(errors="replace"))
     return 0
 
 
