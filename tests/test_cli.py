@@ -148,7 +148,8 @@ def test_a_command_without_its_extra_names_the_install_command(command, module):
     assert (done.returncode, done.stderr.endswith(f"run: pip install '.[{command}]'\n")) == (2, True)
 
 
-def test_version(cli):
+def test_version_and_help(cli):
+    assert (cli()[0], "open the composer" in cli()[2]) == (2, True)
     assert re.fullmatch(r"atref \d+\.\d+\.\d+\n", cli("--version")[1])
 
 

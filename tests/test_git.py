@@ -180,6 +180,8 @@ def test_limits(repo, monkeypatch):
     monkeypatch.setattr(changes, "MAX_FILES", 2)
     result = expand("@git:staged", budget=1000)
     assert fates(result) == ["git:staged: whole", "big: too_large", "c: whole"]
+    monkeypatch.setattr(changes, "_MAX_ROWS", 1)
+    assert body(expand("@git:staged").sources[0]).endswith("A big +30000 -0\n[… 2 more changed files]")
     assert "past the limit of 2 files: 1" in result.sources[0].message
 
 

@@ -145,8 +145,8 @@ int& Cart<T>::total() const { «Cart::total
 # not a heading «guide INSTALL 1-install
 ``` «guide INSTALL 1-install
 ### On [Linux](https://example.com) «guide INSTALL 1-install on-linux
-## 二、安装步骤 «guide 安装步骤
- «guide 安装步骤
+## 二、安装步骤 {#steps} «guide 安装步骤 steps
+ «guide 安装步骤 steps
 What's `new`? «guide whats-new
 --- «guide whats-new
 # Notes

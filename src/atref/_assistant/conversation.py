@@ -19,7 +19,8 @@ Spans = Sequence[tuple[int, int]]
 
 # A chat template's fixed cost would skew a ratio of small counts, so both sides start from this.
 _PRIOR_TOKENS = 500
-_RATIO_BOUNDS = 0.5, 3.0
+# Some local servers leave cached tokens out of their count, which must not double the budget.
+_RATIO_BOUNDS = 0.75, 3.0
 _SHRUNK = {Kept.MARKERS: "shrunk_context", Kept.NO_TOOL_CALLS: "shrunk_tool_calls", Kept.WORDS: "shrunk_replies"}
 
 

@@ -45,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         from atref.cli import _hook
 
         return _hook.main(argv[1:])
+    if not argv:
+        _parser(argv).print_help(sys.stderr)
+        return _USAGE_ERROR
     try:
         arguments = _parser(argv).parse_args(argv)
         status: int = arguments.run(arguments)

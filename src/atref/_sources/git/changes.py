@@ -16,7 +16,8 @@ from atref._text import decode, split_lines, visible
 from atref._wording import say
 
 MAX_FILES = 1_000
-_MAX_UNTRACKED = 200
+# A summary of more rows than this would leave no room for the changes themselves.
+_MAX_ROWS = 200
 # Windows allows a command line 32,767 characters.
 _PATHS_A_CALL = 100
 _LOCK_FILES = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", "npm-shrinkwrap.json", "go.sum")
@@ -49,10 +50,10 @@ def load_changes(item: Item, job: Job) -> Item:
 
     outside, unlisted = len(changes) - len(inside), max(0, len(inside) - MAX_FILES)
     rows = [*split_lines(compared.description), ""]
-    rows += [_row(change, counts) for change in shown] or ["No tracked file changed."]
-    rows += [f"[{outside + unlisted:,} more changed files are left out]"] if outside + unlisted else []
-    rows += [f"untracked {visible(name)}" for name in untracked[:_MAX_UNTRACKED]]
-    rows += [f"[{len(untracked) - _MAX_UNTRACKED:,} more untracked]"] if untracked[_MAX_UNTRACKED:] else []
+    rows += _first([_row(change, counts) for change in shown], "changed", outside + unlisted) or [
+        "No tracked file changed."
+    ]
+    rows += _first([f"untracked {visible(name)}" for name in untracked], "untracked")
     parts = [(change.item, partial(read, change=change)) for change in shown]
     return replace(item, body=plain(rows), parts=parts, always_cut=True).remarking(
         say("changed_files", count=len(changes)),
@@ -103,6 +104,11 @@ def _counts(pathspecs: list[list[str]], compared: Comparison, git: Repository) -
             added, removed, name = word.split("\t", 2)
             # A rename's two names follow as fields of their own.
             yield name or [next(words), next(words)][1], "binary" if added == "-" else f"+{added} -{removed}"
+
+
+def _first(rows: list[str], what: str, unlisted: int = 0) -> list[str]:
+    more = len(rows[_MAX_ROWS:]) + unlisted
+    return rows[:_MAX_ROWS] + ([f"[… {more:,} more {what} files]"] if more else [])
 
 
 def _row(change: _Change, counts: dict[str, str]) -> str:

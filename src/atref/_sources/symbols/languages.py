@@ -36,7 +36,7 @@ def language_of(name: str, text: str) -> str:
 # Completion and previews ask about the same text on every keystroke.
 @lru_cache(4)
 def definitions(language: str, text: str) -> Sequence[Definition]:
-    """In the order of the file. Raises `Refusal` with the cause alone."""
+    """Raises `Refusal` with the cause alone."""
     # Parsers end a line at a lone carriage return, and our numbering does not.
     lines = split_lines(text.replace("\r\n", "\n").replace("\r", " "))
     if language == "markdown":

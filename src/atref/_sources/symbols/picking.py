@@ -31,7 +31,8 @@ def pick(item: Item, lines: Lines, parse: Callable[[], Sequence[Definition]], se
         near = _near(symbol.likely, known)
         next_step = say("did_you_mean", names=", ".join(near)) if near else search_instead
         raise Refusal("no_symbol", say("no_symbol", name=symbol.likely, next=next_step))
-    inside = {number for first, last in {(one.first, one.last) for one in chosen} for number in range(first, last + 1)}
+    spans = {(one.first, one.last) for one in chosen}
+    inside = {number for first, last in spans for number in range(first, last + 1)}
     numbers = sorted(inside)
     item = replace(
         item,
@@ -39,7 +40,7 @@ def pick(item: Item, lines: Lines, parse: Callable[[], Sequence[Definition]], se
         body=replace(lines, numbers=numbers, texts=[lines.texts[number - 1] for number in numbers]),
         outlines=lambda: outlines([one for one in known if one.first in inside]),
     )
-    return item.remarking(say("definitions", count=len(chosen))) if len(chosen) > 1 else item
+    return item.remarking(say("definitions", count=len(spans))) if len(spans) > 1 else item
 
 
 def _named(name: str, known: Sequence[Definition]) -> list[Definition]:
