@@ -190,7 +190,14 @@ def test_no_repository_no_git_and_a_git_that_hangs(root, tmp_path, monkeypatch):
     assert "no root is in a git repository" in only("@git:diff").message
     write(tmp_path, {"bin/git": f"#!/bin/sh\nexec {shutil.which('sleep')} 60\n"})
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    assert "not installed" in only("@git:diff").message
+    assert "needs git 2.31" in only("@git:diff").message
     (tmp_path / "bin/git").chmod(0o755)
     monkeypatch.setattr(repository, "DEADLINE_S", 0.1)
     assert "git took over" in only("@git:diff").message
+
+
+def test_a_git_too_old_to_obey_our_configuration_is_not_used(repo, tmp_path, monkeypatch):
+    write(tmp_path, {"bin/git": f'#!/bin/sh\nunset GIT_CONFIG_COUNT\nexec {shutil.which("git")} "$@"\n'})
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert "needs git 2.31" in only("@git:diff").message

@@ -72,8 +72,8 @@ MESSAGES = {
     "long_lines": ("long lines shortened; ask for one by its number", "过长的行已截短；可按行号单独引用"),
     # Git
     "no_git": (
-        "git is not installed; install it, or pipe a diff in as @stdin",
-        "未安装 git；请安装，或用管道传入并引用 @stdin",
+        "needs git 2.31 or later; install it, or pipe a diff in as @stdin",
+        "需要 git 2.31 或更新版本；请安装，或用管道传入并引用 @stdin",
     ),
     "no_repository": (
         "no root is in a git repository ({cause}); add one with --root",

@@ -75,7 +75,8 @@ class _Mentions(Lexer):
 
 
 def _menu(draft: Draft) -> StyleAndTextTuples:
-    menu, rows = draft.menu, StyleAndTextTuples()
+    menu = draft.menu
+    rows: StyleAndTextTuples = []
     if menu is None:
         return rows
     top = max(0, draft.selected + 1 - _MENU_ROWS)

@@ -42,7 +42,8 @@ class Repository:
 
     def __init__(self, roots: Sequence[str]) -> None:
         self._program = _program()
-        self._config = dict(_CONFIG)
+        self._proof = f"atref.x{os.urandom(8).hex()}"
+        self._config = _CONFIG | {self._proof: ""}
         cause = ""
         for self.top in roots:
             try:
@@ -52,7 +53,11 @@ class Repository:
                 cause = cause or failure.cause
         else:
             raise Refusal("not_found", say("no_repository", cause=cause))
-        for key in self.names("config", "--list", "--name-only", "-z"):
+        keys = self.names("config", "--list", "--name-only", "-z")
+        # Before 2.31 git ignores configuration in the environment, and with it all that keeps this safe.
+        if self._proof not in keys:
+            raise Refusal("unsupported", say("no_git"))
+        for key in keys:
             if key.startswith("filter."):
                 self._config |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
 
