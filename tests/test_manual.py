@@ -30,6 +30,11 @@ def pages_with(*languages):
     )
 
 
+def skip_without_grammars(page):
+    if ".js#" in "".join(blocks(page, "python", "pycon")):
+        pytest.importorskip("ast_grep_py")
+
+
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     folder = shutil.copytree(REPOSITORY / "examples/project", tmp_path / "project")
@@ -40,12 +45,14 @@ def project(tmp_path, monkeypatch):
 
 @pages_with("pycon")
 def test_sessions(page):
+    skip_without_grammars(page)
     session = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, None, None)
     assert doctest.DocTestRunner().run(session).failed == 0
 
 
 @pages_with("python")
 def test_programs(page, model):
+    skip_without_grammars(page)
     env = os.environ | {"OPENAI_BASE_URL": f"{model.url}/v1", "OPENAI_API_KEY": "none"}
     for block in blocks(page, "python"):
         done = subprocess.run([sys.executable, "-c", block], env=env, capture_output=True, text=True)
@@ -78,6 +85,7 @@ def test_the_first_command_works_on_this_repository(name):
 
 
 def test_every_form_in_the_syntax_table_resolves(project):
+    pytest.importorskip("ast_grep_py")
     write(project, {"spec.pdf": pdf("one", "two", "three")})
     for command in ("init -qb main", "add -A", "commit -qm first"):
         git(project, *command.split())

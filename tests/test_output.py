@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 from helpers import REPOSITORY, expand, numbered, write
 from provider_types import check_messages
-from rich.cells import cell_len
+from wcwidth import wcswidth as cell_len
 
 from atref._wording import catalog
 

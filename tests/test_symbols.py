@@ -1,4 +1,5 @@
 import sys
+from importlib.util import find_spec
 
 import pytest
 from helpers import body, expand, fates, only, write
@@ -158,7 +159,14 @@ def rows(name):
     return [line.partition(" «")[::2] for line in SAMPLES[name].split("\n")[:-1]]
 
 
-CASES = sorted({(name, symbol) for name in SAMPLES for _, symbols in rows(name) for symbol in symbols.split()})
+needs_grammars = pytest.mark.skipif(not find_spec("ast_grep_py"), reason="the symbols extra is not installed")
+
+
+def case(name, *more):
+    return pytest.param(name, *more, marks=() if name.endswith((".py", ".md")) else needs_grammars)
+
+
+CASES = [case(name, one) for name in SAMPLES for one in sorted({*" ".join(names for _, names in rows(name)).split()})]
 
 
 @pytest.mark.parametrize(("name", "symbol"), CASES)
@@ -204,6 +212,7 @@ def test_a_miss_says_what_to_try(root, mention, reason, says):
     assert (only("@" + mention).reason, says in only("@" + mention).message) == (reason, True)
 
 
+@needs_grammars
 def test_scripts_stray_returns_and_half_written_python(root):
     files = {"tool": "#!/usr/bin/env python3\ndef f(): ...\n", "cr.py": "# a\rb\ndef f(): ...\n"}
     write(root, files | {"half.py": "def f():\n    return 1\n\ndef g(:\n"})
@@ -231,7 +240,7 @@ def test_in_auto_what_does_not_fit_becomes_an_outline_then_a_shallower_one_then_
     assert body(only("@a.py#C1", mode="auto", budget=300)).count("\n") == 10
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [case(name) for name in SAMPLES])
 def test_every_language_has_an_outline(root, name):
     write(root, {name: "".join(text + "\n" for text, _ in rows(name)) + " \n" * 3000})
     source = only(f"@{name}", mode="auto", budget=400)
@@ -258,7 +267,7 @@ def test_completion_offers_symbols(root):
     assert (match.kind, "".join(match.path[index] for index in match.positions)) == ("symbol", "tot")
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", [case(name) for name in SAMPLES])
 def test_every_symbol_that_is_offered_expands(root, name):
     write(root, {name: "".join(text + "\n" for text, _ in rows(name))})
     assert {source.status for source in expand("".join(offered(f"@{name}#"))).sources} == {"whole"}

@@ -20,6 +20,7 @@ _STREAM_CODECS = {
     "GBK": "gb18030", "Big5": "big5hkscs", "Shift_JIS": "cp932", "EUC-KR": "cp949",
     "windows-874": "cp874", "ISO-8859-8-I": "iso8859-8", "x-mac-cyrillic": "mac-cyrillic",
 }  # fmt: skip
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
 class Decoded(NamedTuple):
@@ -105,3 +106,12 @@ def clip(text: str, length: int) -> str:
 
 def byte_size(count: int) -> str:
     return f"{count / (1 << 20):,.1f} MB".replace(".0 ", " ") if count >= 1 << 20 else f"{count / 1024:,.0f} KB"
+
+
+def cell_len(text: str) -> int:
+    """The columns that it takes on a terminal."""
+    return sum(2 if unicodedata.east_asian_width(one) in "WF" else not unicodedata.combining(one) for one in text)
+
+
+def painted(text: str, style: str) -> str:
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if text else ""

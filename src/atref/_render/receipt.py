@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
-from atref._text import clip, visible
+from atref._text import cell_len, clip, painted, visible
 from atref._types import Source
 from atref._wording import localise, say
 
@@ -27,11 +25,7 @@ _ALIGNED_LABEL = 40
 
 def receipt(sources: Sequence[Source], prose: Sequence[str], heading: str, lang: str, color: bool) -> str:
     def paint(text: str, style: str) -> str:
-        if not color or not text:
-            return text
-        from rich.style import Style
-
-        return Style.parse(style).render(text)
+        return painted(text, style) if color else text
 
     shown = _worth_showing(sources)
     labels = [label(source) for source in shown]

@@ -6,15 +6,13 @@ from contextlib import aclosing
 
 from atref import Expansion
 from atref._assistant.events import Delta, Event, Expanded, ToolCall
-from atref._text import harmless, visible
+from atref._text import harmless, painted, visible
 from atref.cli._options import wants_color
-
-_DIM, _RED = "2", "31"
 
 
 def tell(text: str, is_error: bool = False) -> None:
     text = harmless(text)
-    print(f"\x1b[{_RED if is_error else _DIM}m{text}\x1b[0m" if wants_color() else text, file=sys.stderr, flush=True)
+    print(painted(text, "red" if is_error else "dim") if wants_color() else text, file=sys.stderr, flush=True)
 
 
 def print_receipt(expansion: Expansion) -> bool:
