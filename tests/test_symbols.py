@@ -219,6 +219,12 @@ def test_scripts_stray_returns_and_half_written_python(root):
     assert [one.ranges for one in expand("@tool#f @cr.py#f @half.py#f").sources] == [((2, 2),), ((1, 2),), ((1, 2),)]
 
 
+@needs_grammars
+def test_a_minified_line_is_passed_over(root):
+    write(root, {"a.js": "function a(){}" * 1000 + "\nfunction b() {}\n"})
+    assert [one.reason or one.ranges for one in expand("@a.js#a @a.js#b").sources] == ["no_symbol", ((2, 2),)]
+
+
 def test_python_and_markdown_need_no_extra(root, monkeypatch):
     write(root, {"a.py": "def f(): ...", "a.md": "# f", "a.go": "func f() {}", "half.py": "def f(:"})
     definitions.cache_clear()

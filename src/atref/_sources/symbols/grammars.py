@@ -72,6 +72,8 @@ _WRAPPERS = (
 )
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "class")
 _FUNCTIONS = ("function", "def", "func", "fn", "method")
+# A node's position takes time in proportion to its column. Such lines are minified code or data, with nothing to name.
+_MAX_LINE = 10_000
 _NAME_FIELDS = ("name", "declarator", "key", "property", "left")
 
 
@@ -80,6 +82,7 @@ def definitions(language: str, lines: list[str]) -> list[Definition]:
         from ast_grep_py import SgRoot
     except ImportError:
         raise missing_extra("symbols") from None
+    lines = [line if len(line) <= _MAX_LINE else "" for line in lines]
     words = {kind: word for word, kinds in _KINDS[language].items() for kind in kinds.split()}
     prefaces = _PREFACES.get(language, "comment").split()
     rules: Any = [{"kind": kind} for kind in (*words, *prefaces)]
