@@ -92,7 +92,11 @@ def limits(root, host, report):
 def worst_prompts(root, host, report):
     large, medium = files(root, "large", 1000, LINE * 3400), files(root, "medium", 1000, LINE * 150)
     (root / "app.log").write_text(LINE * 400_000, encoding="utf-8")
+    (root / "deep.js").write_text("function f() {\n" * 39_000 + "}\n" * 39_000)
+    (root / "minified.js").write_text("const f = () => 1;" * 100_000)
+    (root / "headings.md").write_text("# f\n" * 79_000)
     cases = {
+        "symbols of odd files": "@deep.js#f @minified.js#f @headings.md#f",
         **{
             f"5 MB of {unit!r}": filled(unit)
             for unit in ["@", "@a ", '@"', "` ", "```\n", "看@a.py", "@a/" * 1300 + " ", "@" + "(." * 2000 + " "]

@@ -98,7 +98,7 @@ def archive(members):
         ("s.docx", lambda: archive({"word/document.xml": "<w:"}), "unreadable", "damaged"),
         ("s.docx", lambda: archive({"other": "x"}), "unsupported", "export it"),
         ("s.docx", lambda: word(""), "no_text", "no text"),
-        ("s.docx", lambda: archive({"word/document.xml": bytes(21 << 20)}), "too_large", "20 MB"),
+        ("s.docx", lambda: archive({"word/document.xml": bytes(11 << 20)}), "too_large", "10 MB"),
         ("s.docx", lambda: archive({"word/media/a.png": bytes(201 << 20)}), "too_large", "200 MB"),
         ("s.xlsx", lambda: archive({f"xl/{number}": "" for number in range(10_001)}), "too_large", "10,000"),
         ("s.zip", lambda: archive({"a.txt": "text"}), "binary", "binary"),
@@ -184,3 +184,9 @@ def test_without_the_extra(root, monkeypatch, module, make):
     write(root, {"s": make("x")})
     monkeypatch.setitem(sys.modules, module, None)
     assert (only("@s").reason, "pip install '.[documents]'" in only("@s").message) == ("missing_extra", True)
+
+
+def test_running_out_of_memory_costs_only_that_source(root, monkeypatch):
+    write(root, {"n.ipynb": notebook()})
+    monkeypatch.setattr("json.loads", lambda _: bytes(1 << 60))
+    assert [source.reason for source in expand("@n.ipynb @src/a.py").sources] == ["too_large", None]

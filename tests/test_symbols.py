@@ -204,11 +204,12 @@ def test_the_file_says_where_a_name_gives_way_to_prose(root, text, mention):
         ("a.md#title", "no_symbol", "nothing is named title"),
         ("a.rb#x", "unsupported", "@a.rb#/x/"),
         ("big.py#x", "too_large", "@big.py#/x/"),
+        ("long.md#x", "too_large", "80,000 lines"),
     ],
 )
 def test_a_miss_says_what_to_try(root, mention, reason, says):
     files = {"a.py": "class Cart:\n  def total(self): ...\n", "a.md": "---\ntitle\n---\n", "a.rb": "def x; end"}
-    write(root, files | {"big.py": "x = 1\n" * 400_000})
+    write(root, files | {"big.py": "x = 1\n" * 400_000, "long.md": "# x\n" * 80_001})
     assert (only("@" + mention).reason, says in only("@" + mention).message) == (reason, True)
 
 

@@ -44,6 +44,8 @@ def load(item: Item, job: Job, measure: Measure, read: Callable[[Item], Item] | 
             item = read(item) if read else _read_local(item, job)
     except Refusal as refusal:
         item = item.without_content("refused", refusal)
+    except MemoryError:
+        item = item.without_content("refused", Refusal("too_large", say("out_of_memory")))
     job.effort.add(item)
     if job.settings.mode != "auto" or not item.on_disk:
         return _within_reason(item, job, measure)

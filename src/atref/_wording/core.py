@@ -89,6 +89,7 @@ MESSAGES = {
         "the sources before it took over {limit} s to read; mention less",
         "读取前面的来源已超过 {limit} 秒；请减少引用",
     ),
+    "out_of_memory": ("reading it took more memory than there is; split it", "读取时内存不足；请先拆分"),
     "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
     "ask_for_part": (
         "ask for part of it: {mention}:-200 or {mention}#/text/",

@@ -10,8 +10,8 @@ from atref._wording import say
 
 MAX_MEMBERS = 10_000
 MAX_UNPACKED_BYTES = 200 << 20
-# Parsed XML takes many times its size in memory, where pictures take only their own.
-MAX_XML_BYTES = 20 << 20
+# Parsed XML takes forty times its size in memory, where pictures take only their own.
+MAX_XML_BYTES = 10 << 20
 
 
 def to_markdown(data: bytes) -> str:

@@ -74,6 +74,8 @@ _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function
 _FUNCTIONS = ("function", "def", "func", "fn", "method")
 # A node's position takes time in proportion to its column. Such lines are minified code or data, with nothing to name.
 _MAX_LINE = 10_000
+# Finding a node's parent takes time in proportion to its depth.
+_MAX_DEPTH = 20
 _NAME_FIELDS = ("name", "declarator", "key", "property", "left")
 
 
@@ -100,7 +102,7 @@ def definitions(language: str, lines: list[str]) -> list[Definition]:
         while around and around[-1][0] <= place.start.index:
             around.pop()
         is_local = bool(around) and around[-1][2]
-        word = _word(node, words[kind], is_local)
+        word = _word(node, words[kind], is_local) if len(around) < _MAX_DEPTH else None
         if not word or not (names := _names(node)):
             continue
         first, last = _lines_of(_wrapped(node))

@@ -9,6 +9,8 @@ from atref._sources.symbols.definition import Definition
 from atref._text import split_lines
 from atref._wording import say
 
+# Parsers take time and memory by the line, and few real files of 2 MB have more.
+MAX_LINES = 80_000
 _ENDINGS = {
     "python": "py pyi pyw",
     "markdown": "md markdown mdx",
@@ -39,6 +41,8 @@ def definitions(language: str, text: str) -> Sequence[Definition]:
     """Raises `Refusal` with the cause alone."""
     # Parsers end a line at a lone carriage return, and our numbering does not.
     lines = split_lines(text.replace("\r\n", "\n").replace("\r", " "))
+    if len(lines) > MAX_LINES:
+        raise Refusal("too_large", say("too_many_lines", limit=MAX_LINES))
     if language == "markdown":
         return markdown.definitions(lines)
     if language != "python":
