@@ -1,6 +1,7 @@
 """A real terminal for a program: keys go in, and a screen of cells comes out."""
 
 import os
+import signal
 import time
 
 import pexpect
@@ -13,12 +14,22 @@ def paste(text):
     return f"\x1b[200~{text}\x1b[201~"
 
 
+def heed_ctrl_c():
+    """A test run that was started in the background ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, *command, cwd=None, rows=50):
         self.screen, self.raw = pyte.Screen(80, rows), b""
         self._stream = pyte.ByteStream(self.screen)
         self.child = pexpect.spawn(
-            command[0], [*command[1:]], cwd=cwd, env={**os.environ, "TERM": "xterm"}, dimensions=(rows, 80)
+            command[0],
+            [*command[1:]],
+            cwd=cwd,
+            env={**os.environ, "TERM": "xterm"},
+            dimensions=(rows, 80),
+            preexec_fn=heed_ctrl_c,
         )
         self.child.delaybeforesend = None
         self.screen.write_process_input = self.child.send

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from helpers import eventually, git, numbered, write
+from screen import heed_ctrl_c
 
 ATREF = [sys.executable, "-m", "atref"]
 
@@ -104,8 +105,9 @@ def test_a_closed_pipe_is_no_error(root):
 def test_ctrl_c_during_a_fetch_exits_quietly(root, serve):
     web = serve({"/": lambda handler: handler.rfile.read(1)})
     arguments = [*ATREF, "expand", f"@{web.url}/", "--allow-host", web.host]
-    default = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, **default) as process:
+    with subprocess.Popen(
+        arguments, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c
+    ) as process:
         eventually(lambda: web.requests)
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
