@@ -19,6 +19,8 @@ from atref.web._chats import Chats
 from atref.web._guard import Guard
 
 _STATIC = Path(__file__).parent / "static"
+# Each row costs the browser time on every key, and people type on long before they scroll this far.
+_MENU_ROWS = 25
 _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": wire.Problem, "description": "`detail` names the cause"}}
 
 
@@ -64,7 +66,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
     def complete(space: Found, caret: wire.Caret) -> wire.Completion | None:
         """The choices for the mention under the cursor. It never waits for the index."""
         return _views.completion(
-            space.complete(caret.text, caret.cursor, pasted=caret.pasted), caret, space.settings.mode
+            space.complete(caret.text, caret.cursor, limit=_MENU_ROWS, pasted=caret.pasted), caret, space.settings.mode
         )
 
     @api.post("/{workspace}/preview")

@@ -39,12 +39,13 @@ export class Menu {
   show(completion, lang) {
     const stays = completion?.query === this.completion?.query && this.#selected > 0 ? this.choice?.match.path : null;
     const choices = completion?.choices ?? [];
+    // Measuring forces a layout, so the side is chosen once, as the menu opens.
+    if (!this.completion) this.node.classList.toggle("below", this.#area.getBoundingClientRect().top < ROOM_ABOVE);
     this.completion = completion;
     this.#selected = Math.max(
       0,
       choices.findIndex((choice) => choice.match.path === stays),
     );
-    this.node.classList.toggle("below", this.#area.getBoundingClientRect().top < ROOM_ABOVE);
     this.node.hidden = !completion;
     this.#list.hidden = !choices.length;
     this.#list.setAttribute("aria-label", say(lang, "files"));
