@@ -115,3 +115,13 @@ def cell_len(text: str) -> int:
 
 def painted(text: str, style: str) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if text else ""
+
+
+def well_formed(text: str) -> str:
+    """The text with `?` for each lone surrogate, which neither UTF-8 nor JSON can carry."""
+    return text.encode(errors="replace").decode()
+
+
+def slashed(path: str, kind: str) -> str:
+    """A match's path as it is shown and typed."""
+    return path + "/" if kind == "directory" else path

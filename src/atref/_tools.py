@@ -1,6 +1,5 @@
 """What a host's tools, and completion, read with: the same gate, policy and line format as a mention."""
 
-import os
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -60,7 +59,7 @@ def read(path: str, offset: int, limit: int, job: Job) -> str:
 
 
 def glob(pattern: str, job: Job) -> list[str]:
-    return list(dict.fromkeys(_name(entry, job) for entry in _matches(pattern, job)))
+    return list(dict.fromkeys(job.path_of(entry) for entry in _matches(pattern, job)))
 
 
 def grep(text: str, pattern: str, limit: int, job: Job) -> str:
@@ -70,13 +69,13 @@ def grep(text: str, pattern: str, limit: int, job: Job) -> str:
     rows: list[str] = []
     for entry in _matches(pattern, job):
         if time.monotonic() > deadline:
-            return "\n".join([*rows, f"[… stopped after {_GREP_S} s, at {_name(entry, job)}; narrow the pattern]"])
+            return "\n".join([*rows, f"[… stopped after {_GREP_S} s, at {job.path_of(entry)}; narrow the pattern]"])
         with suppress(Refusal), job.gate.open(entry) as file:
             hits = load_text(item_at(entry, Search("", text)), file, entry.size, job).body
             assert isinstance(hits, Hits)
             lines = dict(zip(hits.lines.numbers, hits.lines.texts, strict=True))
             rows += [
-                f"{_name(entry, job)}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]
+                f"{job.path_of(entry)}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]
             ]
             if len(rows) > limit or hits.found > len(hits.numbers):
                 return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]"])
@@ -89,10 +88,6 @@ def _matches(pattern: str, job: Job) -> Iterator[Entry]:
         with suppress(Refusal):
             if (entry := job.gate.admit(path)) and job.permits(replace(item_at(entry), tier="derived")):
                 yield entry
-
-
-def _name(entry: Entry, job: Job) -> str:
-    return entry.target if entry.root == job.gate.roots[0] else entry.path.replace(os.sep, "/")
 
 
 def symbols(path: str, job: Job) -> tuple[Entry, list[str]] | None:

@@ -17,7 +17,7 @@ from atref import estimate_tokens
 from atref._assistant.events import Delta, ToolCall, TurnFailed
 from atref._assistant.failures import without_keys
 from atref._assistant.history import Kept, Turn
-from atref._text import clip
+from atref._text import clip, well_formed
 from atref._wording import say
 
 MAX_REQUESTS = 25
@@ -108,7 +108,7 @@ async def exchange(
 def _messages(turn: Turn) -> list[wire.ModelMessage]:
     """Context and words are parts of one message: some chat templates refuse two user messages in a row."""
     parts = [
-        part.encode(errors="replace").decode() if isinstance(part, str)
+        well_formed(part) if isinstance(part, str)
         else wire.BinaryContent(part.data, media_type=part.media_type, vendor_metadata={"detail": "high"})
         for part in turn.parts()
     ]  # fmt: skip

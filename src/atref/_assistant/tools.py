@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from atref import AtrefError, Workspace
+from atref._text import well_formed
 
 _MAX_PATHS = 200
 _MAX_LINES = 2_000
@@ -35,6 +36,6 @@ def tools(workspace: Workspace) -> list[Callable[..., str]]:
 
 def _answer(work: Callable[[], str]) -> str:
     try:
-        return work().encode(errors="replace").decode()
+        return well_formed(work())
     except AtrefError as error:
         return f"[error: {error}]"

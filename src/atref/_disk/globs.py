@@ -69,7 +69,7 @@ def _matches(walker: Walker, base: str, rests: frozenset[patterns.Segments]) -> 
     # Under `**` one set of patterns applies to thousands of folders, so what follows from it is worked out once.
     finals = cache(lambda rests: frozenset(filter(None, map(patterns.final, rests))))
     chooser = cache(patterns.chooser)
-    is_constant = cache(lambda rests: all(len(rest) == 2 and rest[0] == patterns.ANY_DEPTH for rest in rests))
+    is_constant = cache(lambda rests: all(map(patterns.is_floating, rests)))
 
     def wanted(folder: Folder, name: str) -> bool:
         here = alive[folder.path]

@@ -77,7 +77,7 @@ class Rules(NamedTuple):
     def with_file(self, path: str) -> "Rules":
         data = rule_bytes(path)
         rules = list(_parse(decode(data).text, self.size)) if data else []
-        floating = tuple(rule for rule in rules if len(rule.rest) == 2 and rule.rest[0] == patterns.ANY_DEPTH)
+        floating = tuple(rule for rule in rules if patterns.is_floating(rule.rest))
         return Rules(
             (*self.floating, _Names(floating)) if floating else self.floating,
             (*self.anchored, *sorted(set(rules).difference(floating))),

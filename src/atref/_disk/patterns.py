@@ -21,6 +21,11 @@ def segments(pattern: str) -> Segments:
     return (*parts, "*") if parts[-1:] == [ANY_DEPTH] else tuple(parts)
 
 
+def is_floating(rest: Segments) -> bool:
+    """Whether it is one name at any depth, and so the same in every folder below."""
+    return len(rest) == 2 and rest[0] == ANY_DEPTH
+
+
 def is_literal(segment: str) -> bool:
     return not any(mark in segment for mark in "*?[\\")
 
@@ -62,4 +67,4 @@ def enter_all(rests: Iterable[Segments], folder: str, siblings: Container[str] =
 
 def final(rest: Segments) -> str | None:
     """The segment that a name in this very folder must match, if the pattern can end here."""
-    return rest[-1] if len(rest) == 1 or (len(rest) == 2 and rest[0] == ANY_DEPTH) else None
+    return rest[-1] if len(rest) == 1 or is_floating(rest) else None

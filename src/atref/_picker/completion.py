@@ -9,7 +9,7 @@ from atref._picker.results import Found, Match
 from atref._picker.symbols import symbol_matches
 from atref._syntax.cursor import Draft, draft_at
 from atref._syntax.spelling import spell
-from atref._text import fold
+from atref._text import fold, slashed
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,7 @@ def complete(
         # A near match would invite Enter to replace what follows the name.
         if draft.is_past_a_name and not (matches := [one for one in matches if fold(draft.query) in fold(one.path)]):
             return None
-        choices = [
-            _choice(match, spell(match.path + "/" if match.kind == "directory" else match.path), draft, text)
-            for match in matches
-        ]
+        choices = [_choice(match, spell(slashed(match.path, match.kind)), draft, text) for match in matches]
         building, truncated = found.building, found.truncated
     return Completion(
         span=(draft.start, draft.end), query=draft.query, choices=tuple(choices), building=building, truncated=truncated

@@ -6,7 +6,7 @@ from atref._errors import Refusal
 from atref._sources.item import Item
 from atref._sources.job import Job
 from atref._sources.lines import plain
-from atref._text import clip, split_lines
+from atref._text import clip, split_lines, well_formed
 from atref._wording import say
 
 
@@ -23,4 +23,4 @@ def load_custom(item: Item, job: Job) -> Item:
     except Exception as error:  # noqa: BLE001 - a host's loader must not cost the turn
         cause = clip(f"{type(error).__name__}: {error}", 200)
         raise Refusal("fetch_failed", say("loader_failed", prefix=prefix, cause=cause)) from None
-    return replace(item, body=plain(split_lines(text.encode("utf-8", "replace").decode())))
+    return replace(item, body=plain(split_lines(well_formed(text))))

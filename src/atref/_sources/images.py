@@ -8,7 +8,6 @@ from typing import IO, TYPE_CHECKING
 from atref._errors import Refusal
 from atref._sources.item import Item
 from atref._sources.job import Job, damaged, missing_extra, too_large
-from atref._sources.sniff import SENDABLE_IMAGES
 from atref._types import Image
 from atref._wording import say
 
@@ -25,7 +24,7 @@ _PLUGINS = {"PNG": "Png", "JPEG": "Jpeg", "GIF": "Gif", "WebP": "WebP"}
 
 
 def load_image(item: Item, form: str, file: IO[bytes], size: int, job: Job) -> Item:
-    if form not in SENDABLE_IMAGES:
+    if form not in _PLUGINS:
         raise Refusal("unsupported", say("image_format", format=form))
     if item.selector:
         raise Refusal("unsupported", say("image_selector"))

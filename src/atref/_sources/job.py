@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from atref._disk.gate import Gate
+from atref._disk.gate import Entry, Gate
 from atref._disk.lookup import Lookup
 from atref._disk.walk import Walker
 from atref._errors import Refusal
@@ -111,8 +111,11 @@ class Job:
 
     def mention_of(self, item: Item) -> str:
         """What to type to get this very source again."""
-        elsewhere = item.entry and item.root != self.gate.roots[0]
-        return visible(spell(item.entry.path.replace(os.sep, "/") if item.entry and elsewhere else item.target))
+        return visible(spell(self.path_of(item.entry) if item.entry else item.target))
+
+    def path_of(self, entry: Entry) -> str:
+        """Relative under the first root, and absolute elsewhere, where an earlier root could answer instead."""
+        return entry.target if entry.root == self.gate.roots[0] else entry.path.replace(os.sep, "/")
 
 
 def missing_extra(extra: str) -> Refusal:

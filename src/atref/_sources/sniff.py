@@ -5,7 +5,6 @@ import re
 from atref._types import Kind
 
 HEAD_BYTES = 4096
-SENDABLE_IMAGES = ("PNG", "JPEG", "GIF", "WebP")
 DOCUMENTS = ("PDF", "Office", "notebook")
 
 _SIGNATURES = {

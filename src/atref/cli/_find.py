@@ -4,7 +4,8 @@ import argparse
 import sys
 import time
 
-from atref import Found, Workspace
+from atref import Workspace
+from atref._text import slashed
 from atref._wording import localise, say
 from atref.cli import _options
 
@@ -31,15 +32,11 @@ def run(arguments: argparse.Namespace) -> int:
 
             print(json.dumps({"schema": 1, **asdict(found)}, ensure_ascii=False))
         else:
-            print(as_lines(found), end="")
+            sys.stdout.writelines(slashed(match.path, match.kind) + "\n" for match in found.matches)
         sys.stdout.flush()
         if found.truncated:
             print(localise(say("index_capped", count=found.indexed), workspace.settings.lang), file=sys.stderr)
     return 0
-
-
-def as_lines(found: Found) -> str:
-    return "".join(match.path + ("/\n" if match.kind == "directory" else "\n") for match in found.matches)
 
 
 def _show_progress(workspace: Workspace) -> None:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 from atref import AtrefError, Workspace
+from atref._text import slashed
 from atref._wording import localise, needs, say
 
 with needs("mcp"):
@@ -45,15 +46,16 @@ def server(workspace: Workspace) -> MCPServer:
         images = (source.image for source in result.sources if source.image)
         content += [ImageContent(data=b64encode(one.data).decode(), mime_type=one.media_type) for one in images]
         # Most hosts hand all content to the model, whoever it is marked for. They keep `_meta`, and log stderr.
-        print(result.receipt(), file=sys.stderr, flush=True)
-        return CallToolResult(content=content, _meta={"atref/receipt": result.receipt()})
+        receipt = result.receipt()
+        print(receipt, file=sys.stderr, flush=True)
+        return CallToolResult(content=content, _meta={"atref/receipt": receipt})
 
     @made.tool(annotations=local, structured_output=False)
     def find(query: str, limit: int = 20) -> str:
         """Find paths by part of a name, an abbreviation, or dir/name. One a line, best first; a folder ends in /."""
         with answering():
             found = workspace.find(query, limit=min(limit, _MAX_PATHS))
-        rows = [match.path + ("/" if match.kind == "directory" else "") for match in found.matches]
+        rows = [slashed(match.path, match.kind) for match in found.matches]
         return "\n".join([*(rows or ["[nothing matches]"]), *(["[the index is capped]"] if found.truncated else [])])
 
     @made.tool(annotations=local, structured_output=False)

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 from atref import Workspace
+from atref._text import slashed
 
 # The host shows 15 paths, and waits 5 s for them.
 _LIMIT = 15
@@ -25,7 +26,7 @@ def suggestions(query: str, workspace: Workspace, cache: str) -> str:
     found = workspace.find(query, limit=_LIMIT, wait=False)
     if found.building:
         _build_for_next_time(workspace.roots, cache)
-    return "".join(match.path + ("/\n" if match.kind == "directory" else "\n") for match in found.matches)
+    return "".join(slashed(match.path, match.kind) + "\n" for match in found.matches)
 
 
 def _build_for_next_time(roots: tuple[str, ...], cache: str) -> None:

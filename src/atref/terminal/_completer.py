@@ -8,7 +8,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import FormattedText
 
 from atref import Match, Workspace
-from atref._text import visible
+from atref._text import slashed, visible
 
 
 class MentionCompleter(Completer):
@@ -31,7 +31,7 @@ class MentionCompleter(Completer):
 def highlighted(match: Match, skip: int = 0) -> FormattedText:
     """The path without its first `skip` characters."""
     marked = set(match.positions)
-    letters = list(enumerate(match.path + ("/" if match.kind == "directory" else "")))[skip:]
+    letters = list(enumerate(slashed(match.path, match.kind)))[skip:]
     return FormattedText(
         ("class:match bold underline" if is_match else "", visible("".join(letter for _, letter in run)))
         for is_match, run in groupby(letters, key=lambda pair: pair[0] in marked)

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
 
+from atref._text import well_formed
+
 Mode = Literal["inject", "auto", "reference"]
 Offset = Annotated[StrictInt, Field(ge=0)]
 Span = tuple[Offset, Offset]
 Budget = Annotated[StrictInt, Field(ge=1, le=10_000_000)]
 # A name on disk need not be valid Unicode, and JSON must be.
-Text = Annotated[
-    str, BeforeValidator(lambda text: text.encode(errors="replace").decode() if isinstance(text, str) else text)
-]
+Text = Annotated[str, BeforeValidator(lambda text: well_formed(text) if isinstance(text, str) else text)]
 
 
 class _In(BaseModel):

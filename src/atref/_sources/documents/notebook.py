@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atref._sources.job import damaged
-from atref._text import decode
+from atref._text import decode, well_formed
 
 _EMBEDDED = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,[A-Za-z0-9+/=]+")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -22,7 +22,7 @@ def to_markdown(data: bytes, encoding: str | None) -> str:
         raise damaged(error) from None
     except (LookupError, TypeError, AttributeError):
         raise damaged("not nbformat 4") from None
-    return _EMBEDDED.sub(r"[\1]", "\n\n".join(filter(None, blocks))).encode(errors="replace").decode()
+    return well_formed(_EMBEDDED.sub(r"[\1]", "\n\n".join(filter(None, blocks))))
 
 
 def _cell(number: int, cell: dict[str, Any], language: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from atref._wording import say
 
 MAX_MEMBERS = 10_000
 MAX_UNPACKED_BYTES = 200 << 20
-# Parsed XML takes forty times its size in memory, where pictures take only their own.
+# Parsed XML takes dozens of times its size in memory, where pictures take only their own.
 MAX_XML_BYTES = 10 << 20
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 
 from atref._errors import Refusal
@@ -116,7 +116,7 @@ def _page(document: Any, number: int) -> tuple[str, str | None]:
 
 
 def _bookmarks(document: Any) -> Iterator[tuple[int, str, int]]:
-    for bookmark, _ in zip(document.get_toc(), range(MAX_PAGES), strict=False):
+    for bookmark in islice(document.get_toc(), MAX_PAGES):
         if (destination := bookmark.get_dest()) and (index := destination.get_index()) is not None:
             yield bookmark.level + 1, bookmark.get_title(), index + 1
 
