@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import BIN, Report, command, peak_megabytes, side_by_side
 
 import atref
-from atref._disk.gate import Gate
+from atref._files.gate import Gate
 
 ATREF = BIN / "atref"
 CODE = "def total(items):\n    return sum(item.price for item in items)\n\n" * 30

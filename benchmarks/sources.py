@@ -17,14 +17,18 @@ import atref
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
-def pdf(root, report):
+def write_pdf(path):
     words, chance = (LIBRARY / "LICENSE.txt").read_text().split(), random.Random(0)
-    canvas = Canvas(str(root / "book.pdf"))
+    canvas = Canvas(str(path))
     for _ in range(300):
         for row in range(45):
             canvas.drawString(40, 800 - 16 * row, " ".join(chance.choices(words, k=11)))
         canvas.showPage()
     canvas.save()
+
+
+def pdf(root, report):
+    write_pdf(root / "book.pdf")
     assert atref.expand("@book.pdf", root).sources[0].status == "cut"
     ours, peer = side_by_side(
         lambda: atref.expand("@book.pdf", root),

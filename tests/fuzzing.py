@@ -47,8 +47,9 @@ def grammar(scratch):
 
 def cache(scratch):
     """Damage never changes an answer. A file with its checksum forged may, but reading it still never raises."""
-    from atref._disk.gate import Gate
-    from atref._disk.walk import Walker
+    from atref._files.gate import Gate
+    from atref._files.local import LocalFiles
+    from atref._files.walk import Walker
     from atref._picker.cache import Cache
     from atref._picker.tree import Tree
     from atref._settings.values import Settings
@@ -56,7 +57,7 @@ def cache(scratch):
     root = str(tree(scratch / "root"))
 
     def fresh():
-        one = Tree(root, Walker(Gate([root]), Settings()), 1000)
+        one = Tree(root, Walker(Gate(LocalFiles([root]), [root]), Settings()), 1000)
         return one, Cache(str(scratch / "cache"), one, "identity")
 
     built, saver = fresh()

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 import atref
+from atref._limits import Limits
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -25,6 +26,13 @@ def numbered(count, word="line"):
 
 def expand(text, roots=".", **settings):
     return atref.expand(text, roots, settings=atref.Settings(**settings))
+
+
+def limited(workspace=None, **limits):
+    """A workspace on the current folder, or the one given, with these limits in place of the usual ones."""
+    workspace = workspace or atref.Workspace()
+    workspace._limits = Limits(**limits)
+    return workspace
 
 
 def only(text, roots=".", **settings):

@@ -5,7 +5,7 @@ import pytest
 from helpers import body, expand, fates, numbered, only, write
 
 import atref
-from atref._budget import Claim, allot
+from atref._expand.plan.budget import Claim, allot
 
 
 def shares(*claims, room=100, reserve=0):
@@ -76,7 +76,7 @@ def test_the_model_is_told_of_dropped_matches(root):
 
 def test_reference_mode_reads_and_fetches_nothing(root, home, monkeypatch):
     write(home, ["x.bin"])
-    monkeypatch.setattr("atref._disk.gate.Gate.open", None)
+    monkeypatch.setattr("atref._files.gate.Gate.open", None)
     result = expand("@src/a.py:1-5 @src/ @x.bin @https://example.com/?a&b", [root, home], mode="reference")
     assert [one.content for one in result.sources] == [
         '<workspace-reference path="src/a.py" kind="file" selector=":1-5" />',

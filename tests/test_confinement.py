@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 from helpers import git, write
 
 import atref
-from atref._assistant.tools import tools
+from atref._chat.tools import tools
 from atref.integrations._mcp import server
 from atref.web import create_app
 

@@ -8,8 +8,8 @@ from producers import image
 from scripted import Call, Dropped, Error
 
 import atref
-from atref._assistant.conversation import Conversation
-from atref._assistant.events import Delta, Done, Expanded, Notice, TurnFailed
+from atref._chat.conversation import Conversation
+from atref._chat.events import Delta, Done, Expanded, Notice, TurnFailed
 
 PROTOCOLS = ["openai", "anthropic"]
 
@@ -119,10 +119,10 @@ def test_a_full_history_gives_up_context_first_and_never_the_users_words(talk, r
 
 def test_the_providers_count_calibrates_later_turns(talk, root, model):
     write(root, {"one.txt": numbered(300), "two.txt": numbered(300)})
-    before = talk.conversation.preview("@two.txt").tokens
+    before = asyncio.run(talk.conversation.preview("@two.txt")).tokens
     model.input_tokens = 2 * before + 1200
     talk("@one.txt")
-    assert 1.8 < talk.conversation.preview("@two.txt").tokens / before < 2.2
+    assert 1.8 < asyncio.run(talk.conversation.preview("@two.txt")).tokens / before < 2.2
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_a_model_that_never_stops_calling_tools(talk, model):
 
 
 def test_without_the_extra(talk, monkeypatch):
-    monkeypatch.setitem(sys.modules, "atref._assistant.provider", None)
+    monkeypatch.setitem(sys.modules, "atref._chat.provider", None)
     with pytest.raises(TurnFailed, match=r"pip install '\.\[chat\]'"):
         talk("hello")
 

@@ -3,10 +3,10 @@ import random
 from pathlib import Path
 
 import pytest
-from helpers import body, expand, fates, numbered, only, write
+from helpers import body, expand, fates, limited, numbered, only, write
 
 import atref
-from atref._sources.ranges import select
+from atref._formats.ranges import select
 from atref._syntax.selectors import LineRange, Tail
 
 CHINESE = "// 读取配置文件，如果不存在就使用默认值\n"
@@ -140,9 +140,8 @@ def test_bare_names_resolve_only_when_unique(root):
     assert "lib/a.py, src/a.py" in result.sources[0].message
 
 
-def test_a_bounded_search_says_that_it_was(root, monkeypatch):
-    monkeypatch.setattr("atref._disk.lookup.MAX_SEARCHED", 3)
-    assert "too large to be sure" in only("@a.py").message
+def test_a_bounded_search_says_that_it_was(root):
+    assert "too large to be sure" in limited(searched_entries=3).expand("@a.py").sources[0].message
 
 
 def test_a_miss_suggests_near_names_and_gives_the_roots(root):

@@ -4,10 +4,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import body, expand, fates, git, numbered, only, write
+from helpers import body, expand, fates, git, limited, numbered, only, write
 
 import atref
-from atref._sources.git import changes, repository
 
 
 def commit(root, message="change"):
@@ -174,14 +173,13 @@ def test_a_repository_cannot_make_us_run_a_program(repo, tmp_path):
     assert ran.exists()
 
 
-def test_limits(repo, monkeypatch):
+def test_limits(repo):
     write(repo, {"big": numbered(30_000), "c": "1", "d": "1"})
     git(repo, "add", "-A")
-    monkeypatch.setattr(changes, "MAX_FILES", 2)
-    result = expand("@git:staged", budget=1000)
+    result = limited(changed_files=2).expand("@git:staged", budget=1000)
     assert fates(result) == ["git:staged: whole", "big: too_large", "c: whole"]
-    monkeypatch.setattr(changes, "_MAX_ROWS", 1)
-    assert body(expand("@git:staged").sources[0]).endswith("A big +30000 -0\n[… 2 more changed files]")
+    summary = limited(changed_files=2, summary_rows=1).expand("@git:staged").sources[0]
+    assert body(summary).endswith("A big +30000 -0\n[… 2 more changed files]")
     assert "past the limit of 2 files: 1" in result.sources[0].message
 
 
@@ -192,8 +190,7 @@ def test_no_repository_no_git_and_a_git_that_hangs(root, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert "needs git 2.31" in only("@git:diff").message
     (tmp_path / "bin/git").chmod(0o755)
-    monkeypatch.setattr(repository, "DEADLINE_S", 0.1)
-    assert "git took over" in only("@git:diff").message
+    assert "git took over" in limited(git_seconds=0.1).expand("@git:diff").sources[0].message
 
 
 def test_a_git_too_old_to_obey_our_configuration_is_not_used(repo, tmp_path, monkeypatch):
@@ -201,3 +198,47 @@ def test_a_git_too_old_to_obey_our_configuration_is_not_used(repo, tmp_path, mon
     (tmp_path / "bin/git").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert "needs git 2.31" in only("@git:diff").message
+
+
+@pytest.mark.parametrize("refuses", [True, False])
+def test_the_policy_is_asked_about_a_renamed_files_old_name_and_about_untracked_ones(repo, refuses):
+    def policy(request):
+        if refuses and "private" in request.target:
+            raise atref.Refusal("denied", "not shared")
+        return "private" not in request.target
+
+    write(repo, {"private.txt": numbered(30, "confidential")})
+    commit(repo)
+    git(repo, "mv", "private.txt", "public.txt")
+    write(repo, {"public.txt": numbered(31, "confidential"), "private-new.txt": "", "new.txt": ""})
+    result = atref.Workspace(policy=policy).expand("@git:diff")
+    assert fates(result) == ["git:diff: whole", *["public.txt: denied"] * refuses]
+    assert "untracked new.txt" in result.context
+    assert "confidential" not in result.context and "private" not in result.context
+
+
+@pytest.mark.parametrize("is_split", [False, True])
+def test_nothing_in_the_repository_is_written(repo, is_split):
+    git(repo, "update-index", "--split-index" if is_split else "--no-split-index")
+    os.utime(repo / "src/b.py", (1, 1))
+    write(repo, {"src/a.py": "alpha = 2\n"})
+
+    def snapshot():
+        return {path: path.read_bytes() for path in repo.rglob("*") if path.is_file()}
+
+    before = snapshot()
+    result = atref.Workspace().preview("@git:diff @git:staged @git:main...")
+    assert [one.target for one in result.sources if one.tier == "derived"] == ["src/a.py"] * 2
+    assert snapshot() == before
+
+
+def test_each_file_gets_its_own_patch_whatever_its_name_or_content(repo):
+    names = ["a b", 'q"uote', "tab\there", "x b/y", "中文"]
+    write(repo, {name: f"diff --git a/a b b/a b\nmark {index}\n" for index, name in enumerate(names)})
+    (repo / "README.md").unlink()
+    write(repo, {"README.md": Path("src")})
+    git(repo, "add", "-A")
+    patches = {one.target: body(one) for one in expand("@git:staged").sources[1:]}
+    for name in [*names, "README.md"]:
+        alone = git(repo, "-c", "core.quotePath=false", "diff", "--cached", "--", f":(literal){name}")
+        assert patches[name] == alone.removesuffix("\n")

@@ -8,21 +8,18 @@ from helpers import REPOSITORY
 PACKAGE = REPOSITORY / "src/atref"
 # A module may import from its own layer and the ones before it.
 LAYERS = [
-    "_errors _text _wording _envelope _types _token_weights _tokens _budget",
+    "_errors _text _wording _envelope _types _token_weights _tokens _limits",
     "_syntax _settings",
-    "_disk",
-    "_sources",
-    "_render _picker",
-    "_expansion _pipeline _tools",
+    "_files _formats",
+    "_kinds _picker",
+    "_expand",
     "_workspace __init__",
-    "_assistant",
+    "_chat",
     "terminal web integrations cli __main__",
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
 # Front ends get their behaviour from the public API. These two hold none: wording, and safe ways to show text.
 FOR_FRONT_ENDS = {"__init__", "_wording", "_text"}
-# `Settings.load` and `save` call the file code, which checks what it reads by making a `Settings`.
-CONVENIENCE = ("_settings.values", "_settings.store")
 
 
 def imports():
@@ -41,12 +38,17 @@ def test_imports_point_down_and_front_ends_use_the_public_api():
     for module, imported in imports():
         upper, lower = module.split(".")[0], imported.split(".")[0]
         assert HEIGHT[lower] <= HEIGHT[upper], (module, imported)
-        if HEIGHT[upper] >= HEIGHT["_assistant"] > HEIGHT[lower]:
+        if HEIGHT[upper] >= HEIGHT["_chat"] > HEIGHT[lower]:
             assert lower in FOR_FRONT_ENDS, (module, imported)
+
+
+def test_formats_know_nothing_of_paths_or_settings():
+    reached = {imported.split(".")[0] for module, imported in imports() if module.startswith("_formats")}
+    assert "_text" in reached and not reached & {"_files", "_settings"}
 
 
 def test_imports_never_run_in_a_circle():
     graph = graphlib.TopologicalSorter()
-    for edge in set(imports()) - {CONVENIENCE}:
+    for edge in set(imports()):
         graph.add(*edge)
     assert "_syntax.scan" in list(graph.static_order())

@@ -11,14 +11,14 @@ import pytest
 from helpers import eventually, git, write
 
 import atref
-from atref._disk.walk import Walker
+from atref._files.walk import Walker
 
 
 @pytest.fixture(autouse=True)
 def eager(monkeypatch):
     """Every search waits for a fresh poll, and stamps are trusted once the clock has ticked."""
     monkeypatch.setattr("atref._picker.index.FRESH_S", 0)
-    monkeypatch.setattr("atref._picker.stamps._SETTLE_NS", 30_000_000)
+    monkeypatch.setattr("atref._picker.stamps.SETTLE_NS", 30_000_000)
 
 
 @pytest.fixture

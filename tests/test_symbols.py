@@ -5,7 +5,6 @@ import pytest
 from helpers import body, expand, fates, only, write
 
 import atref
-from atref._sources.symbols.languages import definitions
 
 # Each line ends in the names that must select it, after `«`. Other lines must not be selected by any of them.
 SAMPLES = {
@@ -228,7 +227,6 @@ def test_a_minified_line_is_passed_over(root):
 
 def test_python_and_markdown_need_no_extra(root, monkeypatch):
     write(root, {"a.py": "def f(): ...", "a.md": "# f", "a.go": "func f() {}", "half.py": "def f(:"})
-    definitions.cache_clear()
     monkeypatch.setitem(sys.modules, "ast_grep_py", None)
     result = expand("@a.py#f @a.md#f @a.go#f @half.py#f")
     assert fates(result) == ["a.py: whole", "a.md: whole", "a.go: missing_extra", "half.py: unreadable"]

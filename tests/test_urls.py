@@ -9,10 +9,10 @@ import time
 import httpx2
 import pytest
 import trustme
-from helpers import body, eventually, expand, fates, numbered, only
+from helpers import body, eventually, expand, fates, limited, numbered, only
 
 import atref
-from atref._sources.web import fetch, guard
+from atref._kinds.url import fetch, guard
 
 HTML = {"Content-Type": "text/html"}
 TEXT = {"Content-Type": "text/plain"}
@@ -147,16 +147,16 @@ def test_urls_are_fetched_side_by_side(root, serve):
 
 
 @pytest.mark.parametrize("opening", [b"", b"HTTP/1.0 200 OK\r\nX: ", b"HTTP/1.0 200 OK\r\n\r\n"])
-def test_a_server_that_stalls_or_drips_meets_the_deadline(root, serve, monkeypatch, opening):
+def test_a_server_that_stalls_or_drips_meets_the_deadline(root, serve, opening):
     def drip(handler):
         handler.wfile.write(opening)
         for _ in range(1000):
             handler.wfile.write(b"x" if opening else b"")
             time.sleep(0.05)
 
-    monkeypatch.setattr("atref._sources.remote.DEADLINE_S", 0.4)
     web = serve({"/": drip})
-    late, fine = expand(f"@{web.url}/ @src/a.py", allow_hosts=[web.host]).sources
+    settings = atref.Settings(allow_hosts=[web.host])
+    late, fine = limited(remote_seconds=0.4).expand(f"@{web.url}/ @src/a.py", settings=settings).sources
     assert (late.message.startswith("no answer in time"), fine.status) == (True, "whole")
     assert eventually(lambda: all(thread.name != "atref-fetch" for thread in threading.enumerate()))
 

@@ -3,10 +3,10 @@ import random
 from pathlib import Path
 
 import pytest
-from helpers import body, expand, fates, git, numbered, only, write
+from helpers import body, expand, fates, git, limited, numbered, only, write
 
 import atref
-from atref._disk.gate import Gate
+from atref._files.gate import Gate
 
 
 def everything(root, **settings):
@@ -28,9 +28,8 @@ def test_a_long_listing_keeps_shallow_names_and_counts_the_rest(root):
     assert (source.status, names[-1], last) == ("cut", "zz.md", f"[… cut: {906 - len(names)} more entries]")
 
 
-def test_a_listing_stops_counting_at_its_limit(root, monkeypatch):
-    monkeypatch.setattr("atref._sources.folders.MAX_ENTRIES", 2)
-    assert body(only("@./")).endswith("0+ more entries]")
+def test_a_listing_stops_counting_at_its_limit(root):
+    assert body(limited(listed_entries=2).expand("@./").sources[0]).endswith("0+ more entries]")
 
 
 @pytest.mark.parametrize(
@@ -58,11 +57,10 @@ def test_a_selector_applies_to_each_match(root):
     assert [one.ranges for one in expand("@*.log:-1").sources] == [((5, 5),), ((9, 9),)]
 
 
-def test_glob_limits(root, monkeypatch):
+def test_glob_limits(root):
     assert only("@src/*.rs").reason == "no_match"
     assert only("@{1..40}{1..40}.txt").reason == "too_large"
-    monkeypatch.setattr("atref._disk.globs.MAX_MATCHES", 1)
-    assert only("@src/*.py").reason == "too_large"
+    assert limited(glob_matches=1).expand("@src/*.py").sources[0].reason == "too_large"
 
 
 @pytest.mark.parametrize("mode", ["inject", "auto"])

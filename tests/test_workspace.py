@@ -5,7 +5,7 @@ import tracemalloc
 from dataclasses import replace
 
 import pytest
-from helpers import body, eventually, expand, fates, numbered, write
+from helpers import body, eventually, expand, fates, limited, numbered, write
 
 import atref
 
@@ -141,17 +141,16 @@ def test_an_exact_counter_without_its_extra_names_the_install_command(root, monk
 
 
 @pytest.mark.parametrize(
-    ("limit", "fate"),
+    ("limits", "fate"),
     [
-        ("job.MAX_LOADED", "over 0 KB together"),
-        ("job.MAX_LOADING_S", "took over 0 s"),
-        ("resolve._MAX_RESOLVING_S", "only the first 0"),
+        ({"held_chars": 0}, "over 60 B together"),
+        ({"reading_steps": 0}, "all the reading that one prompt may do"),
+        ({"resolving_steps": 0}, "only the first 1"),
     ],
 )
-def test_one_prompt_has_one_allowance_of_size_and_time(root, monkeypatch, limit, fate):
-    monkeypatch.setattr(f"atref._sources.{limit}", 0)
-    monkeypatch.setattr("atref._sources.job.BYTES_PER_TOKEN", 0)
-    last = atref.expand("@src/a.py @src/b.py @README.md").sources[-1]
+def test_one_prompt_has_one_allowance_of_size_and_work(root, limits, fate):
+    write(root, {"src/a.py": numbered(10)})
+    last = limited(**limits).expand("@src/a.py @src/b.py @README.md", budget=1).sources[-1]
     assert (last.reason, fate in last.message) == ("too_large", True)
 
 

@@ -8,7 +8,7 @@ from atref._settings.values import FileRule, Settings
 from atref._workspace import Workspace, expand
 
 if TYPE_CHECKING:
-    from atref._expansion import Budget, Expansion
+    from atref._expand.expansion import Budget, Expansion
     from atref._picker.completion import Choice, Completion, Edit
     from atref._picker.results import Found, Match
     from atref._tokens import estimate_tokens
@@ -42,7 +42,7 @@ _LAZY = {
     "estimate_tokens": "atref._tokens",
     **dict.fromkeys(("Choice", "Completion", "Edit"), "atref._picker.completion"),
     **dict.fromkeys(("Found", "Match"), "atref._picker.results"),
-    **dict.fromkeys(("Budget", "Expansion"), "atref._expansion"),
+    **dict.fromkeys(("Budget", "Expansion"), "atref._expand.expansion"),
     **dict.fromkeys(("Image", "Mention", "Request", "Source"), "atref._types"),
 }
 

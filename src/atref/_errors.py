@@ -32,3 +32,8 @@ class Refusal(AtrefError):
 
     def __str__(self) -> str:
         return self.message
+
+
+def bare(refusal: Refusal) -> Refusal:
+    """A copy to keep. One that was raised holds its frames, and they hold all that was read."""
+    return Refusal(refusal.reason, refusal.message)

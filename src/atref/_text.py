@@ -105,7 +105,11 @@ def clip(text: str, length: int) -> str:
 
 
 def byte_size(count: int) -> str:
-    return f"{count / (1 << 20):,.1f} MB".replace(".0 ", " ") if count >= 1 << 20 else f"{count / 1024:,.0f} KB"
+    if count < 1024:
+        return f"{count:,} B"
+    if count < 1 << 20:
+        return f"{count / 1024:,.0f} KB"
+    return f"{count / (1 << 20):,.1f} MB".replace(".0 ", " ")
 
 
 def cell_len(text: str) -> int:
@@ -120,6 +124,11 @@ def painted(text: str, style: str) -> str:
 def well_formed(text: str) -> str:
     """The text with `?` for each lone surrogate, which neither UTF-8 nor JSON can carry."""
     return text.encode(errors="replace").decode()
+
+
+def is_network_path(path: str) -> bool:
+    """Whether it starts as `//host/share` does. On Windows, merely asking whether that exists contacts the host."""
+    return path[:2].replace("\\", "/") == "//"
 
 
 def slashed(path: str, kind: str) -> str:

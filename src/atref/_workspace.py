@@ -8,26 +8,41 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from atref._disk.gate import Gate
 from atref._errors import UsageError
-from atref._settings.values import Mode, Settings, StrPath
+from atref._files.gate import Gate
+from atref._files.local import LocalFiles
+from atref._limits import Limits
+from atref._settings.store import StrPath
+from atref._settings.values import Mode, Settings
 
 if TYPE_CHECKING:
     import httpx2
 
-    from atref._expansion import Expansion
+    from atref._expand.expansion import Expansion
+    from atref._expand.scope import Scope
+    from atref._formats.cache import Cache
     from atref._picker.completion import Completion
     from atref._picker.finder import Finder
     from atref._picker.results import Found
-    from atref._sources.job import Job
     from atref._types import Request
 
 _RECENT_FILES = 20
 
 Spans = Sequence[tuple[int, int]]
 Attachments = Mapping[str, str | bytes]
+
+
+class _Call(NamedTuple):
+    text: str | bytes
+    mode: Mode | None
+    budget: int | None
+    settings: Settings | None
+    pasted: Spans
+    attachments: Attachments | None
+    seen: Collection[str]
+    is_preview: bool = False
 
 
 class Workspace:
@@ -52,6 +67,9 @@ class Workspace:
         self._policy = policy
         self._transport = transport
         self._cache = os.fspath(cache) if cache else None
+        self._files = LocalFiles(self._roots)
+        self._limits = Limits()
+        self._documents: Cache | None = None
         self._lock = threading.Lock()
         self._finder: Finder | None = None
         self._recent: tuple[tuple[str, str], ...] = ()
@@ -85,9 +103,7 @@ class Workspace:
 
         `settings` stand in for the workspace's own in this call, and `mode` and `budget` override both.
         """
-        from atref._pipeline import expand
-
-        return self._remember(expand(text, pasted, seen, self._job(mode, budget, settings, attachments)))
+        return self._remember(self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen)))
 
     async def aexpand(
         self,
@@ -101,19 +117,7 @@ class Workspace:
         seen: Collection[str] = (),
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
-        import asyncio
-
-        cancelled = threading.Event()
-
-        def work() -> Expansion:
-            from atref._pipeline import expand
-
-            return expand(text, pasted, seen, self._job(mode, budget, settings, attachments, cancelled=cancelled))
-
-        try:
-            return self._remember(await asyncio.to_thread(work))
-        finally:
-            cancelled.set()
+        return self._remember(await self._in_a_thread(_Call(text, mode, budget, settings, pasted, attachments, seen)))
 
     def preview(
         self,
@@ -127,9 +131,21 @@ class Workspace:
         seen: Collection[str] = (),
     ) -> Expansion:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
-        from atref._pipeline import expand
+        return self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen, is_preview=True))
 
-        return expand(text, pasted, seen, self._job(mode, budget, settings, attachments, preview=True))
+    async def apreview(
+        self,
+        text: str | bytes,
+        *,
+        mode: Mode | None = None,
+        budget: int | None = None,
+        settings: Settings | None = None,
+        pasted: Spans = (),
+        attachments: Attachments | None = None,
+        seen: Collection[str] = (),
+    ) -> Expansion:
+        """`preview` in a worker thread. Cancel the task when the next key is typed, and the work stops."""
+        return await self._in_a_thread(_Call(text, mode, budget, settings, pasted, attachments, seen, is_preview=True))
 
     def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
         """The best paths for a query. Without `wait` it answers from what is indexed so far."""
@@ -141,35 +157,36 @@ class Workspace:
 
     def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
         """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
+        from atref._expand.tools import symbols
         from atref._picker.completion import complete
-        from atref._tools import symbols
 
         if not self.settings.enabled:
             return None
         find = partial(self.find, limit=limit, wait=False)
         pasted = () if self.settings.pasted_mentions else pasted
-        return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._job()))
+        return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._scope()))
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
-        from atref._tools import read
+        from atref._expand.tools import read
 
-        return read(path, offset, limit, self._job("inject"))
+        return read(path, offset, limit, self._scope())
 
     def glob(self, pattern: str) -> list[str]:
         """The matching files in path order, each as `read` takes it. Raises `Refusal`."""
-        from atref._tools import glob
+        from atref._expand.tools import glob
 
-        return glob(pattern, self._job())
+        return glob(pattern, self._scope())
 
     def grep(self, text: str, pattern: str = "**/*", limit: int = 100) -> str:
         """`path:number:line` for up to `limit` lines that hold `text`, literally and in any case. Raises `Refusal`."""
-        from atref._tools import grep
+        from atref._expand.tools import grep
 
-        return grep(text, pattern, limit, self._job("inject"))
+        return grep(text, pattern, limit, self._scope())
 
     def close(self) -> None:
-        """Stops the picker's thread and frees its index. A later search starts it again."""
+        """Stops the picker's thread, and frees its index and the cached documents. The workspace can still be used."""
+        self._documents = None
         if self._finder:
             self._finder.close()
 
@@ -183,7 +200,7 @@ class Workspace:
         if not isinstance(settings, Settings):
             raise UsageError(f"settings must be atref.Settings, not {type(settings).__name__}")
         allowed = [os.path.abspath(os.path.expanduser(glob)) for glob in settings.allow_files]
-        return settings, Gate(self._roots, allowed)
+        return settings, Gate(self._files, self._roots, allowed)
 
     def _remember(self, result: Expansion) -> Expansion:
         named = [(one.root, one.target) for one in result.sources if one.root and one.content and one.tier == "named"]
@@ -191,20 +208,38 @@ class Workspace:
             self._recent = tuple(dict.fromkeys([*named, *self._recent]))[:_RECENT_FILES]
         return result
 
-    def _job(
-        self,
-        mode: Mode | None = None,
-        budget: int | None = None,
-        settings: Settings | None = None,
-        attachments: Attachments | None = None,
-        **how: Any,
-    ) -> Job:
-        from atref._sources.job import Job
+    def _expand(self, call: _Call, cancelled: threading.Event | None = None) -> Expansion:
+        from atref._expand.pipeline import expand
 
-        settings, gate = self._state if settings is None else self._state_for(settings)
-        overrides: dict[str, Any] = {"mode": mode, "budget": budget}
+        settings, gate = self._state if call.settings is None else self._state_for(call.settings)
+        overrides: dict[str, Any] = {"mode": call.mode, "budget": call.budget}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
-        return Job(settings, gate, self._loaders, self._policy, self._transport, dict(attachments or {}), **how)
+        scope = self._scope((settings, gate), call.attachments, cancelled)
+        return expand(call.text, call.pasted, call.seen, scope, call.is_preview)
+
+    async def _in_a_thread(self, call: _Call) -> Expansion:
+        import asyncio
+
+        cancelled = threading.Event()
+        try:
+            return await asyncio.to_thread(self._expand, call, cancelled)
+        finally:
+            cancelled.set()
+
+    def _scope(
+        self,
+        state: tuple[Settings, Gate] | None = None,
+        attachments: Attachments | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Scope:
+        from atref._expand.scope import Host, Scope
+        from atref._formats.cache import Cache
+
+        with self._lock:
+            documents = self._documents = self._documents or Cache(self._limits.cache_bytes)
+        settings, gate = state or self._state
+        host = Host(self._loaders, self._policy, self._transport)
+        return Scope(settings, gate, host, self._limits, documents, dict(attachments or {}), cancelled)
 
 
 def expand(

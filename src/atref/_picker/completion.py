@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from atref._disk.gate import Entry
 from atref._errors import UsageError
+from atref._files.gate import Entry
 from atref._picker.results import Found, Match
 from atref._picker.symbols import symbol_matches
 from atref._syntax.cursor import Draft, draft_at

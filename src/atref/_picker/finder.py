@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from atref._disk.gate import Gate
 from atref._errors import UsageError
+from atref._files.gate import Gate
 from atref._picker import ranking
 from atref._picker.index import Index, identity
 from atref._picker.ranking import Query, Rank

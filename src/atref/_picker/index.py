@@ -4,8 +4,8 @@ import os
 import threading
 import time
 
-from atref._disk.gate import Gate
-from atref._disk.walk import Walker
+from atref._files.gate import Gate
+from atref._files.walk import Walker
 from atref._picker.tree import Snapshot, Tree
 from atref._settings.values import Settings
 

@@ -7,11 +7,10 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from atref._disk.ignore import rule_bytes
-from atref._disk.walk import Folder
+from atref._files.ignore import rule_bytes
+from atref._files.local import SETTLE_NS, LocalFiles
+from atref._files.walk import Folder
 
-# A disk's clock can tick this slowly, so a folder that changed this lately may change again under the same stamp.
-_SETTLE_NS = 2_000_000_000
 UNSETTLED, _MISSING = -1, 0
 
 
@@ -34,7 +33,7 @@ class Stamps:
 
     def before_listing(self, folder: str) -> None:
         """The stamp comes first, so that a change during the listing leaves it out of date."""
-        self.folders[folder] = _stamp(self._prefix + folder, settled_by=time.time_ns() - _SETTLE_NS)
+        self.folders[folder] = _stamp(self._prefix + folder, settled_by=time.time_ns() - SETTLE_NS)
 
     def after_listing(self, folder: str, listing: Folder, inherited: int) -> None:
         """`inherited` is how many of the listing's rule files are watched by the folders above it."""
@@ -81,7 +80,7 @@ def _stamp(path: str, settled_by: int | None = None) -> int:
 
 
 def _now(watch: Watch) -> int:
-    return _link_stamp(watch.path) if watch.is_link else zlib.crc32(rule_bytes(watch.path))
+    return _link_stamp(watch.path) if watch.is_link else zlib.crc32(rule_bytes(LocalFiles(), watch.path))
 
 
 def _link_stamp(path: str) -> int:

@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from atref._disk.gate import is_moved
-from atref._disk.ignore import Rules
-from atref._disk.walk import Folder, Walker
+from atref._files.ignore import Rules
+from atref._files.walk import Folder, Walker
 from atref._picker import bits
 from atref._picker.packing import Packer, compacted
 from atref._picker.shard import Part, build
@@ -78,7 +77,7 @@ class _Edit:
                 continue
             old_rules, old = self._stamps.rules_of(folder), self._children(folder)
             path = self._absolute(folder)
-            rules = None if is_moved(path) else self._tree.walker.inherited(path)
+            rules = None if self._tree.walker.gate.is_moved(path) else self._tree.walker.inherited(path)
             if rules is None:
                 # It is a link or ignored by now, which the next look at its parent will find.
                 continue

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from heapq import nsmallest
 
-from atref._disk.gate import Gate
-from atref._disk.ignore import Rules
-from atref._disk.walk import Walker, file_filter
 from atref._errors import Refusal
+from atref._files.gate import Gate
+from atref._files.ignore import Rules
+from atref._files.storage import leads_to_folder
+from atref._files.walk import Walker, file_filter
+from atref._limits import Limits
 from atref._picker.tree import offerable
 from atref._settings.values import Settings
 from atref._text import fold
@@ -45,14 +47,14 @@ def _tie_order(name: str) -> tuple[int, bool, str]:
 
 
 def _listings(folder: str, gate: Gate, settings: Settings) -> Iterator[tuple[int, str, list[tuple[str, str]]]]:
-    from atref._disk.lookup import Lookup
+    from atref._files.lookup import Lookup
 
     walker = Walker(gate, settings, filtered=False)
-    lookup = Lookup(gate, walker)
+    lookup = Lookup(walker, Limits())
     for start, rest in lookup.starts(folder) if offerable([folder]) else ():
         path = lookup.locate(start, rest)
         with suppress(Refusal):
-            if os.path.isdir(path) and gate.admit(path):
+            if leads_to_folder(gate.files, path) and gate.admit(path):
                 listing = walker.scan(path, Rules())
                 files = set(listing.files).difference(file_filter(settings)(listing.files))
                 names = offerable([*files, *(name + "/" for name in listing.folders + listing.links)])

@@ -1,14 +1,16 @@
 """The settings file: global keys at the top, and a `[workspace."/folder"]` table for each folder that differs."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any
 
 from atref._errors import UsageError
-from atref._settings.values import FileRule, Settings, StrPath, known
 from atref._text import decode
+
+StrPath = str | os.PathLike[str]
+# Raises `UsageError` for a key or a value that is not a setting's.
+Check = Callable[[Mapping[str, Any]], object]
 
 FORMAT = 1
 _LOCK_WAIT_S = 10
@@ -17,9 +19,9 @@ _NULL = "auto"
 _NULLABLE = ("encoding", "max_file_bytes", "ignore_dirs", "model", "base_url")
 
 
-def stored(workspace: StrPath | None, path: StrPath | None) -> dict[str, tuple[Any, str]]:
+def stored(workspace: StrPath | None, path: StrPath, check: Check) -> dict[str, tuple[Any, str]]:
     """Each value that applies to the workspace, checked, with the table that it came from."""
-    file = os.fspath(path or Settings.path())
+    file = os.fspath(path)
     with _naming(file):
         if not (text := _read(file)):
             return {}
@@ -34,22 +36,26 @@ def stored(workspace: StrPath | None, path: StrPath | None) -> dict[str, tuple[A
             if here and os.path.join(here, "").startswith(os.path.join(_folder(name), "")):
                 layers.append((name, tables[name]))
         found: dict[str, tuple[Any, str]] = {
-            known(key): (None if key in _NULLABLE and value == _NULL else value, origin)
+            key: (None if key in _NULLABLE and value == _NULL else value, origin)
             for origin, table in layers
             for key, value in table.items()
         }
-        Settings(**{key: value for key, (value, _) in found.items()})
+        check({key: value for key, (value, _) in found.items()})
         return found
 
 
 def write(
-    values: Mapping[str, Any], workspace: StrPath | None, path: StrPath | None, remove: Sequence[str] = ()
+    values: Mapping[str, Any],
+    workspace: StrPath | None,
+    path: StrPath,
+    remove: Sequence[str] = (),
+    known: Callable[[str], str] = str,
 ) -> None:
     """Edits the file under a lock and swaps it in whole, so neither a second writer nor a kill loses anything."""
     import filelock
     import tomlkit
 
-    file = os.path.realpath(path or Settings.path())
+    file = os.path.realpath(path)
     with _naming(file):
         os.makedirs(os.path.dirname(file), exist_ok=True)
         with filelock.FileLock(file + ".lock", timeout=_LOCK_WAIT_S):
@@ -74,10 +80,10 @@ def _plain(key: str, value: Any) -> Any:
 
     if callable(value):
         raise UsageError(f"{key} is a function, which cannot be stored")
-    if isinstance(value, FileRule):
+    if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update(asdict(value))
-        return value.pattern if value == FileRule(value.pattern) else table
+        table.update(value)
+        return table
     if isinstance(value, tuple):
         return [_plain(key, item) for item in value]
     return _NULL if value is None else value

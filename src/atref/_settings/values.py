@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
 from atref._errors import UsageError
+from atref._settings.store import StrPath, stored, write
 from atref._text import is_encoding
 
 Mode = Literal["inject", "auto", "reference"]
-StrPath = str | os.PathLike[str]
 COUNTERS = ("estimate", "chars", "o200k", "cl100k")
 
 
@@ -75,16 +75,12 @@ class Settings:
     @classmethod
     def load(cls, workspace: StrPath | None = None, *, path: StrPath | None = None) -> "Settings":
         """The stored settings: the global ones, overridden by those of `workspace` and the folders above it."""
-        from atref._settings.store import stored
-
-        return cls(**{key: value for key, (value, _) in stored(workspace, path).items()})
+        return cls(**{key: value for key, (value, _) in stored(workspace, path or Settings.path(), _check).items()})
 
     @staticmethod
     def origins(workspace: StrPath | None = None, *, path: StrPath | None = None) -> dict[str, str]:
         """For each stored setting that `load` would use: `global`, or the folder whose table gave it."""
-        from atref._settings.store import stored
-
-        return {key: origin for key, (_, origin) in stored(workspace, path).items()}
+        return {key: origin for key, (_, origin) in stored(workspace, path or Settings.path(), _check).items()}
 
     @staticmethod
     def path() -> str:
@@ -97,19 +93,15 @@ class Settings:
 
     def save(self, *keys: str, workspace: StrPath | None = None, path: StrPath | None = None) -> None:
         """Stores the named settings, or else all that differ from the stored ones. The rest of the file stays."""
-        from atref._settings.store import write
-
         if not keys:
             current = self.load(workspace, path=path)
             keys = tuple(key for key in _CHECKS if getattr(self, key) != getattr(current, key))
-        write({known(key): getattr(self, key) for key in keys}, workspace, path)
+        write({key: _storable(getattr(self, key)) for key in map(known, keys)}, workspace, path or self.path())
 
     @staticmethod
     def forget(*keys: str, workspace: StrPath | None = None, path: StrPath | None = None) -> None:
         """Removes stored settings, so that the global value or the default applies again."""
-        from atref._settings.store import write
-
-        write({}, workspace, path, remove=keys)
+        write({}, workspace, path or Settings.path(), keys, known)
 
 
 def known(key: str) -> str:
@@ -119,6 +111,16 @@ def known(key: str) -> str:
         near = "".join(f"; did you mean {name}?" for name in get_close_matches(key, _CHECKS, 1))
         raise UsageError(f"unknown setting {key!r}{near}")
     return key
+
+
+def _check(values: Mapping[str, Any]) -> None:
+    Settings(**{known(key): value for key, value in values.items()})
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, FileRule):
+        return value.pattern if value == FileRule(value.pattern) else asdict(value)
+    return tuple(map(_storable, value)) if isinstance(value, tuple) else value
 
 
 def _file_rule(rule: Any) -> Any:

@@ -35,6 +35,11 @@ class Token(NamedTuple):
         return found[0] if found else ""
 
     @property
+    def written(self) -> str:
+        """What stands in the quotes, or else the run."""
+        return self.run if self.quoted is None else self.quoted
+
+    @property
     def starred(self) -> bool:
         """Whether it stands in Markdown emphasis, where a final `*` is no pattern."""
         return self.text[self.start - 1 : self.start] == "*"

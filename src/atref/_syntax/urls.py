@@ -19,7 +19,7 @@ class Address(NamedTuple):
 
 
 def address(token: Token) -> Address | None:
-    run = token.run if token.quoted is None else token.quoted
+    run = token.written
     if not _SCHEME.match(run):
         return None
     if token.quoted is not None:

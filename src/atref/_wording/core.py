@@ -85,9 +85,9 @@ MESSAGES = {
         "the sources before it hold over {limit} together; mention less",
         "前面的来源合计已超过 {limit}；请减少引用",
     ),
-    "too_slow_together": (
-        "the sources before it took over {limit} s to read; mention less",
-        "读取前面的来源已超过 {limit} 秒；请减少引用",
+    "too_much_work": (
+        "the sources before it took all the reading that one prompt may do; mention less",
+        "前面的来源已用完单次提问的读取额度；请减少引用",
     ),
     "out_of_memory": ("reading it took more memory than there is; split it", "读取时内存不足；请先拆分"),
     "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
@@ -128,9 +128,18 @@ MESSAGES = {
     ),
     "see": ("see {mention}", "见 {mention}"),
     "dropped": ("no room for it; raise the budget or mention less", "预算不足，未发送；请提高预算或减少引用"),
-    "matches_dropped": (
-        "matches with no room: {count:,}; narrow the glob or raise the budget",
-        "{count:,} 个匹配因预算不足未发送；请缩小范围或提高预算",
+    "files_dropped": (
+        "{count:,} of {total:,} files did not fit ({names}); narrow the glob or raise the budget",
+        "{total:,} 个文件中有 {count:,} 个放不下（{names}）；请缩小范围或提高预算",
+    ),
+    "files_unread": (
+        "{count:,} of {total:,} files were not read ({names}), as one prompt may read only so much; narrow the glob",
+        "{total:,} 个文件中有 {count:,} 个未读取（{names}），已达单次提问的读取上限；请缩小范围",
+    ),
+    "misses": ("other files with no {selector}: {count:,}", "另有 {count:,} 个文件不含 {selector}"),
+    "all_miss": (
+        "no file has {selector} ({count:,} looked at); {next}",
+        "没有文件含有 {selector}（已查看 {count:,} 个）；{next}",
     ),
     "marked": ("no room for its content, so the agent gets its path", "内容放不下，只把路径交给智能体"),
     "unchanged": ("unchanged since it was last sent", "自上次发送后没有变化"),

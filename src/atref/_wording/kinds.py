@@ -60,6 +60,10 @@ MESSAGES = {
     "try_search": ("search for it: {mention}#/{name}/", "可改用搜索：{mention}#/{name}/"),
     "no_grammar": ("symbols are not known for this kind of file", "不支持这类文件的符号"),
     "not_parsed": ("it does not parse ({cause})", "无法解析（{cause}）"),
+    "too_large_to_parse": (
+        "too large to find symbols in ({size}, limit {limit})",
+        "太大，无法查找符号（{size}，上限 {limit}）",
+    ),
     "too_many_lines": ("symbols are looked for in up to {limit:,} lines", "只在不超过 {limit:,} 行的文件中查找符号"),
     "definitions": ("{count:,} definitions", "{count:,} 处定义"),
     "outlined": ("no room for its content, so the agent gets its outline", "内容放不下，只把大纲交给智能体"),

@@ -3,8 +3,8 @@
 import argparse
 import asyncio
 
-from atref._assistant.conversation import Conversation
-from atref._assistant.events import TurnFailed
+from atref._chat.conversation import Conversation
+from atref._chat.events import TurnFailed
 from atref._text import visible
 from atref.cli import _options
 from atref.cli._input import read_input

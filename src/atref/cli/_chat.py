@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from atref import AtrefError, UsageError
-from atref._assistant.conversation import Conversation
-from atref._assistant.history import History
+from atref._chat.conversation import Conversation
+from atref._chat.history import History
 from atref._text import visible
 from atref._wording import localise, say
 from atref.cli import _options

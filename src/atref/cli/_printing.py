@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from atref import Expansion
-from atref._assistant.events import Delta, Event, Expanded, ToolCall
+from atref._chat.events import Delta, Event, Expanded, ToolCall
 from atref._text import harmless, painted, visible
 from atref.cli._options import wants_color
 

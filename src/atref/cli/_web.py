@@ -9,7 +9,7 @@ import threading
 import webbrowser
 
 from atref import UsageError
-from atref._assistant.conversation import Conversation
+from atref._chat.conversation import Conversation
 from atref._wording import needs
 from atref.cli import _options
 from atref.web import create_app

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from atref import Expansion, Request, Workspace, estimate_tokens
-from atref._text import clip
+from atref._text import clip, is_network_path
 
 # Claude Code caps a string at 10,000 UTF-16 units. Codex counts four bytes a token, and spills past about 2,500.
 _MAX_STRING = 10_000
@@ -54,7 +54,10 @@ def _inlined(found: Expansion, cwd: str) -> tuple[list[tuple[int, int]], set[tup
     for mention in found.mentions:
         start, end = mention.span
         path, lines = re.subn(r"#L\d+(?:-\d+)?\Z", "", mention.text[1:])
-        path = os.path.join(cwd, os.path.expanduser(path.strip('"').replace("\0", "")))
+        path = path.strip('"').replace("\0", "")
+        if is_network_path(path):
+            continue
+        path = os.path.join(cwd, os.path.expanduser(path))
         stands_alone = not found.prompt[start - 1 : start].strip() and _AFTER_A_PATH.match(found.prompt, end)
         if mention.text[0] == "@" and stands_alone and os.path.exists(path):
             spans.append(mention.span)

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 from atref import Image
-from atref._assistant import tools as _tools
+from atref._chat import tools as _tools
 from atref._wording import needs
 from atref.integrations import _adapter
 

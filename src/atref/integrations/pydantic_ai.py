@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from atref._assistant import tools as _tools
+from atref._chat import tools as _tools
 from atref._wording import needs
 from atref.integrations import _adapter
 

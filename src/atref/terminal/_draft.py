@@ -8,7 +8,7 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
 
 from atref import AtrefError, Choice, Completion, Edit, Expansion
-from atref._assistant.conversation import Conversation
+from atref._chat.conversation import Conversation
 from atref.terminal._pasted import Pasted
 
 _POLL_S = 0.1
@@ -26,6 +26,7 @@ class Draft:
         self._completed: Document | None = None
         self._dismissed: int | None = None
         self._origin = ""
+        self._previewing: asyncio.Task[Expansion] | None = None
         self._needs_menu, self._needs_preview = asyncio.Event(), asyncio.Event()
 
     @property
@@ -77,9 +78,15 @@ class Draft:
             # A half-typed name is a miss, and looking for what it might have meant walks the whole tree.
             if self._needs_preview.is_set() or self._is_half_typed():
                 continue
-            with suppress(AtrefError):
-                self.preview = await asyncio.to_thread(self.conversation.preview, self.buffer.text, self.pasted.spans)
-                redraw()
+            self._previewing = asyncio.create_task(self.conversation.preview(self.buffer.text, self.pasted.spans))
+            try:
+                await asyncio.wait([self._previewing])
+            finally:
+                self._previewing.cancel()
+            if not self._previewing.cancelled():
+                with suppress(AtrefError):
+                    self.preview = self._previewing.result()
+                    redraw()
 
     def _is_half_typed(self) -> bool:
         menu = self.menu
@@ -97,6 +104,8 @@ class Draft:
         self._needs_preview.set()
 
     def _edited(self, buffer: Buffer) -> None:
+        if self._previewing:
+            self._previewing.cancel()
         self.pasted.follow(buffer.text, buffer.cursor_position, self._origin)
         self._needs_menu.set()
         self._needs_preview.set()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from atref import Source, Workspace
+from atref._text import is_network_path
 
 
 class Permissions:
@@ -26,6 +27,8 @@ class Permissions:
 
     def _outside_file(self, source: Source) -> str | None:
         if source.reason != "outside" or source.tier != "named" or "\0" in source.target:
+            return None
+        if is_network_path(source.target):
             return None
         path = os.path.realpath(os.path.join(self._workspace.roots[0], os.path.expanduser(source.target)))
         if not os.path.isfile(path):

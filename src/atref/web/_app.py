@@ -1,7 +1,7 @@
 """The routes."""
 
 import asyncio
-from collections.abc import AsyncIterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Mapping
 from contextlib import aclosing
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from atref import UsageError, Workspace
+from atref import Expansion, UsageError, Workspace
 from atref._text import clip
 from atref.web import _contract as wire
 from atref.web import _settings, _views
@@ -70,11 +70,10 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         )
 
     @api.post("/{workspace}/preview")
-    def preview(space: Found, draft: wire.Draft) -> wire.Preview:
+    async def preview(space: Found, draft: wire.Draft, request: Request) -> wire.Preview:
         """The cost so far, with no content. No URL is fetched."""
-        return _views.preview(
-            chats.of(space, draft.conversation).preview(draft.text, draft.pasted), space.settings.enabled
-        )
+        previewing = chats.of(space, draft.conversation).preview(draft.text, draft.pasted)
+        return _views.preview(await _while_awaited(previewing, request), space.settings.enabled)
 
     @api.post("/{workspace}/expand")
     async def expand(space: Found, draft: wire.Draft) -> wire.Expansion:
@@ -85,7 +84,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
     async def source(space: Found, pointer: wire.Pointer) -> wire.Content:
         """Exactly what the model will get for one source. URLs are fetched only if it is one that is still pending."""
         conversation = chats.of(space, pointer.conversation)
-        shown = _views.content(await asyncio.to_thread(conversation.preview, pointer.text, pointer.pasted), pointer)
+        shown = _views.content(await conversation.preview(pointer.text, pointer.pasted), pointer)
         if shown.source.status != "pending":
             return shown
         return _views.content(await conversation.expand(pointer.text, pointer.pasted), pointer)
@@ -109,6 +108,24 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         return _settings.shown(space.settings, policy)
 
     return api
+
+
+async def _while_awaited(work: Awaitable[Expansion], request: Request) -> Expansion:
+    """A browser hangs up on a preview at the next key, and the work then stops too."""
+
+    async def hung_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    working, waiting = asyncio.ensure_future(work), asyncio.ensure_future(hung_up())
+    try:
+        done, _ = await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        waiting.cancel()
+    if working not in done:
+        raise HTTPException(499, "the client hung up")
+    return working.result()
 
 
 class _Files(StaticFiles):

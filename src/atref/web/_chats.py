@@ -5,8 +5,8 @@ from contextlib import aclosing
 from typing import Any
 
 from atref import AtrefError, Workspace
-from atref._assistant.conversation import Conversation
-from atref._assistant.events import Delta, Done, Expanded, Notice, ToolCall
+from atref._chat.conversation import Conversation
+from atref._chat.events import Delta, Done, Expanded, Notice, ToolCall
 from atref._wording import localise, say
 from atref.web import _contract as wire
 from atref.web import _views

@@ -1,1 +1,0 @@
-"""Everything that touches the user's files. Nothing above this package opens or lists one."""

@@ -1,0 +1,93 @@
+"""The text that the model gets: one element for each source, in one envelope."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from atref._envelope import PREAMBLE, TAG
+from atref._errors import Reason
+from atref._formats.document import Excerpt
+from atref._kinds.kind import Ref
+from atref._text import clip, visible
+from atref._types import Image
+
+Attributes = Iterable[tuple[str, str]]
+
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+_MAX_NOTED_NAME = 200
+
+
+def envelope(parts: Sequence[str]) -> str:
+    return _element(TAG, (), "\n".join([PREAMBLE, *parts])) if parts else ""
+
+
+def content(tag: str, ref: Ref, excerpt: Excerpt, first_root: str) -> str:
+    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes), excerpt.text)
+
+
+def image(ref: Ref, picture: Image, first_root: str) -> str:
+    size = f"{picture.width}x{picture.height}"
+    return _empty("image", (*_identity(ref, first_root), ("size", size), ("attached", "below")))
+
+
+def marker(ref: Ref, first_root: str, with_size: bool = False) -> str:
+    attributes = [("path", ref.target), ("kind", ref.kind.name)]
+    if ref.selector:
+        attributes.append(("selector", ref.selector.text))
+    if with_size and ref.entry and not ref.entry.is_folder:
+        attributes.append(("bytes", str(ref.entry.size)))
+    return _empty("workspace-reference", (*attributes, *_root(ref, first_root)))
+
+
+def unchanged(ref: Ref, first_root: str) -> str:
+    return _empty("unchanged", (*_identity(ref, first_root), ("see", "the earlier snapshot")))
+
+
+def note(ref: Ref, reason: Reason, how_many: int = 1) -> str:
+    """Tells the model that it has not seen something that was mentioned."""
+    attributes = [("name", clip(ref.label, _MAX_NOTED_NAME)), *_origin(ref), ("reason", reason)]
+    return _empty("not-sent", attributes if how_many == 1 else [*attributes, ("count", str(how_many))])
+
+
+def counted_note(how_many: int) -> str:
+    return _empty("not-sent", [("count", str(how_many))])
+
+
+def left_out(parent: Ref, names: Sequence[str]) -> str:
+    """The first of the files that a note only counts."""
+    return _element("left-out", [("from", clip(parent.label, _MAX_NOTED_NAME))], "\n".join(names))
+
+
+def _identity(ref: Ref, first_root: str) -> Attributes:
+    if ref.entry:
+        yield "path", ref.target
+    else:
+        yield "url" if ref.kind.opens_in == "web" else "name", ref.target
+    if ref.selector:
+        yield "selector", ref.selector.text
+    yield from _origin(ref)
+    yield from _root(ref, first_root)
+
+
+def _origin(ref: Ref) -> Attributes:
+    return [("in", ref.origin)] if ref.origin else []
+
+
+def _root(ref: Ref, first_root: str) -> Attributes:
+    return [("root", ref.root)] if ref.root and ref.root != first_root else []
+
+
+def _element(tag: str, attributes: Attributes, text: str) -> str:
+    # The text stays as it is. If it could close the tag, the tag takes a suffix that the text lacks.
+    taken = set(re.findall(rf"<\s*+/\s*+{tag}(-\d+)?(?![\w-])", text, re.IGNORECASE))
+    if taken:
+        tag += next(suffix for number in count(1) if (suffix := f"-{number}") not in taken)
+    return "\n".join([f"<{tag}{_written(attributes)}>", *([text] if text else []), f"</{tag}>"])
+
+
+def _empty(tag: str, attributes: Attributes) -> str:
+    return f"<{tag}{_written(attributes)} />"
+
+
+def _written(attributes: Attributes) -> str:
+    return "".join(f' {name}="{visible(value).translate(_ESCAPES)}"' for name, value in attributes)

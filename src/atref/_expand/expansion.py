@@ -1,0 +1,89 @@
+"""The result of expanding a prompt."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from atref._settings.values import Mode
+from atref._types import Mention, Source
+from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref._expand.messages import Api
+
+SCHEMA = 1
+_SOURCE_FIELDS = (
+    *("target", "selector", "root", "kind", "tier", "status", "reason", "message"),
+    *("count", "encoding", "chars", "tokens", "sha256"),
+)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`limit` and `used` are in the unit of `counter`: `estimate`, `chars`, `o200k`, `cl100k` or `custom`."""
+
+    limit: int
+    used: int
+    counter: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expansion:
+    """`prompt` is the user's words, untouched. `context` goes to the model beside them."""
+
+    prompt: str
+    context: str = field(repr=False)
+    mode: Mode
+    tokens: int
+    budget: Budget
+    mentions: tuple[Mention, ...]
+    sources: tuple[Source, ...]
+    _prose: tuple[str, ...] = field(repr=False)
+    _lang: str = field(repr=False)
+
+    def messages(self, api: "Api", *, merge: bool = False) -> list[dict[str, Any]]:
+        """The context, then the user's words: as two user messages, or with `merge` as the parts of one."""
+        from atref._expand.messages import messages
+
+        images = [source.image for source in self.sources if source.image]
+        return messages(api, self.context, images, self.prompt, merge)
+
+    def receipt(self, *, color: bool = False) -> str:
+        """What was sent, cut or refused, for the person. Empty if the prompt has no mentions."""
+        from atref._expand.receipt import receipt
+
+        if not self.sources and not self._prose:
+            return ""
+        return receipt(self.sources, self._prose, self._heading(), self._lang, color)
+
+    def _heading(self) -> str:
+        sent = sum(1 for source in self.sources if source.content)
+        if not sent:
+            return say("nothing_sent")
+        budget = self.budget
+        return say(
+            "sent",
+            sources=say("one_source") if sent == 1 else say("sources", count=sent),
+            chars=len(self.context),
+            tokens=say("tokens" if budget.counter in ("o200k", "cl100k") else "about_tokens", count=self.tokens),
+            percent=round(100 * budget.used / budget.limit),
+            limit=say("char_limit" if budget.counter == "chars" else "token_limit", limit=budget.limit),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. Later releases may add fields and values, and never remove or change them."""
+        return {
+            "schema": SCHEMA,
+            "mode": self.mode,
+            "prompt": self.prompt,
+            "context": self.context,
+            "chars": len(self.context),
+            "tokens": self.tokens,
+            "budget": dict(vars(self.budget)),
+            "mentions": [
+                {"text": one.text, "span": list(one.span), "sources": list(one.sources)} for one in self.mentions
+            ],
+            "sources": [
+                {name: getattr(source, name) for name in _SOURCE_FIELDS} | {"ranges": list(map(list, source.ranges))}
+                for source in self.sources
+            ],
+        }

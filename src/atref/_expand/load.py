@@ -1,0 +1,83 @@
+"""The one way from an address to a document, for mentions, their children, tools and completion alike."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._formats.blob import Blob
+from atref._formats.document import Document, unreadable_for
+from atref._formats.lines import plain
+from atref._formats.reader import Reader
+from atref._kinds.kind import Content, Found, Ref
+from atref._kinds.policy import Policy
+from atref._limits import Work
+from atref._text import byte_size, split_lines
+from atref._types import Tier
+from atref._wording import say
+
+
+class Loaded(NamedTuple):
+    """`ref` is the address as loading settled it. A glob has children and no document."""
+
+    ref: Ref
+    document: Document | None
+    children: Sequence[Found] = ()
+
+
+class Loader:
+    def __init__(self, policy: Policy, reader: Reader, work: Work, max_held_chars: int) -> None:
+        self._policy = policy
+        self._reader = reader
+        self._work = work
+        self._max_held_chars = max_held_chars
+        self._held_chars = 0
+
+    def load(self, found: Found, tier: Tier) -> Loaded:
+        """A bad source never raises: its document is `Unreadable`."""
+        vetted = self._policy.vetted(found, tier)
+        refusal = vetted.refusal if vetted else Refusal("denied", say("policy"))
+        if refusal:
+            return Loaded(found.ref, unreadable_for(refusal))
+        try:
+            with self.working():
+                return self._read(found.ref, found.ref.kind.load(found.ref), tier)
+        except Refusal as error:
+            return Loaded(found.ref, unreadable_for(error))
+
+    def load_to_keep(self, found: Found, tier: Tier) -> Loaded:
+        """`load` for a caller that holds on to the document, which counts against the limit on memory."""
+        loaded = self.load(found, tier)
+        self._held_chars += loaded.document.size if loaded.document else 0
+        return loaded
+
+    @property
+    def is_used_up(self) -> bool:
+        return self._work.is_used_up or self._held_chars > self._max_held_chars
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Around a load, and around what a document puts off until it is asked, such as parsing."""
+        if self._held_chars > self._max_held_chars:
+            raise Refusal("too_large", say("too_much_together", limit=byte_size(self._max_held_chars)))
+        try:
+            with self._work.on_a_source():
+                yield
+        except MemoryError:
+            raise Refusal("too_large", say("out_of_memory")) from None
+
+    def _read(self, ref: Ref, content: Content, tier: Tier) -> Loaded:
+        body = content.body
+        if body is None:
+            return Loaded(ref, None, content.children)
+        document: Document
+        if isinstance(body, Blob):
+            document = self._reader.read(body, content.selector or ref.selector, expects_misses=tier == "derived")
+        elif isinstance(body, str):
+            # What introduces other sources is worth sending however little of it fits.
+            document = replace(plain(split_lines(body)), is_useful_in_part=bool(content.children))
+        else:
+            document = body
+        settled = replace(ref, target=content.target or ref.target, selector=document.selector or ref.selector)
+        return Loaded(settled, document.remarking(*content.remarks), content.children)

@@ -1,0 +1,108 @@
+"""One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
+
+from collections.abc import Collection, Sequence
+
+from atref._errors import UsageError
+from atref._expand.expansion import Budget, Expansion
+from atref._expand.plan.candidate import Candidate
+from atref._expand.plan.forms import Forms
+from atref._expand.plan.layout import Layout
+from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.planner import Planner
+from atref._expand.plan.roster import Roster
+from atref._expand.resolve import Resolved, resolve
+from atref._expand.scope import Scope
+from atref._kinds.kind import Ref
+from atref._syntax.selectors import Symbol
+from atref._text import byte_size, decode
+from atref._types import Mention, Source
+from atref._wording import joined, localise, say
+
+Spans = Sequence[tuple[int, int]]
+
+
+def expand(text: str | bytes, pasted: Spans, seen: Collection[str], scope: Scope, is_preview: bool) -> Expansion:
+    settings = scope.settings
+    prompt = _checked(text, pasted, scope.limits.prompt_bytes, settings.lang)
+    forms = Forms(settings, scope.counter(), scope.gate.roots[0], seen)
+    resolved: list[Resolved] = []
+    if settings.enabled:
+        unscanned = () if settings.pasted_mentions else pasted
+        resolved += resolve(prompt, unscanned, scope.kinds, scope.paths, scope.limits.mentions, scope.resolving)
+
+    roster = Roster(forms, scope.policy, scope.loader, scope.work)
+    remote_loader = None if is_preview else scope.remote_loader
+    roster.add_mentioned([one.found for one in resolved if one.found], remote_loader, scope.deadline)
+    layout = Planner(roster, forms, scope.loader, scope.limits).plan()
+
+    sources = tuple(_source(candidate, outcome, forms, settings.lang) for candidate, outcome in layout.rows.items())
+    used = forms.used(layout.context, layout.rows.values())
+    return Expansion(
+        prompt=prompt,
+        context=layout.context,
+        mode=settings.mode,
+        tokens=forms.tokens(used, layout.context, *(source.image for source in sources if source.image)),
+        budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
+        mentions=_mentions(resolved, prompt, roster, layout),
+        sources=sources,
+        _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None),
+        _lang=settings.lang,
+    )
+
+
+def _checked(text: str | bytes, pasted: Spans, max_bytes: int, lang: str) -> str:
+    if not isinstance(text, str | bytes):
+        raise UsageError(f"the prompt must be str or bytes, not {type(text).__name__}")
+    start = text if isinstance(text, bytes) else text[: max_bytes + 1].encode(errors="replace")
+    if len(start) > max_bytes:
+        raise UsageError(localise(say("prompt_too_large", limit=byte_size(max_bytes)), lang))
+    prompt = decode(text).text if isinstance(text, bytes) else text
+    for span in pasted:
+        if not (len(span) == 2 and 0 <= span[0] <= span[1] <= len(prompt)):
+            raise UsageError(f"pasted span {span!r} is not (start, end) within the prompt's {len(prompt)} code points")
+    return prompt
+
+
+def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout) -> tuple[Mention, ...]:
+    indexes = {candidate: index for index, candidate in enumerate(layout.rows)}
+    mentions = []
+    for start, end, found in resolved:
+        sources: tuple[int, ...] = ()
+        if found and (candidate := roster.get(found.ref)):
+            sources = tuple(indexes[member] for member in layout.members[candidate])
+            end += _growth(found.ref, candidate.ref)
+        mentions.append(Mention(prompt[start:end], (start, end), sources))
+    return tuple(mentions)
+
+
+def _growth(written: Ref, loaded: Ref) -> int:
+    """Loading can move the end of a mention: only then is it known where a URL or a heading gives way to prose."""
+    if isinstance(written.selector, Symbol) and isinstance(loaded.selector, Symbol):
+        return len(loaded.selector.likely) - len(written.selector.likely)
+    return len(loaded.target) - len(written.target)
+
+
+def _source(candidate: Candidate, outcome: Outcome, forms: Forms, lang: str) -> Source:
+    ref, document = candidate.ref, candidate.document
+    content = "" if outcome.is_note else outcome.text
+    remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
+    images = [outcome.image] if outcome.image else []
+    return Source(
+        target=ref.target,
+        selector=ref.selector_text,
+        root=ref.root,
+        kind=candidate.kind,
+        tier=candidate.tier,
+        status=outcome.status,
+        reason=outcome.reason,
+        message=localise(joined(remarks), lang),
+        ranges=outcome.ranges,
+        count=outcome.files or (document.count if document else candidate.found.stands_for),
+        encoding=document.encoding if document else None,
+        chars=len(content),
+        tokens=forms.tokens(outcome.size, content, *images) if content else 0,
+        sha256=outcome.sha256,
+        content=content,
+        marker=forms.stand_in(ref) if content else "",
+        image=outcome.image,
+    )

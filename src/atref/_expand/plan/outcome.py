@@ -1,0 +1,35 @@
+"""What becomes of a source."""
+
+from typing import NamedTuple
+
+from atref._errors import Reason
+from atref._types import Image, Ranges, Status
+
+
+class Outcome(NamedTuple):
+    """`text` is what stands in the context, and `size` what that costs. For a source not sent, it is a note."""
+
+    status: Status
+    text: str
+    size: int
+    reason: Reason | None = None
+    message: str = ""
+    ranges: Ranges = ()
+    image: Image | None = None
+    # For one that is unchanged, the hash of the snapshot that the model has.
+    earlier_sha256: str | None = None
+    # For a row that stands for several files, how many.
+    files: int | None = None
+
+    @property
+    def is_note(self) -> bool:
+        return self.status in ("refused", "dropped", "pending")
+
+    @property
+    def sha256(self) -> str | None:
+        """Over what was sent, its tag and so its path included."""
+        if self.status not in ("whole", "cut", "outline"):
+            return self.earlier_sha256
+        import hashlib
+
+        return hashlib.sha256(self.text.encode() + (self.image.data if self.image else b"")).hexdigest()

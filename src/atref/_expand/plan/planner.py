@@ -1,0 +1,171 @@
+"""Fits the sources into the budget, and proves it on the context as rendered, since no tokenizer's counts add up."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from atref._errors import Refusal
+from atref._expand import context
+from atref._expand.load import Loader
+from atref._expand.plan.budget import Share, allot
+from atref._expand.plan.candidate import Candidate
+from atref._expand.plan.draft import Draft, Spender
+from atref._expand.plan.family import Family
+from atref._expand.plan.forms import Forms
+from atref._expand.plan.layout import Layout, layouts
+from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.roster import Roster
+from atref._limits import Limits
+from atref._wording import joined, say
+
+# Notes get room of their own up to this part of the budget. Past it, a count of them does.
+_NOTES_PART = 4
+# Up to this part of the budget, the name of a file that did not fit comes before a later, smaller file.
+_NAMES_PART = 20
+_ATTEMPTS = 4
+
+
+class Planner:
+    def __init__(self, roster: Roster, forms: Forms, loader: Loader, limits: Limits) -> None:
+        self._roster = roster
+        self._forms = forms
+        self._loader = loader
+        self._limits = limits
+        self._budget = forms.budget
+        self._half = forms.budget // 2
+
+    @cached_property
+    def _families(self) -> list[Family]:
+        return list(filter(None, map(self._roster.family_of, self._roster.mentioned())))
+
+    @cached_property
+    def _named(self) -> list[Candidate]:
+        return [one for one in self._roster.mentioned() if one.is_a_source]
+
+    def plan(self) -> Layout:
+        while True:
+            layout = self._topped_up(self._everything() or self._shared_out())
+            # Only now is it known which cuts the model has already. Their room is then free for others.
+            if not [one for one, outcome in layout.rows.items() if one.settle_if_seen(outcome)]:
+                return layout
+
+    def _everything(self) -> Layout | None:
+        """Every source at its best, if that fits. It stops reading as soon as that is out of the question."""
+        draft = Draft({})
+        # Each size is rounded up, which must not add up to giving up while everything still fits.
+        rounding = self._forms.count("") + 1
+        size = 0
+        for candidate in self._all_sources():
+            if candidate.needs_loading and self._loader.is_used_up:
+                return None
+            best = candidate.best
+            if candidate not in draft.forms and not (candidate.tier == "derived" and candidate.is_miss):
+                draft.forms[candidate] = best
+                size += 0 if best.is_note else best.size - rounding
+            if size > self._budget:
+                return None
+        return self._first_to_fit(self._layouts(draft))
+
+    def _all_sources(self) -> Iterator[Candidate]:
+        yield from self._roster.written_out()
+        for candidate in self._roster.mentioned():
+            if candidate.is_a_source:
+                yield candidate
+            yield from self._roster.family_of(candidate) or ()
+
+    def _shared_out(self) -> Layout:
+        """Shares out the room, measures, and shares out less for as long as the result is over the budget."""
+        room = self._budget - self._forms.count(context.envelope([""]))
+        named = {one: one.best for one in self._named}
+        needed = sum(best.size for best in named.values() if not best.is_note)
+        named_only = self._first_to_fit(self._layouts(Draft(named)))
+        if named_only:
+            room = max(room, needed)
+        reserve = squeeze = 0
+        attempts = _ATTEMPTS
+        while True:
+            options = every_note, counted, bare = self._layouts(self._share(room, reserve))
+            wanted = every_note if every_note.notes_size <= self._budget // _NOTES_PART else counted
+            excess = self._excess(wanted)
+            if attempts and excess > 0:
+                attempts -= 1
+                reserve = max(wanted.notes_size, reserve + excess)
+            elif layout := self._first_to_fit(options):
+                return layout
+            else:
+                squeeze = max(2 * squeeze, self._excess(bare))
+                room -= squeeze
+                if named_only and room < needed:
+                    return named_only
+
+    def _share(self, room: int, reserve: int) -> Draft:
+        """Named sources come first, then derived ones in order. `allot` then says how far each is cut."""
+        draft = Draft({one: one.starting_form() for one in self._named})
+        starting = [(one, form) for one, form in draft.forms.items() if not form.is_note]
+        taken = sum(form.size if one.has_choice else min(form.size, self._half) for one, form in starting)
+        self._upgrade_named(self._spender(draft, room - reserve - taken))
+
+        claims = [one.claim(form) for one, form in draft.forms.items() if not form.is_note]
+        whole = sum(claim.size for claim in claims)
+        taken = whole if whole <= room else sum(claim.under(self._half) for claim in claims)
+        spender = self._spender(draft, room - reserve - taken)
+        spender.owed = whole - taken
+        self._spend_on_derived(spender, self._budget // _NAMES_PART, self._half)
+
+        sent = {one: form for one, form in draft.forms.items() if not form.is_note}
+        shares = allot([one.claim(form) for one, form in sent.items()], room, self._half, reserve + draft.names_size)
+        for (candidate, form), share in zip(sent.items(), shares, strict=True):
+            if share.size is None and candidate.tier == "derived":
+                del draft.forms[candidate]
+            else:
+                draft.forms[candidate] = self._within(share, candidate, form)
+        return draft
+
+    def _within(self, share: Share, candidate: Candidate, form: Outcome) -> Outcome:
+        if share.size is not None and share.size >= form.size:
+            return form
+        rule = say(f"rule_{share.rule}")
+        if share.size is None:
+            return self._forms.note("dropped", candidate.ref, Refusal("budget", joined([say("dropped"), rule])))
+        cut = candidate.cut(share.size)
+        return cut._replace(message=joined([cut.message, rule]))
+
+    def _topped_up(self, layout: Layout) -> Layout:
+        """The parts add up to a little more than the whole. What that leaves over goes to whatever it can hold."""
+        doubt = 0
+        for _ in range(_ATTEMPTS):
+            spender = self._spender(layout.draft.copy(), -self._excess(layout) - doubt)
+            self._upgrade_named(spender)
+            self._spend_on_derived(spender, name_room=0)
+            for family in self._families:
+                spender.admit(family, name_room=self._budget)
+            if spender.draft == layout.draft:
+                break
+            # The notes must not shrink for it.
+            options = self._layouts(spender.draft)[: layout.brevity + 1]
+            if fuller := self._first_to_fit(options):
+                layout = fuller
+            else:
+                doubt += self._excess(options[-1])
+        return layout
+
+    def _upgrade_named(self, spender: Spender) -> None:
+        """The smallest first, so that as many as can be are whole."""
+        spender.upgrade(sorted(self._named, key=lambda one: one.best.size), len(self._named))
+
+    def _spend_on_derived(self, spender: Spender, name_room: int, ceiling: int | None = None) -> None:
+        for family in self._families:
+            spender.admit(family, name_room, ceiling)
+        derived = [one for one in spender.draft.forms if one.tier == "derived"]
+        spender.upgrade(derived, sum(family.size for family in self._families))
+
+    def _spender(self, draft: Draft, spare: int) -> Spender:
+        return Spender(draft, spare, self._forms, self._loader, self._limits)
+
+    def _layouts(self, draft: Draft) -> list[Layout]:
+        return layouts(draft, self._roster, self._forms)
+
+    def _excess(self, layout: Layout) -> int:
+        return self._forms.used(layout.context, layout.rows.values()) - self._budget
+
+    def _first_to_fit(self, options: list[Layout]) -> Layout | None:
+        return next((option for option in options if self._excess(option) <= 0), None)

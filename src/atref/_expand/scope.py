@@ -1,0 +1,104 @@
+"""Wires up the kinds and the loader for one call. Each is given only what it uses."""
+
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from atref._expand.load import Loader
+from atref._files.gate import Gate
+from atref._files.globs import Globs
+from atref._files.lookup import Lookup
+from atref._files.walk import Walker
+from atref._formats.cache import Cache
+from atref._formats.reader import Reader
+from atref._formats.text import TextOptions
+from atref._kinds.attachment import AttachmentKind
+from atref._kinds.folder import FolderKind
+from atref._kinds.git.kind import GitKind
+from atref._kinds.glob import GlobKind
+from atref._kinds.kind import Kind
+from atref._kinds.path import PathKind
+from atref._kinds.policy import Policy
+from atref._kinds.prefixed import LoaderKind
+from atref._kinds.url.kind import UrlKind
+from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
+from atref._settings.values import Settings
+from atref._tokens import Counter, counter_for
+from atref._types import Request
+
+if TYPE_CHECKING:
+    import httpx2
+
+_WORTH_REMEMBERING = 4_000
+
+
+class Host(NamedTuple):
+    """What the program that embeds atref has supplied."""
+
+    loaders: Mapping[str, Callable[[str], str]]
+    policy: Callable[[Request], object] | None
+    transport: "httpx2.BaseTransport | None"
+
+
+class Scope:
+    def __init__(
+        self,
+        settings: Settings,
+        gate: Gate,
+        host: Host,
+        limits: Limits,
+        cache: Cache,
+        attachments: Mapping[str, str | bytes],
+        cancelled: threading.Event | None = None,
+    ) -> None:
+        self.settings = settings
+        self.gate = gate
+        self.limits = limits
+        self._cache = cache
+        self.deadline = Deadline(limits.remote_seconds)
+        self.resolving = Work(limits.resolving_steps, cancelled)
+        self.work = Work(limits.reading_steps, cancelled)
+        self.policy = Policy(host.policy)
+
+        budget_bytes = BYTES_PER_TOKEN * settings.budget
+        whole_bytes = settings.max_file_bytes or max(limits.file_bytes, budget_bytes)
+        selected_chars = max(whole_bytes, TOO_LARGE * budget_bytes)
+        options = TextOptions(settings.line_format, settings.encoding, whole_bytes, selected_chars)
+
+        def loader(work: Work) -> Loader:
+            reader = Reader(options, settings.images, limits, cache, work)
+            return Loader(self.policy, reader, work, max(limits.held_chars, TOO_LARGE * budget_bytes))
+
+        self.loader = loader(self.work)
+        # Remote sources arrive in any order, which must not decide the fate of a local one.
+        self.remote_loader = loader(Work(limits.reading_steps, cancelled))
+
+        self.lookup = Lookup(Walker(gate, settings), limits)
+        folders = FolderKind(gate, settings, limits.listed_entries, self.work)
+        self.paths = PathKind(gate, self.lookup, folders, self.resolving)
+        self.globs = GlobKind(gate, Globs(gate, self.lookup, settings, limits, self.work), self.paths)
+        # Of two readings that are equally long, the earlier kind's wins.
+        self.kinds: list[Kind] = [
+            UrlKind(settings.offline, settings.allow_hosts, host.transport, limits, self.deadline),
+            AttachmentKind(attachments, limits.attachment_bytes),
+            self.paths,
+            *(LoaderKind(prefix, load) for prefix, load in host.loaders.items()),
+            GitKind(gate, self.policy, limits, self.work, selected_chars, settings.encoding),
+            self.globs,
+        ]
+
+    def counter(self) -> Counter:
+        """A preview measures the same long texts on every keystroke, so our own counters remember those."""
+        name, budget = self.settings.counter, self.settings.budget
+        count = counter_for(name, budget)
+        if callable(name) or name == "chars":
+            return count
+
+        def remembering(text: str) -> int:
+            if len(text) < _WORTH_REMEMBERING:
+                return count(text)
+            key = "count", name, budget, len(text), hash(text)
+            return self._cache.get(key, lambda: count(text), sys.getsizeof, self.work)
+
+        return remembering

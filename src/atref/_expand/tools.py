@@ -1,0 +1,105 @@
+"""What a host's tools, and completion, read with: the same load and line format as a mention."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+
+from atref._errors import Refusal, UsageError
+from atref._expand.scope import Scope
+from atref._files.gate import Entry
+from atref._formats.document import Text, Unreadable
+from atref._formats.lines import Lines
+from atref._formats.search import Hits
+from atref._kinds.kind import Found, Ref
+from atref._syntax.scan import MAX_READING
+from atref._syntax.selectors import LineRange, Search, Selector
+from atref._text import clip
+from atref._tokens import Counter
+from atref._wording import say
+
+_MAX_NEEDLE = 200
+_MAX_ROW = 300
+
+
+def read(path: str, offset: int, limit: int, scope: Scope) -> str:
+    if offset < 1 or limit < 1:
+        raise UsageError(f"offset and limit start at 1, and {offset} and {limit} were given")
+    entry = scope.lookup.find(_within_length(path))
+    if entry is None:
+        raise scope.paths.why_missing(path)
+    # One line more than was asked for shows whether the file goes on.
+    lines = LineRange(f":{offset}-{offset + limit - 1}", offset, offset + limit, offset)
+    document = scope.loader.load(Found(scope.paths.ref(entry, None if entry.is_folder else lines)), "named").document
+    if isinstance(document, Unreadable):
+        if document.refusal.reason == "bad_range" and offset == 1:
+            return ""
+        raise Refusal("unsupported", say("read_image")) if document.kind == "image" else document.refusal
+    assert isinstance(document, Text)
+    return _first_lines(document, limit, scope.counter(), scope.settings.budget)
+
+
+def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
+    if isinstance(text, Lines):
+        rows = text.rows(0, min(limit, len(text.texts)))
+        fitting = bisect_right(range(1, len(rows) + 1), budget, key=lambda size: count("\n".join(rows[:size])))
+        if fitting:
+            more = [f"[… continues at line {text.numbers[fitting]}]"] if fitting < len(text.texts) else []
+            return "\n".join(rows[:fitting] + more)
+        text = replace(text, numbers=text.numbers[:1], texts=text.texts[:1])
+    whole = text.whole().text
+    size = count(whole)
+    return whole if size <= budget else text.cut(len(whole) * budget // size).text
+
+
+def glob(pattern: str, scope: Scope) -> list[str]:
+    return list(dict.fromkeys(path for path, _ in _matches(pattern, None, scope)))
+
+
+def grep(text: str, pattern: str, limit: int, scope: Scope) -> str:
+    if not text or "\n" in text or len(text) > _MAX_NEEDLE or limit < 1:
+        raise UsageError(f"grep takes one line of 1 to {_MAX_NEEDLE} characters, and a limit above 0")
+    rows: list[str] = []
+    for path, found in _matches(pattern, Search(f"#/{text}/", text), scope):
+        if scope.loader.is_used_up:
+            return "\n".join([*rows, f"[… stopped at {path}, with too much to read; narrow the pattern]"])
+        hits = scope.loader.load(found, "derived").document
+        if isinstance(hits, Hits):
+            lines = dict(zip(hits.lines.numbers, hits.lines.texts, strict=True))
+            rows += [f"{path}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]]
+            if len(rows) > limit or hits.count > len(hits.numbers):
+                return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]"])
+    return "\n".join(rows)
+
+
+def _matches(pattern: str, selector: Selector | None, scope: Scope) -> Iterator[tuple[str, Found]]:
+    """Each file that may be read, with its path as `read` takes it."""
+    loaded = scope.loader.load(Found(Ref(scope.globs, _within_length(pattern), selector)), "named")
+    if isinstance(loaded.document, Unreadable) and loaded.document.refusal.reason != "no_match":
+        raise loaded.document.refusal
+    for child in loaded.children:
+        found = scope.policy.vetted(child, "derived")
+        if found and found.ref.entry and not found.refusal:
+            yield scope.gate.path_of(found.ref.entry), found
+
+
+def symbols(path: str, scope: Scope) -> tuple[Entry, list[str]] | None:
+    """For completion: the file that `path` names, and the names that may follow its `#`. None if there is no file."""
+    try:
+        entry = scope.lookup.find(path)
+    except Refusal:
+        return None
+    if entry is None or entry.is_folder:
+        return None
+    document = scope.loader.load(Found(scope.paths.ref(entry)), "named").document
+    try:
+        with scope.loader.working():
+            definitions = document.definitions() if document else ()
+    except Refusal:
+        definitions = ()
+    return entry, list(dict.fromkeys(".".join(one.names) for one in definitions))
+
+
+def _within_length(path: str) -> str:
+    if len(path) > MAX_READING:
+        raise Refusal("too_large", say("reading_too_long", limit=MAX_READING))
+    return path

@@ -1,0 +1,97 @@
+"""Finds the files that a glob matches."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from operator import methodcaller
+
+from atref._errors import Refusal
+from atref._files import patterns
+from atref._files.gate import Gate
+from atref._files.lookup import Lookup
+from atref._files.walk import Folder, Walker
+from atref._limits import Limits, Work
+from atref._settings.values import Settings
+from atref._syntax.readings import is_pattern
+from atref._wording import say
+
+
+class Globs:
+    def __init__(self, gate: Gate, lookup: Lookup, settings: Settings, limits: Limits, work: Work) -> None:
+        self._gate = gate
+        self._lookup = lookup
+        self._settings = settings
+        self._limits = limits
+        self._work = work
+
+    def paths(self, pattern: str) -> list[str]:
+        """Absolute and in path order, from the first root with a match. Barred names are there, to be reported."""
+        gate = self._gate
+        outside = gate.is_foreign_share(pattern)
+        for start, rest in self._lookup.starts(pattern.replace("\\", "/")):
+            base, rest = _literal_folders(start, rest, self._lookup)
+            if gate.place(base)[0] is None and not gate.allowed_in(base):
+                outside = outside or start not in gate.roots[1:]
+                continue
+            rests = _alternatives(rest, self._limits.brace_alternatives)
+            found = self._under(base, rests, filtered=True)
+            # Whoever names an ignored folder means it.
+            if not found and base not in gate.roots:
+                found = self._under(base, rests, filtered=False)
+            if found:
+                return sorted(found, key=methodcaller("replace", os.sep, "\0"))
+        if outside:
+            raise Refusal("outside", say("outside"))
+        return []
+
+    def _under(self, base: str, rests: frozenset[patterns.Segments], filtered: bool) -> list[str]:
+        inside = self._gate.place(base)[0] is not None
+        found: list[str] = []
+        for paths in _matches(Walker(self._gate, self._settings, filtered), base, rests, self._work):
+            found += paths if inside else filter(self._gate.allows, paths)
+            if len(found) > self._limits.glob_matches:
+                raise Refusal("too_large", say("too_many_matches", limit=self._limits.glob_matches))
+        return found
+
+
+def _literal_folders(start: str, rest: str, lookup: Lookup) -> tuple[str, str]:
+    """Moves the leading folders that exist, `[id]` included, from the pattern into its base."""
+    while True:
+        name, slash, after = rest.partition("/")
+        if not slash or (is_pattern(name) and not lookup.is_folder(start, name)):
+            return start, rest
+        start, rest = lookup.locate(start, name), after
+
+
+def _alternatives(pattern: str, limit: int) -> frozenset[patterns.Segments]:
+    import bracex
+
+    try:
+        expanded = bracex.expand(pattern, limit=limit)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise Refusal("too_large", say("too_many_alternatives", limit=limit)) from None
+    # `src/*/` means what lies in those folders.
+    return frozenset(filter(None, (patterns.segments(one + "*" if one.endswith("/") else one) for one in expanded)))
+
+
+def _matches(walker: Walker, base: str, rests: frozenset[patterns.Segments], work: Work) -> Iterator[list[str]]:
+    """Folder by folder, each in order, which leaves the final sort little to do."""
+    alive = {base: rests}
+    # Under `**` one set of patterns applies to thousands of folders, so what follows from it is worked out once.
+    finals = cache(lambda rests: frozenset(filter(None, map(patterns.final, rests))))
+    chooser = cache(patterns.chooser)
+    is_constant = cache(lambda rests: all(map(patterns.is_floating, rests)))
+
+    def wanted(folder: Folder, name: str) -> bool:
+        here = alive[folder.path]
+        if inner := here if is_constant(here) else patterns.enter_all(here, name, folder.folders):
+            alive[folder.prefix + name] = inner
+        return bool(inner)
+
+    for folder in walker.walk(base, wanted):
+        work.spend(folder.steps)
+        if ends := finals(alive[folder.path]):
+            names, prefix = folder.files + folder.barred, folder.prefix
+            literal = ends.intersection(names)
+            matching = chooser(ends - literal)(names)
+            yield [prefix + name for name in sorted(literal.union(matching) if literal else matching)]

@@ -1,0 +1,78 @@
+"""What was read from a source, and the parts of it that can be sent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from atref._errors import Refusal, bare
+from atref._formats.symbols.definition import Definition
+from atref._syntax.selectors import Selector
+from atref._types import Image, Kind, Ranges
+
+
+class Excerpt(NamedTuple):
+    """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut."""
+
+    text: str
+    ranges: Ranges = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+    message: str = ""
+    partial: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """`remarks` tell the user what reading guessed or left out. `count` is the entries or matches that it holds."""
+
+    remarks: tuple[str, ...] = ()
+    encoding: str | None = None
+    count: int = 1
+    # Set where only the text could tell where the selector ends, as in `#安装是什么`.
+    selector: Selector | None = None
+    # What the bytes turned out to be, if they are not plain text.
+    kind: Kind | None = None
+
+    @property
+    def size(self) -> int:
+        """About how many characters it holds in memory."""
+        return 0
+
+    def definitions(self) -> Sequence[Definition]:
+        """Its functions, classes or sections. Raises `Refusal` if they cannot be told."""
+        return ()
+
+    def remarking(self, *remarks: str) -> Self:
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Text(Document):
+    """A document that can give less of itself."""
+
+    # A listing or a search is useful however much of it is cut.
+    is_useful_in_part: bool = False
+    # What to tell someone who asked for far too much.
+    how_to_narrow: str = ""
+
+    def whole(self) -> Excerpt:
+        raise NotImplementedError
+
+    def cut(self, keep: int) -> Excerpt:
+        """About `keep` characters of it, saying what is missing."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture(Document):
+    image: Image
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unreadable(Document):
+    """Something that was not read, and why."""
+
+    refusal: Refusal
+
+
+def unreadable_for(refusal: Refusal, kind: Kind | None = None) -> Unreadable:
+    return Unreadable(refusal=bare(refusal), kind=kind)

@@ -1,0 +1,82 @@
+"""An image, decoded in full and written anew: a broken one never reaches a provider, and neither does its EXIF data."""
+
+import io
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from atref._errors import Refusal
+from atref._formats.document import Picture
+from atref._formats.failures import damaged, missing_extra
+from atref._limits import Steps, Work
+from atref._types import Image
+from atref._wording import say
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Pixels
+
+# What every provider takes: this long side, and 5 MB once it is base64.
+MAX_SIDE = 1568
+MAX_SENT_BYTES = 5_000_000 * 3 // 4 - 3
+_JPEG_QUALITY = 90
+# The formats that can be sent, each with the name of Pillow's plugin for it.
+FORMS = {"PNG": "Png", "JPEG": "Jpeg", "GIF": "Gif", "WebP": "WebP"}
+
+
+def read(form: str, data: bytes, max_megapixels: int, work: Work) -> Picture:
+    try:
+        return _prepared(form, data, max_megapixels, work)
+    except ImportError:
+        raise missing_extra("images") from None
+    except (Refusal, MemoryError):
+        raise
+    except Exception as error:  # noqa: BLE001 - Pillow reports damage with errors of a dozen types
+        raise damaged(error) from None
+
+
+def _prepared(form: str, data: bytes, max_megapixels: int, work: Work) -> Picture:
+    from PIL import ExifTags, ImageOps
+    from PIL.Image import Resampling
+
+    # The format's own class reads only the header, and leaves the judging of its size to us.
+    name = FORMS[form]
+    picture: Pixels = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(io.BytesIO(data))
+    before = "{}×{}".format(*picture.size)
+    if picture.width * picture.height > max_megapixels * 1_000_000:
+        raise Refusal("too_large", say("too_many_pixels", size=before, limit=max_megapixels))
+    work.spend(picture.width * picture.height * Steps.PIXEL)
+    is_scaled = max(picture.size) > MAX_SIDE
+    remarks: list[str] = [say("first_frame")] if getattr(picture, "is_animated", False) else []
+    picture.draft(None, (MAX_SIDE, MAX_SIDE))
+    picture.load()
+    if picture.getexif().get(ExifTags.Base.Orientation) in range(2, 9):
+        ImageOps.exif_transpose(picture, in_place=True)
+        remarks.append(say("image_turned"))
+    picture = _eight_bit(picture)
+    picture.thumbnail((MAX_SIDE, MAX_SIDE), Resampling.LANCZOS)
+    picture.info.clear()
+    size = "{}×{}".format(*picture.size)
+    what = say("image_scaled" if is_scaled else "image", format=form, before=before, size=size)
+    return Picture(image=_encoded(picture, lossy=form == "JPEG"), remarks=(what, *remarks))
+
+
+def _eight_bit(picture: "Pixels") -> "Pixels":
+    if picture.mode.startswith("I"):
+        return picture.point(lambda level: level / 257).convert("L")
+    mode = "RGBA" if picture.has_transparency_data else "L" if picture.mode in ("1", "L") else "RGB"
+    return picture if picture.mode == mode else picture.convert(mode)
+
+
+def _encoded(picture: "Pixels", lossy: bool) -> Image:
+    """Screenshots stay sharp as PNG. Only noise outgrows the limit that way, and as JPEG not even noise does."""
+    from PIL.Image import alpha_composite, new
+
+    out = io.BytesIO()
+    if not lossy:
+        picture.save(out, "PNG", compress_level=3)
+        if out.tell() > MAX_SENT_BYTES:
+            return _encoded(picture, lossy=True)
+    else:
+        if picture.mode == "RGBA":
+            picture = alpha_composite(new("RGBA", picture.size, "white"), picture).convert("RGB")
+        picture.save(out, "JPEG", quality=_JPEG_QUALITY)
+    return Image("image/jpeg" if lossy else "image/png", *picture.size, out.getvalue())

@@ -1,0 +1,30 @@
+"""A file as its definitions and their line ranges, so that an agent can read the right range in one step."""
+
+from collections.abc import Sequence
+
+from atref._formats.document import Excerpt
+from atref._formats.lines import span
+from atref._formats.symbols.definition import Definition
+from atref._text import clip, visible
+from atref._wording import say
+
+_MAX_LABEL = 100
+_MAX_DEPTH = 5
+
+
+def outlines(definitions: Sequence[Definition]) -> list[Excerpt]:
+    """The whole outline, then ever shallower ones."""
+    listed = [one for one in definitions if not one.minor and one.depth <= _MAX_DEPTH]
+    depths = sorted({one.depth for one in listed}, reverse=True)
+    return [
+        Excerpt(
+            "\n".join(_row(one) for one in listed if one.depth <= depth),
+            attributes=(("outline", "line ranges" if depth == depths[0] else "line ranges, outer levels only"),),
+            message=say("outlined"),
+        )
+        for depth in depths
+    ]
+
+
+def _row(one: Definition) -> str:
+    return f"{span(one.first, one.last)}{' ' * (1 + one.depth)}{visible(clip(one.label, _MAX_LABEL))}"

@@ -1,0 +1,53 @@
+"""The definitions in Python source, by the standard library's parser."""
+
+import ast
+import threading
+import warnings
+from collections.abc import Iterator
+
+from atref._formats.symbols.definition import Definition
+
+# A short constant is quicker to guess than to list.
+MIN_OUTLINED_LINES = 5
+_NAME = "<source>"
+# Python 3.11 and 3.12 keep the parser's recursion depth where two threads can corrupt it.
+_PARSER = threading.Lock()
+
+
+def definitions(lines: list[str]) -> list[Definition]:
+    with _PARSER:
+        # An odd escape in the user's file is not ours to warn about.
+        warnings.filterwarnings("ignore", module=_NAME)
+        tree = ast.parse("\n".join(lines), _NAME)
+    return list(_within(tree, (), False, lines))
+
+
+def _within(parent: ast.AST, above: tuple[str, ...], is_local: bool, lines: list[str]) -> Iterator[Definition]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            is_class = isinstance(node, ast.ClassDef)
+            first = _with_comments(min(one.lineno for one in [node, *node.decorator_list]), lines)
+            label = f"{'class' if is_class else 'def'} {node.name}"
+            yield Definition((*above, node.name), first, node.end_lineno or first, label, len(above), is_local)
+            yield from _within(node, (*above, node.name), is_local or not is_class, lines)
+        elif isinstance(node, ast.stmt | ast.excepthandler | ast.match_case):
+            if isinstance(node, ast.stmt) and not is_local:
+                first, last = _with_comments(node.lineno, lines), node.end_lineno or node.lineno
+                minor = bool(above) or last - node.lineno + 1 < MIN_OUTLINED_LINES
+                yield from (Definition((*above, one), first, last, one, len(above), minor) for one in _assigned(node))
+            yield from _within(node, above, is_local, lines)
+
+
+def _assigned(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Assign):
+        targets = [one for target in node.targets for one in getattr(target, "elts", [target])]
+    else:
+        # The other statement whose `name` is a node is `type X = …`.
+        targets = [node.target if isinstance(node, ast.AnnAssign) else getattr(node, "name", None)]
+    return [target.id for target in targets if isinstance(target, ast.Name)]
+
+
+def _with_comments(first: int, lines: list[str]) -> int:
+    while first > 1 and lines[first - 2].lstrip().startswith("#") and not lines[first - 2].startswith("#!"):
+        first -= 1
+    return first

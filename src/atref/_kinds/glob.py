@@ -1,0 +1,75 @@
+"""A pattern. It has no content of its own, and its matches are its children."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from atref._errors import Refusal
+from atref._files.gate import Gate
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._kinds.path import PathKind, listed_roots
+from atref._syntax.readings import is_pattern, plain_reading
+from atref._syntax.scan import Token
+from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref._files.globs import Globs
+
+
+class GlobKind(Kind):
+    name = "glob"
+    only_has_children = True
+
+    def __init__(self, gate: Gate, globs: "Globs", paths: PathKind) -> None:
+        self._gate = gate
+        self._globs = globs
+        self._paths = paths
+
+    def guess(self, token: Token) -> Recognised | None:
+        reading = plain_reading(token)
+        # `@items[0]` and `@{a,b}` are prose as often as patterns.
+        if is_pattern(reading.path) and (token.quoted is not None or re.search(r"[*/.]|^\\", reading.path)):
+            return Recognised(Found(Ref(self, reading.path, reading.selector)), reading.path, reading.end)
+        return None
+
+    def load(self, ref: Ref) -> Content:
+        paths = self._globs.paths(ref.target)
+        if not paths:
+            raise Refusal("no_match", say("no_match", roots=listed_roots(self._gate)))
+        return Content(children=_Matches(ref, paths, self._gate, self._paths))
+
+
+class _Matches(Sequence[Found]):
+    """A match goes through the gate only when it is asked for: of 50,000, a few dozen may be."""
+
+    def __init__(self, glob: Ref, matches: list[str], gate: Gate, paths: PathKind) -> None:
+        self._glob = glob
+        self._matches = matches
+        self._gate = gate
+        self._paths = paths
+
+    def __len__(self) -> int:
+        return len(self._matches)
+
+    def __getitem__(self, index: Any) -> Any:
+        path, selector = self._matches[index], self._glob.selector
+        try:
+            entry = self._gate.admit(path)
+            if entry is None:
+                raise Refusal("not_found", say("vanished"))
+        except Refusal as refusal:
+            is_moved = self._gate.is_moved(os.path.dirname(path))
+            name = self._glob.target if is_moved else self._gate.place(path)[1]
+            return Found(Ref(self._paths, name, selector), refusal)
+        return Found(self._paths.ref(entry, selector))
+
+    def __contains__(self, found: object) -> bool:
+        if not isinstance(found, Found) or found.ref.kind is not self._paths or found.ref.entry is None:
+            return False
+        return found.ref.selector == self._glob.selector and found.ref.entry.path in self._members
+
+    @cached_property
+    def _members(self) -> frozenset[str]:
+        return frozenset(self._matches)

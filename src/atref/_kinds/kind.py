@@ -1,0 +1,94 @@
+"""The interface of a kind, and the values that pass through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from atref import _types
+from atref._errors import Refusal
+from atref._files.gate import Entry
+from atref._formats.blob import Blob
+from atref._formats.document import Document
+from atref._syntax.scan import Token
+from atref._syntax.selectors import Selector
+
+
+@dataclass(frozen=True)
+class Ref:
+    """The address of a source, with none of its content. Equal ones are one source, and are sent once."""
+
+    kind: "Kind"
+    target: str
+    selector: Selector | None = None
+    # The mention whose child it is, where that makes it another thing than the file itself.
+    origin: str | None = None
+    root: str | None = None
+    # The file that it is, or is about, as the gate admitted it.
+    entry: Entry | None = field(default=None, compare=False)
+    # About how many bytes it has, if that is known before it is loaded.
+    size: int | None = field(default=None, compare=False)
+
+    @property
+    def selector_text(self) -> str | None:
+        return self.selector.text if self.selector else None
+
+    @property
+    def label(self) -> str:
+        return self.target + (self.selector_text or "")
+
+
+class Found(NamedTuple):
+    """An address, and what finding it showed. With a `refusal` it is never loaded."""
+
+    ref: Ref
+    refusal: Refusal | None = None
+    remarks: tuple[str, ...] = ()
+    # How many mentions it stands for.
+    stands_for: int = 1
+
+
+class Recognised(NamedTuple):
+    """A kind's reading of a mention, which ends at `end` in the prompt. The reading with the longest `name` wins."""
+
+    found: Found
+    name: str
+    end: int
+
+
+class Content(NamedTuple):
+    """What a kind loads. A blob is read as a file would be, under the selector. Text is sent as it is.
+
+    `children` are derived sources, which are looked at only while there is room, so they may be worked out lazily.
+    """
+
+    body: Blob | Document | str | None = None
+    children: Sequence[Found] = ()
+    remarks: tuple[str, ...] = ()
+    # Where only loading could tell how much of the mention is its name.
+    target: str | None = None
+    # A part that the target itself asks for, as a URL's `#page=3` does.
+    selector: Selector | None = None
+
+
+class Kind:
+    """One instance serves one call. Any method may raise `Refusal`, which costs only that source."""
+
+    name: _types.Kind
+    # Where an agent with tools of its own could open one, so that a marker can stand in for it.
+    opens_in: Literal["workspace", "web"] | None = None
+    # A remote one loads in a worker thread under a deadline, and is left pending by a preview.
+    is_remote = False
+    # One that has children and nothing else is loaded after the sources that were written out.
+    only_has_children = False
+
+    def resolve(self, token: Token) -> Recognised | None:
+        """The reading of a mention that is certainly of this kind."""
+        return None
+
+    def guess(self, token: Token) -> Recognised | None:
+        """Asked only when no kind is certain, so that a user's own file wins over any form that we add."""
+        return None
+
+    def load(self, ref: Ref) -> Content:
+        """Called once the policy has agreed."""
+        raise NotImplementedError

@@ -1,0 +1,134 @@
+"""A file, and the ways to name a file or a folder: in full, or by the ending of its path."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from atref._errors import Refusal
+from atref._files.gate import Entry, Gate
+from atref._files.lookup import Lookup
+from atref._formats.blob import Blob
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._limits import Steps, Work
+from atref._syntax.characters import has_extension
+from atref._syntax.readings import Reading, is_anchored, plain_reading, readings
+from atref._syntax.scan import MAX_READING, Token
+from atref._syntax.selectors import Selector
+from atref._syntax.spelling import spell
+from atref._text import visible
+from atref._wording import say
+
+_MAX_LISTED = 8
+
+
+class PathKind(Kind):
+    """A path that turns out to be a folder gets the kind `folders`. `resolving` counts the readings that are tried."""
+
+    name = "file"
+    opens_in = "workspace"
+
+    def __init__(self, gate: Gate, lookup: Lookup, folders: Kind, resolving: Work) -> None:
+        self._gate = gate
+        self._lookup = lookup
+        self._folders = folders
+        self._resolving = resolving
+
+    def resolve(self, token: Token) -> Recognised | None:
+        """The longest reading that exists."""
+        if token.quoted and len(token.quoted) > MAX_READING:
+            return None
+        self._resolving.spend(len(token.written) * Steps.MENTION_CHAR)
+        for reading in self._readings(token, self._lookup.reach(token.written)):
+            try:
+                entry = self._lookup.find(reading.path)
+            except Refusal as refusal:
+                return self.refused(reading, refusal)
+            if entry and not reading.hides_a_miss(entry.is_folder):
+                return self._explained(entry, reading)
+        return None
+
+    def guess(self, token: Token) -> Recognised | None:
+        """The one file whose path ends as written."""
+        for reading in self._readings(token, MAX_READING):
+            if is_anchored(reading.path):
+                break
+            if "*" in reading.path or not has_extension(reading.path):
+                continue
+            paths = self._lookup.endings(reading.path)
+            try:
+                entry = self._the_only(paths) if paths else None
+            except Refusal as refusal:
+                return self.refused(reading, refusal)
+            if entry:
+                return self._explained(entry, reading, say("search_cut") if self._lookup.search_was_cut else "")
+        return None
+
+    def load(self, ref: Ref) -> Content:
+        entry = ref.entry
+        assert entry
+        stamp = None if entry.stamp is None else (entry.path, entry.stamp)
+        mention = visible(spell(self._gate.path_of(entry)))
+        return Content(Blob(partial(self._gate.open, entry), entry.target, mention, stamp))
+
+    def ref(self, entry: Entry, selector: Selector | None = None) -> Ref:
+        kind = self._folders if entry.is_folder else self
+        size = None if selector else entry.size
+        return Ref(kind, entry.target, selector, root=entry.root, entry=entry, size=size)
+
+    def refused(self, reading: Reading, refusal: Refusal) -> Recognised:
+        kind = self._folders if reading.path.endswith("/") else self
+        return Recognised(Found(Ref(kind, reading.path, reading.selector), refusal), reading.path, reading.end)
+
+    def miss(self, token: Token) -> Recognised | None:
+        """For a mention that names nothing: a refusal if it looks like a path, and None if it is prose."""
+        reading = plain_reading(token)
+        path = reading.path
+        if len(path) > MAX_READING:
+            return self.refused(reading, Refusal("too_large", say("reading_too_long", limit=MAX_READING)))
+        if path and (token.quoted is not None or self._looks_like_a_path(path) or self._lookup.is_outside(path)):
+            return self.refused(reading, self.why_missing(path))
+        return None
+
+    def why_missing(self, path: str) -> Refusal:
+        if self._lookup.is_outside(path):
+            return Refusal("outside", say("outside"))
+        near = self._lookup.near(path)
+        next_step = say("did_you_mean", names=", ".join(near)) if near else say("check_spelling")
+        return Refusal("not_found", say("not_found", roots=listed_roots(self._gate), next=next_step))
+
+    def _looks_like_a_path(self, path: str) -> bool:
+        if has_extension(path) or is_anchored(path) or path.endswith("/"):
+            return True
+        first, slash, _ = path.replace("\\", "/").partition("/")
+        return bool(slash) and any(self._lookup.is_folder(root, first) for root in self._gate.roots)
+
+    def _readings(self, token: Token, reach: int) -> Iterator[Reading]:
+        for reading in readings(token, reach):
+            self._resolving.spend(Steps.TRIED_READING)
+            yield reading
+
+    def _the_only(self, paths: list[str]) -> Entry | None:
+        if len(paths) > 1:
+            names = ", ".join(self._gate.place(path)[1] for path in paths[:_MAX_LISTED])
+            more = ", …" if paths[_MAX_LISTED:] else ""
+            raise Refusal("ambiguous", say("ambiguous", count=len(paths), names=names + more))
+        return self._gate.admit(paths[0])
+
+    def _explained(self, entry: Entry, reading: Reading, last_remark: str = "") -> Recognised:
+        """Says where it was found, unless that is just what was written, under the first root."""
+        written, remarks = reading.path, []
+        if entry.root and entry.root != self._gate.roots[0]:
+            remarks.append(say("in_root", root=_short(entry.root)))
+        if (written.removeprefix("./").rstrip("/") or ".") != entry.target and not is_anchored(written):
+            remarks.append(say("read_from", written=written))
+        found = Found(self.ref(entry, reading.selector), remarks=(*remarks, last_remark))
+        return Recognised(found, written, reading.end)
+
+
+def listed_roots(gate: Gate) -> str:
+    return ", ".join(map(_short, gate.roots))
+
+
+def _short(root: str) -> str:
+    home = os.path.join(os.path.expanduser("~"), "")
+    return "~" + os.sep + root.removeprefix(home) if root.startswith(home) else root

@@ -1,0 +1,31 @@
+"""Asks the host's policy, once for each source."""
+
+from collections.abc import Callable
+
+from atref._errors import Refusal, bare
+from atref._kinds.kind import Found, Ref
+from atref._types import Request, Tier
+
+
+class Policy:
+    def __init__(self, ask: Callable[[Request], object] | None) -> None:
+        self._ask = ask
+        self._answers: dict[Request, bool | Refusal] = {}
+
+    def vetted(self, found: Found, tier: Tier) -> Found | None:
+        """With the policy's refusal, if it has one. None if the policy leaves the source out without a word."""
+        answer = True if found.refusal else self._answer(found.ref, tier)
+        if isinstance(answer, Refusal):
+            return found._replace(refusal=answer)
+        return found if answer else None
+
+    def _answer(self, ref: Ref, tier: Tier) -> bool | Refusal:
+        if self._ask is None:
+            return True
+        request = Request(kind=ref.kind.name, target=ref.target, selector=ref.selector_text, tier=tier, root=ref.root)
+        if request not in self._answers:
+            try:
+                self._answers[request] = bool(self._ask(request))
+            except Refusal as refusal:
+                self._answers[request] = bare(refusal)
+        return self._answers[request]

@@ -1,0 +1,1 @@
+"""URLs: which addresses may be reached, and the fetch."""

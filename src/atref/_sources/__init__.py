@@ -1,1 +1,0 @@
-"""From mentions to loaded items. Each kind is a function `load(item, job) -> item` that may raise `Refusal`."""

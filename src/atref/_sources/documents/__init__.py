@@ -1,1 +1,0 @@
-"""PDFs, Office files and notebooks, as text."""

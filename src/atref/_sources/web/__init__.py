@@ -1,1 +1,0 @@
-"""URLs: which addresses may be reached, the fetch, and the text of a page."""
