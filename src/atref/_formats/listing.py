@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from atref._formats.document import Excerpt, Text
@@ -24,7 +25,11 @@ class Listing(Text):
         return self._first(len(self.entries))
 
     def cut(self, keep: int) -> Excerpt:
-        return self._first(bisect_right(list(accumulate(len(_row(entry)) + 1 for entry in self.entries)), keep))
+        return self._first(bisect_right(self._ends, keep))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(len(_row(entry)) + 1 for entry in self.entries))
 
     def _first(self, count: int) -> Excerpt:
         rows = [_row(entry) for entry in sorted(self.entries[:count])]
