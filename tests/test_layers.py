@@ -11,7 +11,7 @@ LAYERS = [
     "_errors _text _wording _envelope _types _token_weights _tokens _limits",
     "_syntax _settings",
     "_files _formats",
-    "_kinds _picker",
+    "_kinds _focus _picker",
     "_expand",
     "_workspace __init__",
     "_chat",

@@ -56,6 +56,16 @@ class Limits(NamedTuple):
     # In a larger one, the search for a file that still fits ends after this many.
     passed_over_files: int = 100
 
+    # Focus
+    # What a question or a digest may look through, in one file and in all of a prompt's globs.
+    scanned_bytes: int = 1024 * MB
+    ranked_bytes: int = 2048 * MB
+    # Less than this is quicker to read again than to keep an index of.
+    saved_index_bytes: int = 2 * MB
+    # The best files that are divided into passages. Looking at more of them found no more answers.
+    focused_files: int = 50
+    focused_bytes: int = 800_000
+
     # Images and documents
     image_bytes: int = 30 * MB
     image_megapixels: int = 64

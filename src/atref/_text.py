@@ -3,7 +3,7 @@
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -81,6 +81,20 @@ def split_lines(text: str) -> list[str]:
     """Lines as `grep -n` counts them."""
     text = text.replace("\r\n", "\n") if "\r" in text else text
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """The same text in blocks that end where a line does. A line of many blocks is broken up."""
+    rest = ""
+    for block in blocks:
+        whole, newline, rest = (rest + block).rpartition("\n")
+        if newline:
+            yield whole + newline
+        if len(rest) > 4 * BLOCK:
+            yield rest
+            rest = ""
+    if rest:
+        yield rest
 
 
 def fold(name: str) -> str:

@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     import httpx2
 
     from atref._expand.expansion import Expansion
-    from atref._expand.scope import Scope
-    from atref._formats.cache import Cache
+    from atref._expand.scope import Kept, Scope
     from atref._picker.completion import Completion
     from atref._picker.finder import Finder
     from atref._picker.results import Found
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 _RECENT_FILES = 20
 
 Spans = Sequence[tuple[int, int]]
+Question = str | Sequence[str]
 Attachments = Mapping[str, str | bytes]
 
 
@@ -42,6 +42,7 @@ class _Call(NamedTuple):
     pasted: Spans
     attachments: Attachments | None
     seen: Collection[str]
+    question: Question | None
     is_preview: bool = False
 
 
@@ -57,6 +58,7 @@ class Workspace:
         policy: Callable[[Request], object] | None = None,
         transport: httpx2.BaseTransport | None = None,
         cache: StrPath | None = None,
+        on_index: Callable[[int, int], object] | None = None,
     ) -> None:
         self._roots = _real_roots(roots)
         self._loaders = dict(loaders or {})
@@ -66,10 +68,11 @@ class Workspace:
                 raise UsageError(f"loader prefix {prefix!r} must be two or more letters or digits, and not http(s)")
         self._policy = policy
         self._transport = transport
+        self._on_index = on_index
         self._cache = os.fspath(cache) if cache else None
         self._files = LocalFiles(self._roots)
         self._limits = Limits()
-        self._documents: Cache | None = None
+        self._kept: Kept | None = None
         self._lock = threading.Lock()
         self._finder: Finder | None = None
         self._recent: tuple[tuple[str, str], ...] = ()
@@ -83,6 +86,11 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         return self._state[0]
+
+    @property
+    def indexing(self) -> tuple[int, int] | None:
+        """While a question waits for files to be indexed: how many are done, and of how many."""
+        return self._kept.progress if self._kept else None
 
     def configure(self, settings: Settings) -> None:
         """Applies to the next call. Those under way finish with the settings that they began with."""
@@ -98,12 +106,15 @@ class Workspace:
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
+        question: Question | None = None,
     ) -> Expansion:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason.
 
-        `settings` stand in for the workspace's own in this call, and `mode` and `budget` override both.
+        `settings` stand in for the workspace's own in this call, and `mode` and `budget` override both. Where
+        something does not fit, `question` chooses what stays in place of the prompt's own words. Of several texts, the
+        first is the question, and the rest are background such as earlier turns.
         """
-        return self._remember(self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen)))
+        return self._remember(self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen, question)))
 
     async def aexpand(
         self,
@@ -115,9 +126,12 @@ class Workspace:
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
+        question: Question | None = None,
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
-        return self._remember(await self._in_a_thread(_Call(text, mode, budget, settings, pasted, attachments, seen)))
+        return self._remember(
+            await self._in_a_thread(_Call(text, mode, budget, settings, pasted, attachments, seen, question))
+        )
 
     def preview(
         self,
@@ -129,9 +143,10 @@ class Workspace:
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
+        question: Question | None = None,
     ) -> Expansion:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
-        return self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen, is_preview=True))
+        return self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen, question, is_preview=True))
 
     async def apreview(
         self,
@@ -143,9 +158,12 @@ class Workspace:
         pasted: Spans = (),
         attachments: Attachments | None = None,
         seen: Collection[str] = (),
+        question: Question | None = None,
     ) -> Expansion:
         """`preview` in a worker thread. Cancel the task when the next key is typed, and the work stops."""
-        return await self._in_a_thread(_Call(text, mode, budget, settings, pasted, attachments, seen, is_preview=True))
+        return await self._in_a_thread(
+            _Call(text, mode, budget, settings, pasted, attachments, seen, question, is_preview=True)
+        )
 
     def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
         """The best paths for a query. Without `wait` it answers from what is indexed so far."""
@@ -186,7 +204,7 @@ class Workspace:
 
     def close(self) -> None:
         """Stops the picker's thread, and frees its index and the cached documents. The workspace can still be used."""
-        self._documents = None
+        self._kept = None
         if self._finder:
             self._finder.close()
 
@@ -215,7 +233,7 @@ class Workspace:
         overrides: dict[str, Any] = {"mode": call.mode, "budget": call.budget}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
         scope = self._scope((settings, gate), call.attachments, cancelled)
-        return expand(call.text, call.pasted, call.seen, scope, call.is_preview)
+        return expand(call.text, call.pasted, call.seen, call.question, scope, call.is_preview)
 
     async def _in_a_thread(self, call: _Call) -> Expansion:
         import asyncio
@@ -232,14 +250,13 @@ class Workspace:
         attachments: Attachments | None = None,
         cancelled: threading.Event | None = None,
     ) -> Scope:
-        from atref._expand.scope import Host, Scope
-        from atref._formats.cache import Cache
+        from atref._expand.scope import Host, Kept, Scope
 
         with self._lock:
-            documents = self._documents = self._documents or Cache(self._limits.cache_bytes)
+            kept = self._kept = self._kept or Kept(self._limits, self._cache)
         settings, gate = state or self._state
-        host = Host(self._loaders, self._policy, self._transport)
-        return Scope(settings, gate, host, self._limits, documents, dict(attachments or {}), cancelled)
+        host = Host(self._loaders, self._policy, self._transport, self._on_index)
+        return Scope(settings, gate, host, self._limits, kept, dict(attachments or {}), cancelled)
 
 
 def expand(
@@ -252,10 +269,13 @@ def expand(
     pasted: Spans = (),
     attachments: Attachments | None = None,
     seen: Collection[str] = (),
+    question: Question | None = None,
 ) -> Expansion:
     """One expansion, with no set-up. See `Workspace.expand`."""
     with Workspace(roots, settings=settings) as workspace:
-        return workspace.expand(text, mode=mode, budget=budget, pasted=pasted, attachments=attachments, seen=seen)
+        return workspace.expand(
+            text, mode=mode, budget=budget, pasted=pasted, attachments=attachments, seen=seen, question=question
+        )
 
 
 def _real_roots(roots: StrPath | Iterable[StrPath]) -> tuple[str, ...]:

@@ -41,12 +41,12 @@ class Conversation:
             self._connect()
 
     async def preview(self, text: str, pasted: Spans = ()) -> Expansion:
-        return await self.workspace.apreview(text, pasted=pasted, **self._options())
+        return await self.workspace.apreview(text, pasted=pasted, **self._options(text))
 
     async def expand(
         self, text: str | bytes, pasted: Spans = (), attachments: Mapping[str, bytes] | None = None
     ) -> Expansion:
-        return await self.workspace.aexpand(text, pasted=pasted, attachments=attachments, **self._options())
+        return await self.workspace.aexpand(text, pasted=pasted, attachments=attachments, **self._options(text))
 
     async def send(
         self, text: str | bytes, pasted: Spans = (), attachments: Mapping[str, bytes] | None = None
@@ -129,11 +129,15 @@ class Conversation:
         low, high = _RATIO_BOUNDS
         return round(20 * min(high, max(low, self._counted / self._estimated))) / 20
 
-    def _options(self) -> dict[str, Any]:
+    def _options(self, text: str | bytes) -> dict[str, Any]:
         ratio, settings = self._ratio, self.workspace.settings
         if ratio != 1 and settings.counter == "estimate":
             settings = replace(settings, counter=lambda text: math.ceil(ratio * estimate_tokens(text)))
-        return {"settings": settings, "seen": set(self.history.snapshots().values())}
+        options = {"settings": settings, "seen": set(self.history.snapshots().values())}
+        if self.history.turns and isinstance(text, str):
+            # "and why?" means nothing without the turn before it.
+            return options | {"question": [text, self.history.turns[-1].expansion.prompt]}
+        return options
 
     def _worded(self, message: str) -> str:
         return localise(message, self.workspace.settings.lang)

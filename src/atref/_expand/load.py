@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from atref._errors import Refusal
+from atref._errors import Refusal, bare
 from atref._formats.blob import Blob
 from atref._formats.document import Document, unreadable_for
-from atref._formats.lines import plain
+from atref._formats.oversized import text_of
 from atref._formats.reader import Reader
 from atref._kinds.kind import Content, Found, Ref
 from atref._kinds.policy import Policy
 from atref._limits import Work
-from atref._text import byte_size, split_lines
+from atref._text import byte_size
 from atref._types import Tier
 from atref._wording import say
 
@@ -36,15 +36,21 @@ class Loader:
 
     def load(self, found: Found, tier: Tier) -> Loaded:
         """A bad source never raises: its document is `Unreadable`."""
-        vetted = self._policy.vetted(found, tier)
-        refusal = vetted.refusal if vetted else Refusal("denied", say("policy"))
-        if refusal:
-            return Loaded(found.ref, unreadable_for(refusal))
         try:
+            self._vet(found, tier)
             with self.working():
                 return self._read(found.ref, found.ref.kind.load(found.ref), tier)
         except Refusal as error:
             return Loaded(found.ref, unreadable_for(error))
+
+    def words_of(self, found: Found) -> str:
+        """The text by which a child is ranked: that of `load`, but with no need to lay it out. Raises `Refusal`."""
+        self._vet(found, "derived")
+        with self.working():
+            content = found.ref.kind.load(found.ref)
+            if isinstance(content.body, Blob) and found.ref.selector is None:
+                return self._reader.words(content.body)
+            return text_of(self._read(found.ref, content, "derived").document)
 
     def load_to_keep(self, found: Found, tier: Tier) -> Loaded:
         """`load` for a caller that holds on to the document, which counts against the limit on memory."""
@@ -67,6 +73,13 @@ class Loader:
         except MemoryError:
             raise Refusal("too_large", say("out_of_memory")) from None
 
+    def _vet(self, found: Found, tier: Tier) -> None:
+        vetted = self._policy.vetted(found, tier)
+        if vetted is None:
+            raise Refusal("denied", say("policy"))
+        if vetted.refusal:
+            raise bare(vetted.refusal)
+
     def _read(self, ref: Ref, content: Content, tier: Tier) -> Loaded:
         body = content.body
         if body is None:
@@ -76,7 +89,7 @@ class Loader:
             document = self._reader.read(body, content.selector or ref.selector, expects_misses=tier == "derived")
         elif isinstance(body, str):
             # What introduces other sources is worth sending however little of it fits.
-            document = replace(plain(split_lines(body)), is_useful_in_part=bool(content.children))
+            document = replace(self._reader.plain(body), is_useful_in_part=bool(content.children))
         else:
             document = body
         settled = replace(ref, target=content.target or ref.target, selector=document.selector or ref.selector)

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 
 from atref._errors import UsageError
 from atref._expand.expansion import Budget, Expansion
+from atref._expand.focus.asked import ends_of, question_texts
+from atref._expand.focus.focus import Focus
 from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.forms import Forms
 from atref._expand.plan.layout import Layout
@@ -14,14 +16,21 @@ from atref._expand.resolve import Resolved, resolve
 from atref._expand.scope import Scope
 from atref._kinds.kind import Ref
 from atref._syntax.selectors import Symbol
-from atref._text import byte_size, decode
+from atref._text import byte_size, clip, decode
 from atref._types import Mention, Source
 from atref._wording import joined, localise, say
 
 Spans = Sequence[tuple[int, int]]
 
 
-def expand(text: str | bytes, pasted: Spans, seen: Collection[str], scope: Scope, is_preview: bool) -> Expansion:
+def expand(
+    text: str | bytes,
+    pasted: Spans,
+    seen: Collection[str],
+    question: str | Sequence[str] | None,
+    scope: Scope,
+    is_preview: bool,
+) -> Expansion:
     settings = scope.settings
     prompt = _checked(text, pasted, scope.limits.prompt_bytes, settings.lang)
     forms = Forms(settings, scope.counter(), scope.gate.roots[0], seen)
@@ -30,10 +39,14 @@ def expand(text: str | bytes, pasted: Spans, seen: Collection[str], scope: Scope
         unscanned = () if settings.pasted_mentions else pasted
         resolved += resolve(prompt, unscanned, scope.kinds, scope.paths, scope.limits.mentions, scope.resolving)
 
-    roster = Roster(forms, scope.policy, scope.loader, scope.work)
+    asked = _checked_question(question)
+    focus = None
+    if settings.focus:
+        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster))
+    roster = Roster(forms, scope.policy, scope.loader, scope.work, focus)
     remote_loader = None if is_preview else scope.remote_loader
     roster.add_mentioned([one.found for one in resolved if one.found], remote_loader, scope.deadline)
-    layout = Planner(roster, forms, scope.loader, scope.limits).plan()
+    layout = Planner(roster, forms, scope.loader, scope.limits, scope.ranker).plan()
 
     sources = tuple(_source(candidate, outcome, forms, settings.lang) for candidate, outcome in layout.rows.items())
     used = forms.used(layout.context, layout.rows.values())
@@ -61,6 +74,19 @@ def _checked(text: str | bytes, pasted: Spans, max_bytes: int, lang: str) -> str
         if not (len(span) == 2 and 0 <= span[0] <= span[1] <= len(prompt)):
             raise UsageError(f"pasted span {span!r} is not (start, end) within the prompt's {len(prompt)} code points")
     return prompt
+
+
+def _checked_question(question: str | Sequence[str] | None) -> Sequence[str] | None:
+    texts = [question] if isinstance(question, str) else question
+    if texts is not None and not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        raise UsageError(f"question must be a str or a list of them, not {clip(repr(question), 60)}")
+    return texts
+
+
+def _attached(roster: Roster) -> dict[Ref, str]:
+    """What is attached is often the error that the question is about."""
+    attachments = (one for one in roster.written_out() if one.ref.kind.adds_to_the_question)
+    return {one.ref: ends_of(one.document) for one in attachments}
 
 
 def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout) -> tuple[Mention, ...]:

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._expand.load import Loader
@@ -30,6 +31,9 @@ from atref._types import Request
 if TYPE_CHECKING:
     import httpx2
 
+    from atref._expand.focus.shortlist import Ranker
+    from atref._expand.focus.word_index import WordIndex
+
 _WORTH_REMEMBERING = 4_000
 
 
@@ -39,6 +43,25 @@ class Host(NamedTuple):
     loaders: Mapping[str, Callable[[str], str]]
     policy: Callable[[Request], object] | None
     transport: "httpx2.BaseTransport | None"
+    on_index: Callable[[int, int], object] | None
+
+
+class Kept:
+    """What a workspace keeps from call to call. `folder` is where it may save an index."""
+
+    def __init__(self, limits: Limits, folder: str | None) -> None:
+        self.documents = Cache(limits.cache_bytes)
+        self.progress: tuple[int, int] | None = None
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._indexes: dict[tuple[str, bool], WordIndex] = {}
+
+    def index(self, identity: str, is_worth_saving: bool) -> "WordIndex":
+        from atref._expand.focus.word_index import WordIndex
+
+        folder = self._folder if is_worth_saving else None
+        with self._lock:
+            return self._indexes.setdefault((identity, folder is None), WordIndex(folder, identity))
 
 
 class Scope:
@@ -48,14 +71,15 @@ class Scope:
         gate: Gate,
         host: Host,
         limits: Limits,
-        cache: Cache,
+        kept: Kept,
         attachments: Mapping[str, str | bytes],
         cancelled: threading.Event | None = None,
     ) -> None:
         self.settings = settings
         self.gate = gate
         self.limits = limits
-        self._cache = cache
+        self._kept = kept
+        self._on_index = host.on_index
         self.deadline = Deadline(limits.remote_seconds)
         self.resolving = Work(limits.resolving_steps, cancelled)
         self.work = Work(limits.reading_steps, cancelled)
@@ -67,12 +91,13 @@ class Scope:
         options = TextOptions(settings.line_format, settings.encoding, whole_bytes, selected_chars)
 
         def loader(work: Work) -> Loader:
-            reader = Reader(options, settings.images, limits, cache, work)
+            reader = Reader(options, settings.images, limits, kept.documents, work)
             return Loader(self.policy, reader, work, max(limits.held_chars, TOO_LARGE * budget_bytes))
 
         self.loader = loader(self.work)
         # Remote sources arrive in any order, which must not decide the fate of a local one.
         self.remote_loader = loader(Work(limits.reading_steps, cancelled))
+        self._index_loader = loader(Work(sys.maxsize, cancelled))
 
         self.lookup = Lookup(Walker(gate, settings), limits)
         folders = FolderKind(gate, settings, limits.listed_entries, self.work)
@@ -88,6 +113,18 @@ class Scope:
             self.globs,
         ]
 
+    def ranker(self) -> "Ranker":
+        from atref._expand.focus.shortlist import Ranker
+
+        index = partial(self._kept.index, repr((self.gate.roots, self.settings.encoding)))
+        loaders = self.loader, self._index_loader
+        return Ranker(self.gate, self.policy, *loaders, self.limits, self.work, index, self._report)
+
+    def _report(self, progress: tuple[int, int] | None) -> bool:
+        """Returns whether the indexing may go on."""
+        self._kept.progress = progress
+        return not (progress and self._on_index and self._on_index(*progress) is False)
+
     def counter(self) -> Counter:
         """A preview measures the same long texts on every keystroke, so our own counters remember those."""
         name, budget = self.settings.counter, self.settings.budget
@@ -99,6 +136,6 @@ class Scope:
             if len(text) < _WORTH_REMEMBERING:
                 return count(text)
             key = "count", name, budget, len(text), hash(text)
-            return self._cache.get(key, lambda: count(text), sys.getsizeof, self.work)
+            return self._kept.documents.get(key, lambda: count(text), sys.getsizeof, self.work)
 
         return remembering

@@ -39,10 +39,18 @@ class Globs:
             if not found and base not in gate.roots:
                 found = self._under(base, rests, filtered=False)
             if found:
-                return sorted(found, key=methodcaller("replace", os.sep, "\0"))
+                return _in_path_order(found)
         if outside:
             raise Refusal("outside", say("outside"))
         return []
+
+    def in_every_root(self) -> list[str]:
+        """All that is not ignored, each file once."""
+        everything = frozenset([patterns.segments("**/*")])
+        found: dict[str, None] = {}
+        for root in self._gate.roots:
+            found |= dict.fromkeys(_in_path_order(self._under(root, everything, filtered=True)))
+        return list(found)
 
     def _under(self, base: str, rests: frozenset[patterns.Segments], filtered: bool) -> list[str]:
         inside = self._gate.place(base)[0] is not None
@@ -52,6 +60,10 @@ class Globs:
             if len(found) > self._limits.glob_matches:
                 raise Refusal("too_large", say("too_many_matches", limit=self._limits.glob_matches))
         return found
+
+
+def _in_path_order(paths: list[str]) -> list[str]:
+    return sorted(paths, key=methodcaller("replace", os.sep, "\0"))
 
 
 def _literal_folders(start: str, rest: str, lookup: Lookup) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Folders that walks leave out even when no ignore file says so."""
+"""Folders that walks leave out even when no ignore file says so, and files that come after the source."""
 
 ALWAYS = frozenset(
     {
@@ -16,3 +16,14 @@ ALWAYS = frozenset(
 UNLESS_CURATED = frozenset(
     {"bin", "build", "dist", "out", "target", "obj", "vendor", "coverage", "Library", "Temp", "Logs", "Intermediate"}
 )
+
+_NOT_SOURCE_ENDINGS = (
+    *(".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum"),
+    *(".min.js", ".min.mjs", ".min.css", ".bundle.js", ".map", ".snap", ".svg", ".po", ".pot"),
+    *(".pb.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2_grpc.py", ".g.dart", ".g.cs", ".generated.ts", ".generated.cs"),
+)
+
+
+def is_not_source(path: str) -> bool:
+    """By its name: a lock file, a bundle, a translation, or what a compiler wrote."""
+    return path.endswith(_NOT_SOURCE_ENDINGS)

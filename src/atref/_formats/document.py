@@ -1,13 +1,16 @@
 """What was read from a source, and the parts of it that can be sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Protocol, Self
 
 from atref._errors import Refusal, bare
 from atref._formats.symbols.definition import Definition
+from atref._formats.tables import Header
 from atref._syntax.selectors import Selector
-from atref._types import Image, Kind, Ranges
+from atref._types import Image, Kind, Ranges, Status
+
+Shape = Literal["text", "table", "log", "json", "patch"]
 
 
 class Excerpt(NamedTuple):
@@ -18,6 +21,20 @@ class Excerpt(NamedTuple):
     attributes: tuple[tuple[str, str], ...] = ()
     message: str = ""
     partial: bool = False
+
+
+class Rereadable(Protocol):
+    """All of a text, in blocks, as often as it is asked for."""
+
+    @property
+    def shape(self) -> Shape: ...
+
+    @property
+    def header(self) -> Header | None: ...
+
+    def __iter__(self) -> Iterator[str]: ...
+
+    def digest(self) -> "Text | None": ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +48,8 @@ class Document:
     selector: Selector | None = None
     # What the bytes turned out to be, if they are not plain text.
     kind: Kind | None = None
+    # Set if it stands for all of a text, and not for a part that a selector picked.
+    stream: Rereadable | None = None
 
     @property
     def size(self) -> int:
@@ -40,6 +59,10 @@ class Document:
     def definitions(self) -> Sequence[Definition]:
         """Its functions, classes or sections. Raises `Refusal` if they cannot be told."""
         return ()
+
+    def digest(self) -> "Text | None":
+        """What stands in for it better than its two ends do, if anything does. It takes a pass over all of it."""
+        return self.stream.digest() if self.stream else None
 
     def remarking(self, *remarks: str) -> Self:
         return replace(self, remarks=(*self.remarks, *remarks))
@@ -53,6 +76,7 @@ class Text(Document):
     is_useful_in_part: bool = False
     # What to tell someone who asked for far too much.
     how_to_narrow: str = ""
+    status_of_a_part: Status = "cut"
 
     def whole(self) -> Excerpt:
         raise NotImplementedError

@@ -7,8 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from atref._formats.document import Excerpt, Text
+from atref._formats.document import Excerpt, Rereadable, Shape, Text
 from atref._formats.symbols.definition import Definition
+from atref._formats.tables import Header
 from atref._types import Ranges
 from atref._wording import say
 
@@ -61,6 +62,14 @@ class Lines(Text):
     parse: Parse = tuple
 
     @property
+    def shape(self) -> Shape:
+        return self.stream.shape if self.stream else "text"
+
+    @property
+    def header(self) -> Header | None:
+        return self.stream.header if self.stream else None
+
+    @property
     def size(self) -> int:
         return sum(map(len, self.texts)) + _NUMBER_CHARS * len(self.texts)
 
@@ -95,9 +104,9 @@ class Lines(Text):
         gap = f"[{GAP} cut: {what}" + (f"; see {recall}]" if self.mention else "]")
         rows = [
             *self.rows(0, head),
-            *([self._row(first, opening + GAP)] if opening else []),
+            *([self.row(first, opening + GAP)] if opening else []),
             gap,
-            *([self._row(last, GAP + closing)] if closing else []),
+            *([self.row(last, GAP + closing)] if closing else []),
             *self.rows(tail, size),
         ]
         sent = [*self.numbers[: head + bool(opening)], *self.numbers[tail - bool(closing) :]]
@@ -114,7 +123,7 @@ class Lines(Text):
         for index in range(start, stop):
             if index > start and self.numbers[index] != self.numbers[index - 1] + 1:
                 rows.append(GAP)
-            rows.append(self._row(self.numbers[index], self.texts[index]))
+            rows.append(self.row(self.numbers[index], self.texts[index]))
         return rows
 
     def excerpt(self, rows: list[str], numbers: Iterable[int]) -> Excerpt:
@@ -126,15 +135,16 @@ class Lines(Text):
             attributes.append(("of", str(self.total)))
         return Excerpt("\n".join(rows), ranges, tuple(attributes))
 
-    def _row(self, number: int, text: str) -> str:
+    def row(self, number: int, text: str) -> str:
         return self.line_format.format(number=number, text=text) if self.line_format else text
 
     @cached_property
     def ends(self) -> list[int]:
         """The rendered length of the first 0, 1, 2… lines."""
-        return list(accumulate((len(row) + 1 for row in map(self._row, self.numbers, self.texts)), initial=0))
+        return list(accumulate((len(row) + 1 for row in map(self.row, self.numbers, self.texts)), initial=0))
 
 
-def plain(lines: Sequence[str]) -> Lines:
+def plain(lines: Sequence[str], stream: Rereadable) -> Lines:
     """For text whose line numbers mean nothing to its reader: a page, a diff, a loader's answer."""
-    return Lines(range(1, len(lines) + 1), lines, len(lines), None, None, how_to_narrow=say("raise_budget"))
+    numbers = range(1, len(lines) + 1)
+    return Lines(numbers, lines, len(lines), None, None, how_to_narrow=say("raise_budget"), stream=stream)

@@ -17,6 +17,7 @@ from atref._formats.document import Document
 from atref._formats.failures import damaged, missing_extra
 from atref._formats.lines import PAGES, Lines, runs, span
 from atref._formats.oversized import Oversized
+from atref._formats.stream import Stream
 from atref._formats.symbols.definition import Definition, sections
 from atref._formats.text import TextReader
 from atref._limits import Limits, Steps, Work
@@ -61,7 +62,11 @@ class PdfReader:
             return replace(self._counted_pages(selector, text.options.selected_chars), parse=tuple)
         if selector:
             pages = self._pages(None, self._limits.pdf_chars)
-            return text.part_of(pages.whole().text, selector, self._blob.mention, pages.parse).remarking(*pages.remarks)
+            joined_pages = pages.whole().text
+            stream = Stream("", lambda: [joined_pages], text.options.line_format, is_converted=True)
+            return text.part_of(joined_pages, selector, self._blob.mention, pages.parse, stream).remarking(
+                *pages.remarks
+            )
         try:
             return self._counted_pages(None, text.options.selected_chars)
         except Refusal as refusal:

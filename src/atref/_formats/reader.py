@@ -12,7 +12,10 @@ from atref._formats.cache import Cache
 from atref._formats.document import Document, Picture, unreadable_for
 from atref._formats.failures import not_binary, too_large
 from atref._formats.lines import Lines, plain
+from atref._formats.oversized import text_of
 from atref._formats.sniff import HEAD_BYTES, kind_of, sniff
+from atref._formats.stream import Stream
+from atref._formats.symbols.languages import language_of
 from atref._formats.text import TextOptions, TextReader, with_encoding
 from atref._limits import Limits, Steps, Work
 from atref._syntax.selectors import Selector
@@ -52,6 +55,24 @@ class Reader:
             return replace(read(blob, form, size, selector), kind=kind)
         except Refusal as refusal:
             return unreadable_for(refusal, kind)
+
+    def plain(self, text: str, name: str = "") -> Lines:
+        """Text that is sent without line numbers."""
+        lines = plain(split_lines(text), Stream(name, lambda: [text], None))
+        return replace(lines, parse=self._text.parser(language_of(name, text), text))
+
+    def words(self, blob: Blob) -> str:
+        """The text to rank a whole file by. An image has none, and is not decoded."""
+        with blob.open() as file:
+            size = size_of(file)
+            form = sniff(file.read(HEAD_BYTES), blob.name)
+            file.seek(0)
+            if form is None:
+                self._work.spend(min(size, self._limits.parsed_bytes))
+                return self._text.start_of(blob, file, size)
+        if kind_of(form) == "image":
+            return ""
+        return text_of(self._document(blob, form, size, None))[: self._limits.parsed_bytes]
 
     def _image(self, blob: Blob, form: str, size: int, selector: Selector | None) -> Document:
         from atref._formats import images
@@ -95,7 +116,8 @@ class Reader:
         text = self._cache.get((form, self._options.encoding, blob.stamp), converted, sys.getsizeof, self._work)
         if not text or text.isspace():
             raise Refusal("no_text", say("no_document_text"))
-        document = self._text.part_of(text, selector, blob.mention, self._text.parser("markdown", text))
+        stream = Stream("", lambda: [text], self._options.line_format, is_converted=True)
+        document = self._text.part_of(text, selector, blob.mention, self._text.parser("markdown", text), stream)
         if selector is not None or not isinstance(document, Lines):
             return document
         # These line numbers exist nowhere but here. They matter only to someone who asks for a part.
@@ -105,7 +127,8 @@ class Reader:
 
     def _page(self, data: bytes, served: Served) -> Document:
         media_type = served.media_type
-        if media_type in _HTML or (not media_type and data.lstrip()[:14].lower() == b"<!doctype html"):
+        is_html = media_type in _HTML or (not media_type and data.lstrip()[:14].lower() == b"<!doctype html")
+        if is_html:
             from atref._formats import html
 
             with self._work.holding(_CONVERTING):
@@ -117,4 +140,7 @@ class Reader:
             raise Refusal("unsupported", say("content_type", type=clip(media_type, 60)))
         if not not_binary(text).strip():
             raise Refusal("no_text", say("no_page_text"))
-        return with_encoding(plain(split_lines(text)), encoding, is_forced=False)
+        is_markdown = is_html or media_type == "text/markdown" or served.url.endswith(".md")
+        name = ".csv" if media_type == "text/csv" else served.url.partition("#")[0].partition("?")[0]
+        page = self.plain(text, ".md" if is_markdown else name)
+        return with_encoding(page, encoding, is_forced=False)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from atref._errors import Refusal
 from atref._formats.document import Excerpt, Text
 from atref._formats.lines import GAP, Lines
+from atref._formats.tables import Heading
 from atref._text import BLOCK, clip, split_lines
 from atref._wording import joined, say
 
@@ -25,6 +26,12 @@ class Hits(Text):
     lines: Lines
     numbers: list[int]
     clipped: bool
+    headings: Sequence[Heading] = ()
+    # Gives the matches of a log with its repeats counted.
+    fold: Callable[[], Text | None] = lambda: None
+
+    def digest(self) -> Text | None:
+        return self.fold()
 
     @property
     def size(self) -> int:
@@ -47,9 +54,19 @@ class Hits(Text):
         left_out = self.count - sent
         gap = [f"[{GAP} cut: {left_out:,} earlier matching lines]"] if left_out else []
         message = say("hits_cut", count=sent, left_out=left_out) if left_out else say("hits", count=sent)
-        excerpt = lines.excerpt(gap + lines.rows(start, len(lines.texts)), lines.numbers[start:])
+        shown = self._with_headings(lines, start)
+        excerpt = shown.excerpt(gap + shown.rows(0, len(shown.texts)), shown.numbers)
         message = joined([message, say("long_lines") if self.clipped else ""])
         return excerpt._replace(message=message, partial=bool(left_out) or self.clipped)
+
+    def _with_headings(self, lines: Lines, start: int) -> Lines:
+        numbers, texts = list(lines.numbers[start:]), list(lines.texts[start:])
+        for heading in self.headings:
+            at = bisect_left(numbers, heading.number)
+            if at < len(numbers) and heading.number < numbers[at] <= heading.last:
+                numbers.insert(at, heading.number)
+                texts.insert(at, clip(heading.text, MAX_LINE))
+        return replace(lines, numbers=numbers, texts=texts)
 
 
 class _Batch(NamedTuple):

@@ -1,9 +1,10 @@
 """Text: all of it, or the part that a selector picks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import IO, NamedTuple, TypeVar
+from itertools import islice
+from typing import IO, NamedTuple, NoReturn, TypeVar
 
 from atref._errors import Refusal, bare
 from atref._formats.blob import Blob
@@ -12,13 +13,14 @@ from atref._formats.document import Document, Text
 from atref._formats.failures import not_binary, too_large
 from atref._formats.lines import Lines, Parse
 from atref._formats.oversized import Oversized
-from atref._formats.ranges import select
+from atref._formats.selection import OUTLINE, Selection
 from atref._formats.sniff import HEAD_BYTES
+from atref._formats.stream import Stream
 from atref._formats.symbols.definition import Definition
 from atref._formats.symbols.languages import definitions, language_of
 from atref._limits import Limits, Steps, Work
-from atref._syntax.selectors import LineRange, Search, Selector, Symbol, Tail
-from atref._text import DecodedStream, byte_size, decode, split_lines
+from atref._syntax.selectors import Selector, Symbol
+from atref._text import BLOCK, DecodedStream, byte_size, decode, split_lines
 from atref._wording import joined, say
 
 SomeText = TypeVar("SomeText", bound=Text)
@@ -42,36 +44,44 @@ class TextReader:
         self._limits = limits
         self._cache = cache
         self._work = work
+        self._selection = Selection(options.line_format, options.whole_bytes, options.selected_chars)
 
     def read(self, blob: Blob, file: IO[bytes], size: int, selector: Selector | None, expects_misses: bool) -> Document:
         encoding = blob.encoding or self.options.encoding
         if selector is None and size > self.options.whole_bytes:
             not_binary(decode(file.read(HEAD_BYTES), encoding).text)
-            refusal = too_large(size, self.options.whole_bytes, say("ask_for_part", mention=blob.mention))
-            return Oversized(refusal=refusal, read=partial(self._all_lines, blob, size, refusal))
+            return self._oversized(blob, size)
         if selector is None or size <= self._limits.parsed_bytes:
             self._work.spend(size)
             # A file that grows meanwhile is read as far as it reached when it was opened.
             text, found = decode(file.read(size or self.options.whole_bytes), encoding)
             document = self._part_of_file(blob, not_binary(text), selector, expects_misses)
-        elif isinstance(selector, Symbol):
-            raise too_large(size, self._limits.parsed_bytes, _search_instead(blob.mention, selector))
         else:
-            stream = DecodedStream(file, encoding)
-            document = self._streamed(self._checked(stream), selector, blob.mention)
-            found = stream.encoding
+            streamed = _Streamed(blob, encoding, self._work)
+            document = self._part_of_stream(blob, streamed, size, selector)
+            found = streamed.encoding
         return with_encoding(document, found, is_forced=encoding is not None)
 
-    def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse) -> Text:
+    def start_of(self, blob: Blob, file: IO[bytes], size: int) -> str:
+        """As much of a text as is ever held at once."""
+        encoding = blob.encoding or self.options.encoding
+        if size > self._limits.parsed_bytes:
+            blocks = islice(DecodedStream(file, encoding), max(1, self._limits.parsed_bytes // BLOCK))
+            return not_binary("".join(blocks))
+        head = file.read(HEAD_BYTES)
+        # Most files that are not text show it at once, and guessing at their encoding is slow.
+        if b"\0" in head:
+            not_binary(decode(head, encoding).text)
+        return not_binary(decode(head + file.read(max(0, size - len(head))), encoding).text)
+
+    def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Text:
         if selector and not isinstance(selector, Symbol):
             self._work.spend(len(text))
-            return self._streamed([text], selector, mention)
-        lines = self._numbered(text, mention, parse)
+            return self._selection.of_stream(stream, selector, mention)
+        lines = self._numbered(text, mention, parse, stream)
         if not isinstance(selector, Symbol):
             return lines if text else lines.remarking(say("empty"))
-        from atref._formats.symbols.picking import pick
-
-        return pick(selector, lines, _search_instead(mention, selector))
+        return self._selection.named(selector, lines, stream, mention)
 
     def parser(self, language: str | None, text: str) -> Parse:
         return partial(self._definitions, language, text)
@@ -80,60 +90,99 @@ class TextReader:
         if language is None:
             raise Refusal("unsupported", say("no_grammar"))
         if len(text) > self._limits.parsed_bytes:
-            sizes = {"size": byte_size(len(text)), "limit": byte_size(self._limits.parsed_bytes)}
-            raise Refusal("too_large", say("too_large_to_parse", **sizes))
+            self._refuse_to_parse(len(text))
 
         def parse() -> Sequence[Definition]:
             self._work.spend(len(text) * Steps.PARSED_BYTE)
+            if language == "json":
+                from atref._formats.json_digest import keys
+
+                return keys(text)
             return definitions(language, text, self._limits.parsed_lines)
 
         key = "definitions", language, len(text), hash(text)
         return self._cache.get(key, parse, lambda found: _DEFINITION_BYTES * len(found), self._work)
 
+    def _refuse_to_parse(self, size: int) -> NoReturn:
+        limit = byte_size(self._limits.parsed_bytes)
+        raise Refusal("too_large", say("too_large_to_parse", size=byte_size(size), limit=limit))
+
     def _part_of_file(self, blob: Blob, text: str, selector: Selector | None, expects_misses: bool) -> Text:
         language = language_of(blob.name, text)
         parse = self.parser(language, text)
-        if expects_misses and isinstance(selector, Symbol):
+        if expects_misses and isinstance(selector, Symbol) and selector.likely != OUTLINE:
             from atref._formats.symbols.picking import may_define
 
             if not may_define(language, text, selector):
                 parse = tuple
         hint = say("bare_returns") if "\n" not in text and "\r" in text.rstrip() else ""
         try:
-            return self.part_of(text, selector, blob.mention, parse).remarking(hint)
+            return self.part_of(text, selector, blob.mention, parse, self._in_memory(blob, text)).remarking(hint)
         except Refusal as refusal:
             raise Refusal(refusal.reason, joined([refusal.message, hint])) from None
 
-    def _all_lines(self, blob: Blob, size: int, refusal: Refusal) -> Lines:
-        if size > self._limits.parsed_bytes:
-            raise bare(refusal)
-        self._work.spend(size)
-        encoding = blob.encoding or self.options.encoding
-        text, found = decode(blob.read(size), encoding)
-        lines = self._numbered(not_binary(text), blob.mention, self.parser(language_of(blob.name, text), text))
-        return with_encoding(lines, found, is_forced=encoding is not None)
+    def _part_of_stream(self, blob: Blob, streamed: "_Streamed", size: int, selector: Selector) -> Text:
+        stream = Stream(blob.name, streamed.blocks, self.options.line_format)
+        if not isinstance(selector, Symbol):
+            return self._selection.of_stream(stream, selector, blob.mention)
 
-    def _numbered(self, text: str, mention: str, parse: Parse) -> Lines:
+        parse = partial(self._refuse_to_parse, size)
+        return self._selection.named(selector, self._numbered("", blob.mention, parse, stream), stream, blob.mention)
+
+    def _oversized(self, blob: Blob, size: int) -> Oversized:
+        refusal = too_large(size, self.options.whole_bytes, say("ask_for_part", mention=blob.mention))
+        encoding = blob.encoding or self.options.encoding
+        streamed = _Streamed(blob, encoding, self._work)
+        stream = Stream(blob.name, streamed.blocks, self.options.line_format)
+
+        def all_lines() -> Lines:
+            if size > self._limits.parsed_bytes:
+                raise bare(refusal)
+            self._work.spend(size)
+            text, found = decode(blob.read(size), encoding)
+            parse = self.parser(language_of(blob.name, text), not_binary(text))
+            lines = self._numbered(text, blob.mention, parse, self._in_memory(blob, text))
+            return with_encoding(lines, found, is_forced=encoding is not None)
+
+        def blank() -> Lines:
+            return with_encoding(self._numbered("", blob.mention, tuple, stream), streamed.encoding, is_forced=False)
+
+        return Oversized(
+            refusal=refusal,
+            read=all_lines,
+            can_be_held=size <= self._limits.parsed_bytes,
+            blank=blank,
+            most_chars=self.options.whole_bytes,
+            stream=stream if size <= self._limits.scanned_bytes else None,
+        )
+
+    def _in_memory(self, blob: Blob, text: str) -> Stream:
+        return Stream(blob.name, lambda: [text], self.options.line_format)
+
+    def _numbered(self, text: str, mention: str, parse: Parse, stream: Stream) -> Lines:
         texts = split_lines(text)
         lines = Lines(range(1, len(texts) + 1), texts, len(texts), self.options.line_format, mention)
-        return replace(lines, parse=parse, how_to_narrow=say("ask_for_part", mention=mention))
+        return replace(lines, parse=parse, stream=stream, how_to_narrow=say("ask_for_part", mention=mention))
 
-    def _streamed(self, blocks: Iterable[str], selector: Selector, mention: str) -> Text:
-        if isinstance(selector, Search):
-            from atref._formats.search import search
 
-            return search(blocks, selector.needle, self.options.whole_bytes, self.options.line_format)
-        if not isinstance(selector, LineRange | Tail):
-            raise Refusal("unsupported", say("pdf_only", mention=mention))
-        first, texts, total = select(blocks, selector, self.options.selected_chars)
-        numbers = range(first, first + len(texts))
-        return Lines(numbers, texts, total, self.options.line_format, mention, how_to_narrow=say("narrow_selection"))
+class _Streamed:
+    """Reads a large text anew each time. `encoding` is that of what was read."""
 
-    def _checked(self, blocks: Iterable[str]) -> Iterator[str]:
-        for index, block in enumerate(blocks):
-            self._work.spend(len(block))
-            # A crash can leave NULs in the middle of a log. That does not make the rest of it binary.
-            yield block if index else not_binary(block)
+    def __init__(self, blob: Blob, encoding: str | None, work: Work) -> None:
+        self._blob = blob
+        self._forced = encoding
+        self._work = work
+        self.encoding = encoding or "utf-8"
+
+    def blocks(self) -> Iterator[str]:
+        with self._blob.open() as file:
+            stream = DecodedStream(file, self._forced)
+            for index, block in enumerate(stream):
+                self._work.spend(len(block))
+                if stream.encoding != "utf-8":
+                    self.encoding = stream.encoding
+                # A crash can leave NULs in the middle of a log. That does not make the rest of it binary.
+                yield block if index else not_binary(block)
 
 
 def with_encoding(document: SomeText, encoding: str, is_forced: bool) -> SomeText:
@@ -145,7 +194,3 @@ def with_encoding(document: SomeText, encoding: str, is_forced: bool) -> SomeTex
         replaced = document.whole().text.count("\ufffd")
         document = document.remarking(say("replaced", count=replaced) if replaced else "")
     return document
-
-
-def _search_instead(mention: str, symbol: Symbol) -> str:
-    return say("try_search", mention=mention, name=symbol.likely)

@@ -14,6 +14,7 @@ from atref._wording import say
 
 class AttachmentKind(Kind):
     name = "attachment"
+    adds_to_the_question = True
 
     def __init__(self, attachments: Mapping[str, str | bytes], max_bytes: int) -> None:
         for name, given in attachments.items():

@@ -1,4 +1,4 @@
-"""A pattern. It has no content of its own, and its matches are its children."""
+"""A pattern, or `@codebase`. It has no content of its own, and its matches are its children."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from atref._errors import Refusal
 from atref._files.gate import Gate
+from atref._files.skip import is_not_source
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._kinds.path import PathKind, listed_roots
 from atref._syntax.readings import is_pattern, plain_reading
@@ -17,6 +18,8 @@ from atref._wording import say
 if TYPE_CHECKING:
     from atref._files.globs import Globs
 
+CODEBASE = "codebase"
+
 
 class GlobKind(Kind):
     name = "glob"
@@ -25,36 +28,43 @@ class GlobKind(Kind):
     def __init__(self, gate: Gate, globs: "Globs", paths: PathKind) -> None:
         self._gate = gate
         self._globs = globs
-        self._paths = paths
+        self._path_kind = paths
 
     def guess(self, token: Token) -> Recognised | None:
         reading = plain_reading(token)
+        if reading.path == CODEBASE:
+            return Recognised(Found(Ref(self, CODEBASE, reading.selector)), CODEBASE, reading.end)
         # `@items[0]` and `@{a,b}` are prose as often as patterns.
         if is_pattern(reading.path) and (token.quoted is not None or re.search(r"[*/.]|^\\", reading.path)):
             return Recognised(Found(Ref(self, reading.path, reading.selector)), reading.path, reading.end)
         return None
 
     def load(self, ref: Ref) -> Content:
-        paths = self._globs.paths(ref.target)
+        paths = self._everything() if ref.target == CODEBASE else self._globs.paths(ref.target)
         if not paths:
             raise Refusal("no_match", say("no_match", roots=listed_roots(self._gate)))
-        return Content(children=_Matches(ref, paths, self._gate, self._paths))
+        return Content(children=Matches(ref, paths, self._gate, self._path_kind))
+
+    def _everything(self) -> list[str]:
+        """The files of every root. With no question to rank them, source at least comes before what tools wrote."""
+        return sorted(self._globs.in_every_root(), key=is_not_source)
 
 
-class _Matches(Sequence[Found]):
+class Matches(Sequence[Found]):
     """A match goes through the gate only when it is asked for: of 50,000, a few dozen may be."""
 
     def __init__(self, glob: Ref, matches: list[str], gate: Gate, paths: PathKind) -> None:
         self._glob = glob
-        self._matches = matches
+        self.paths = matches
+        self.selector = glob.selector
         self._gate = gate
-        self._paths = paths
+        self._path_kind = paths
 
     def __len__(self) -> int:
-        return len(self._matches)
+        return len(self.paths)
 
     def __getitem__(self, index: Any) -> Any:
-        path, selector = self._matches[index], self._glob.selector
+        path, selector = self.paths[index], self.selector
         try:
             entry = self._gate.admit(path)
             if entry is None:
@@ -62,14 +72,19 @@ class _Matches(Sequence[Found]):
         except Refusal as refusal:
             is_moved = self._gate.is_moved(os.path.dirname(path))
             name = self._glob.target if is_moved else self._gate.place(path)[1]
-            return Found(Ref(self._paths, name, selector), refusal)
-        return Found(self._paths.ref(entry, selector))
+            return Found(Ref(self._path_kind, name, selector), refusal)
+        return Found(self._path_kind.ref(entry, selector))
+
+    def unchecked(self, index: int) -> Found:
+        """Only its address, which is enough to ask the policy about."""
+        root, target = self._gate.place(self.paths[index])
+        return Found(Ref(self._path_kind, target, self.selector, root=root))
 
     def __contains__(self, found: object) -> bool:
-        if not isinstance(found, Found) or found.ref.kind is not self._paths or found.ref.entry is None:
+        if not isinstance(found, Found) or found.ref.kind is not self._path_kind or found.ref.entry is None:
             return False
-        return found.ref.selector == self._glob.selector and found.ref.entry.path in self._members
+        return found.ref.selector == self.selector and found.ref.entry.path in self._members
 
     @cached_property
     def _members(self) -> frozenset[str]:
-        return frozenset(self._matches)
+        return frozenset(self.paths)

@@ -80,6 +80,8 @@ class Kind:
     is_remote = False
     # One that has children and nothing else is loaded after the sources that were written out.
     only_has_children = False
+    # Whether its text helps to choose the passages of other sources.
+    adds_to_the_question = False
 
     def resolve(self, token: Token) -> Recognised | None:
         """The reading of a mention that is certainly of this kind."""

@@ -12,6 +12,10 @@ class Policy:
         self._ask = ask
         self._answers: dict[Request, bool | Refusal] = {}
 
+    @property
+    def is_set(self) -> bool:
+        return self._ask is not None
+
     def vetted(self, found: Found, tier: Tier) -> Found | None:
         """With the policy's refusal, if it has one. None if the policy leaves the source out without a word."""
         answer = True if found.refusal else self._answer(found.ref, tier)

@@ -61,6 +61,7 @@ class Settings:
     model: str | None = None
     base_url: str | None = None
     history_budget: int = 100_000
+    focus: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -154,6 +155,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "budget": _COUNT,
     "counter": (lambda value: callable(value) or value in COUNTERS, "one of " + ", ".join(COUNTERS)),
     "images": _FLAG,
+    "focus": _FLAG,
     "line_format": (
         _text(r"(?=.*\{text\})(?:[^{}\n]|\{text\}|\{number(?::[<>0]?\d{1,2})?\})*"),
         "one line with {text} and, if you like, {number} or {number:>6}",

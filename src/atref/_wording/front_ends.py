@@ -109,6 +109,7 @@ MESSAGES = {
     "paste_into": ("Merge this into {place}:", "请把以下内容合并到 {place}："),
     # Finding
     "indexing": ("Indexing… {count:,} entries", "正在建立索引… {count:,} 项"),
+    "indexing_words": ("Indexing… {done:,} of {total:,} files", "正在建立索引… {done:,} / {total:,} 个文件"),
     "index_capped": (
         "Only the {count:,} shallowest entries are indexed: raise max_indexed.",
         "只索引了最浅的 {count:,} 项：请调高 max_indexed。",

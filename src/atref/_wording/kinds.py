@@ -67,7 +67,50 @@ MESSAGES = {
     "too_many_lines": ("symbols are looked for in up to {limit:,} lines", "只在不超过 {limit:,} 行的文件中查找符号"),
     "definitions": ("{count:,} definitions", "{count:,} 处定义"),
     "outlined": ("no room for its content, so the agent gets its outline", "内容放不下，只把大纲交给智能体"),
+    "outline": ("outline of {count:,} definitions or headings", "大纲，共 {count:,} 处定义或标题"),
+    "no_outline": ("it has no outline; {next}", "它没有大纲；{next}"),
+    # Focus and digests
+    "focused": ("{passages} chosen by the question ({words}), {share}", "按问题（{words}）选出 {passages}，{share}"),
+    "unfocused": ("{passages} chosen for the room that was left, {share}", "用剩余空间发送了 {passages}，{share}"),
+    "one_passage": ("1 passage", "1 个片段"),
+    "passages": ("{count:,} passages", "{count:,} 个片段"),
+    "share": ("{percent}% of it", "占全文 {percent}%"),
+    "tiny_share": ("under 1% of it", "不到全文的 1%"),
+    "files_not_chosen": (
+        "{count:,} of {total:,} files were not chosen by the question (next: {names})",
+        "{total:,} 个文件中有 {count:,} 个未被问题选中（其次是：{names}）",
+    ),
+    "too_much_to_rank": (
+        "they hold over {limit}, too much for the question to choose from",
+        "合计超过 {limit}，太大，无法按问题挑选",
+    ),
+    "ranked_by_start": (
+        "files ranked by their first {limit} only: {count:,}",
+        "{count:,} 个文件只按开头的 {limit} 参与排序",
+    ),
+    "index_unfinished": (
+        "{count:,} files are not indexed yet, so the question did not see them; ask again soon",
+        "还有 {count:,} 个文件尚未建立索引，本次未参与挑选；请稍后再问",
+    ),
+    "table_digest": (
+        "a sample of its {rows:,} rows of {columns:,} columns; ask about a value to get its rows",
+        "共 {rows:,} 行 {columns:,} 列，只发送了样本；在问题中写出某个值即可取到对应的行",
+    ),
+    "sheets_digest": (
+        "a sample of each table ({count:,}, with {rows:,} rows); ask about a value to get its rows",
+        "共 {count:,} 个表 {rows:,} 行，只发送了样本；在问题中写出某个值即可取到对应的行",
+    ),
+    "json_digest": ("only its shape; add #a.b.0 for a value", "只发送了结构；加上 #a.b.0 可取某个值"),
+    "log_digest": (
+        "the distinct errors ({count:,}) and the end of its {lines:,} lines",
+        "共 {lines:,} 行，只发送了不重复的错误（{count:,} 种）和末尾",
+    ),
+    "digest_cut": ("entries shortened or left out to fit: {count:,}", "{count:,} 项因预算被截短或省略"),
     # Searches
+    "hits_folded": (
+        "{count:,} matching records, folded into the {distinct:,} that differ in more than numbers",
+        "{count:,} 条匹配记录，仅数字不同的已合并，共 {distinct:,} 种",
+    ),
     "no_hits": ("no line holds {text}; try a shorter text", "没有包含 {text} 的行；请换个更短的关键词"),
     "hits": ("matching lines: {count:,}", "{count:,} 行匹配"),
     "hits_cut": (

@@ -8,6 +8,7 @@ from atref._chat.events import TurnFailed
 from atref._text import visible
 from atref.cli import _options
 from atref.cli._input import read_input
+from atref.cli._progress import IndexProgress
 from atref.cli._printing import print_turn, tell
 
 
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments) as workspace:
+    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
         given = read_input(arguments.text, workspace)
         if given.hint and not arguments.quiet:
             tell(given.hint)

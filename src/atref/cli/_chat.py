@@ -15,6 +15,7 @@ from atref._text import visible
 from atref._wording import localise, say
 from atref.cli import _options
 from atref.cli._printing import print_receipt, print_turn, tell
+from atref.cli._progress import IndexProgress
 from atref.terminal._draft import Draft
 from atref.terminal._line import Line
 from atref.terminal._permission import Permissions
@@ -26,15 +27,17 @@ _WARM_UP_AFTER_S = 0.05
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments) as workspace, asyncio.Runner() as runner:
+    progress = IndexProgress(arguments.lang)
+    with _options.workspace(arguments, progress) as workspace, asyncio.Runner() as runner:
         if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
             raise UsageError(localise(say("not_a_terminal"), workspace.settings.lang))
-        _Chat(Conversation(workspace, not arguments.no_tools), runner).run()
+        _Chat(Conversation(workspace, not arguments.no_tools), runner, progress).run()
     return 0
 
 
 class _Chat:
-    def __init__(self, conversation: Conversation, runner: asyncio.Runner) -> None:
+    def __init__(self, conversation: Conversation, runner: asyncio.Runner, progress: IndexProgress) -> None:
+        self._progress = progress
         self._conversation = conversation
         self._workspace = conversation.workspace
         self._runner = runner
@@ -49,7 +52,10 @@ class _Chat:
         line, kept = Line(self._draft), ""
         while True:
             try:
+                # While a line is being typed, its own bar shows the progress.
+                self._progress.is_wanted = False
                 text = self._runner.run(line.read(kept))
+                self._progress.is_wanted = True
             except EOFError:
                 return
             try:

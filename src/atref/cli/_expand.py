@@ -9,6 +9,7 @@ from atref import Expansion
 from atref._text import harmless
 from atref.cli import _options
 from atref.cli._input import read_input
+from atref.cli._progress import IndexProgress
 
 _FORMATS = ["text", "json", "openai", "openai-responses", "anthropic", "gemini"]
 _LOSSES = ("cut", "dropped", "refused")
@@ -18,17 +19,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="the prompt; - or nothing reads it from stdin")
     _options.add_settings(parser)
+    add("--question", metavar="TEXT", help="choose what stays by this, in place of the prompt's own words")
     add("--format", choices=_FORMATS, default="text", help="plain text, the full result, or an API's messages")
     add("--strict", action="store_true", help="if anything is cut, dropped or refused, print nothing and exit 1")
     add("--quiet", action="store_true", help="print no receipt")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments) as workspace:
+    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
         if arguments.format == "text":
             workspace.configure(replace(workspace.settings, images=False))
         given = read_input(arguments.text, workspace)
-        result = workspace.expand(given.text, attachments=given.attachments)
+        result = workspace.expand(given.text, attachments=given.attachments, question=arguments.question)
     failed = arguments.strict and any(source.status in _LOSSES for source in result.sources)
     try:
         if not failed:

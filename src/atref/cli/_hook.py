@@ -76,7 +76,7 @@ def _output(argv: Sequence[str]) -> str:
 
     cwd = call.get("cwd") or os.getcwd()
     arguments.root = _options.roots(arguments.root, cwd)
-    answered = answer(arguments.host, prompt, cwd, _options.workspace(arguments))
+    answered = answer(arguments.host, prompt, cwd, _options.workspace(arguments), _options.cache_folder())
     return json.dumps(answered) + "\n" if answered else ""
 
 

@@ -4,12 +4,13 @@ import argparse
 import os
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from atref import Settings, Workspace
 
-_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "model", "base_url")
+_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "model", "base_url")
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--allow-file", action="append", metavar="GLOB", help="read these though denied or outside; repeatable")
     add("--allow-host", action="append", metavar="HOST[:PORT]", help="fetch from this private host; repeatable")
     add("--offline", action="store_true", default=None, help="refuse every URL")
+    add("--no-focus", dest="focus", action="store_false", default=None, help="cut by position, not by the question")
     add("--encoding", metavar="NAME", help="read files in this encoding instead of detecting it")
     add("--lang", choices=["en", "zh"], help="the language of messages (default: the locale's)")
 
@@ -96,9 +98,9 @@ def _for_an_agent(stored: Settings, folders: list[str]) -> str:
     return stored.mode if "mode" in Settings.origins(folders[0]) else "auto"
 
 
-def workspace(arguments: argparse.Namespace) -> Workspace:
+def workspace(arguments: argparse.Namespace, on_index: Callable[[int, int], object] | None = None) -> Workspace:
     folders = roots(arguments.root)
-    return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder())
+    return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder(), on_index=on_index)
 
 
 def cache_folder() -> str:

@@ -17,12 +17,18 @@ class Adapter:
         self._on_receipt = on_receipt
         self._fetch_urls = fetch_urls
 
-    def before(self, texts: Sequence[str]) -> list[str | Image]:
-        """What to put before a user's message with these texts. Nothing, if it has a context already."""
-        return self._parts(self.workspace.expand(_scanned(texts), settings=self._settings))
+    def before(self, texts: Sequence[str], earlier: Sequence[str]) -> list[str | Image]:
+        """What to put before a user's message with these texts. Nothing, if it has a context already.
 
-    async def abefore(self, texts: Sequence[str]) -> list[str | Image]:
-        return self._parts(await self.workspace.aexpand(_scanned(texts), settings=self._settings))
+        `earlier` are the texts of the user's message before it, which a follow-up such as "and why?" leans on.
+        """
+        text = _scanned(texts)
+        return self._parts(self.workspace.expand(text, settings=self._settings, question=_question(text, earlier)))
+
+    async def abefore(self, texts: Sequence[str], earlier: Sequence[str]) -> list[str | Image]:
+        text = _scanned(texts)
+        result = await self.workspace.aexpand(text, settings=self._settings, question=_question(text, earlier))
+        return self._parts(result)
 
     @property
     def _settings(self) -> Settings:
@@ -33,6 +39,10 @@ class Adapter:
         if result.mentions and self._on_receipt:
             self._on_receipt(result)
         return [result.context, *(one.image for one in result.sources if one.image)] if result.context else []
+
+
+def _question(text: str, earlier: Sequence[str]) -> list[str]:
+    return [text, *(one for one in earlier if not is_context(one))]
 
 
 def _scanned(texts: Sequence[str]) -> str:

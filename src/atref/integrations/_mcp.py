@@ -39,6 +39,8 @@ def server(workspace: Workspace) -> MCPServer:
         """Get all that the @ mentions in a user's message point at, within a budget of tokens.
 
         Like @file, @file:10-40, @file#Class.method, @doc.pdf#page=3-5, @app.log#/text/, @dir/, @**/*.py, @git:diff.
+        Of what does not fit you get the passages that match the rest of the text. So to find something without knowing
+        its file, ask: "@codebase where are failed uploads retried?", in words that the code is likely to use.
         """
         with answering():
             result = await workspace.aexpand(text, mode=mode, budget=budget and min(budget, settings.budget))

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeGuard
 
 from atref import Image
 from atref._chat import tools as _tools
@@ -32,18 +32,30 @@ class Mentions(AgentMiddleware):
         self.tools = [tool(_tools.read_tool(self._adapter.workspace))] if read_tool else []
 
     def before_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
-        return {"messages": [_with(self._adapter.before(_texts(message)), message) for message in _new(state)]}
+        earlier = _earlier(state)
+        return {"messages": [_with(self._adapter.before(_texts(one), earlier), one) for one in _new(state)]}
 
     async def abefore_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
-        return {"messages": [_with(await self._adapter.abefore(_texts(message)), message) for message in _new(state)]}
+        earlier = _earlier(state)
+        return {"messages": [_with(await self._adapter.abefore(_texts(one), earlier), one) for one in _new(state)]}
+
+
+def _earlier(state: AgentState[Any]) -> list[str]:
+    """The texts of the last message of the user's that was answered."""
+    theirs = [message for message in state["messages"] if _is_the_users(message)]
+    answered = theirs[: len(theirs) - len(_new(state))]
+    return _texts(answered[-1]) if answered else []
+
+
+def _is_the_users(message: object) -> TypeGuard[HumanMessage]:
+    """A summary is a `HumanMessage` too, and a model wrote it."""
+    return isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
 
 
 def _new(state: AgentState[Any]) -> list[HumanMessage]:
-    """The user's messages since the last reply. A summary is a `HumanMessage` too, and a model wrote it."""
+    """The user's messages since the last reply."""
     unanswered = takewhile(lambda message: message.type in ("human", "system"), reversed(state["messages"]))
-    return [one for one in unanswered if isinstance(one, HumanMessage) and "lc_source" not in one.additional_kwargs][
-        ::-1
-    ]
+    return [one for one in unanswered if _is_the_users(one)][::-1]
 
 
 def _texts(message: HumanMessage) -> list[str]:

@@ -12,6 +12,7 @@ from atref._chat.conversation import Conversation
 from atref.terminal._pasted import Pasted
 
 _POLL_S = 0.1
+_PROGRESS_S = 0.3
 _PAUSE_BEFORE_PREVIEW_S = 0.08
 
 
@@ -80,7 +81,10 @@ class Draft:
                 continue
             self._previewing = asyncio.create_task(self.conversation.preview(self.buffer.text, self.pasted.spans))
             try:
-                await asyncio.wait([self._previewing])
+                while not self._previewing.done():
+                    await asyncio.wait([self._previewing], timeout=_PROGRESS_S)
+                    if self.conversation.workspace.indexing:
+                        redraw()
             finally:
                 self._previewing.cancel()
             if not self._previewing.cancelled():

@@ -97,6 +97,8 @@ def _bar(draft: Draft) -> StyleAndTextTuples:
     settings, preview = draft.conversation.workspace.settings, draft.preview
     key = "cost_in_chars" if settings.counter == "chars" else "cost"
     cost = say(key, used=preview.budget.used if preview else 0, limit=settings.budget)
+    if indexing := draft.conversation.workspace.indexing:
+        cost = say("indexing_words", done=indexing[0], total=indexing[1])
     parts = [_worded(part, draft) for part in (cost, settings.mode, settings.model or say("model_unset"))]
     bar: StyleAndTextTuples = [("class:quiet", "  " + visible(" · ".join(parts)))]
     problem = (

@@ -75,6 +75,12 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         previewing = chats.of(space, draft.conversation).preview(draft.text, draft.pasted)
         return _views.preview(await _while_awaited(previewing, request), space.settings.enabled)
 
+    @api.get("/{workspace}/indexing")
+    async def indexing(space: Found) -> wire.Indexing | None:
+        """How far the index is that a preview or a turn is waiting for."""
+        progress = space.indexing
+        return wire.Indexing(done=progress[0], total=progress[1]) if progress else None
+
     @api.post("/{workspace}/expand")
     async def expand(space: Found, draft: wire.Draft) -> wire.Expansion:
         result = await chats.of(space, draft.conversation).expand(draft.text, draft.pasted)

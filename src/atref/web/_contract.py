@@ -100,6 +100,11 @@ class Cost(_Out):
     counter: str
 
 
+class Indexing(_Out):
+    done: int
+    total: int
+
+
 class Preview(_Out):
     enabled: bool
     mode: Mode

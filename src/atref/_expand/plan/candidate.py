@@ -1,13 +1,14 @@
 """One source while it is being planned: it loads when it must, and offers each form that the mode allows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from atref._errors import Refusal
+from atref._expand.focus.focus import Focus
 from atref._expand.load import Loaded, Loader
 from atref._expand.plan.budget import Claim
-from atref._expand.plan.forms import Forms, longest_fitting
+from atref._expand.plan.forms import Forms, longest_fitting, most_that_fits
 from atref._expand.plan.outcome import Outcome
 from atref._formats.document import Document, Picture, Text, Unreadable
 from atref._formats.oversized import Oversized
@@ -26,14 +27,20 @@ _MISSES = ("no_symbol", "no_match", "bad_range")
 
 
 class Candidate:
-    def __init__(self, found: Found, tier: Tier, forms: Forms, loader: Loader, is_pending: bool = False) -> None:
+    def __init__(
+        self, found: Found, tier: Tier, forms: Forms, loader: Loader, focus: Focus | None, is_pending: bool = False
+    ) -> None:
         self.found = found
         self.tier: Tier = tier
         self.loaded: Loaded | None = None
         self._forms = forms
         self._loader = loader
+        self._focus = focus
         self._is_pending = is_pending
         self._cuts: dict[int, Outcome] = {}
+        # Whether `best` is only as much as the budget could hold of something larger.
+        self.overflows = False
+        self._is_settled = False
 
     @property
     def ref(self) -> Ref:
@@ -63,9 +70,21 @@ class Candidate:
 
     @property
     def has_choice(self) -> bool:
-        """Whether, in `auto`, it gives way to an outline or a marker. A search is cut instead: no agent can redo it."""
+        """Whether, in `auto`, it gives way to an outline or a marker.
+
+        A search is cut instead, since no agent can redo it. So is a named source that has something better to give.
+        """
         is_search = isinstance(self.document, Text) and self.document.is_useful_in_part and self.ref.selector
-        return self._is_left_to_the_agent and not is_search
+        return self._is_left_to_the_agent and not is_search and not (self.tier == "named" and self._stand_in)
+
+    @property
+    def is_unchanged(self) -> bool:
+        may_be_seen = bool(self._forms.seen) and isinstance(self.document, Text)
+        return self._is_settled or (may_be_seen and self.best.reason == "unchanged")
+
+    def without_content(self) -> "Candidate":
+        """For a second row under the same name."""
+        return Candidate(Found(self.ref), self.tier, self._forms, self._loader, None)
 
     def load(self) -> None:
         if self.needs_loading:
@@ -88,6 +107,8 @@ class Candidate:
         if isinstance(document, Text):
             return self._whole(document)
         assert isinstance(document, Unreadable)
+        if isinstance(document, Oversized) and self._stand_in:
+            return self._most_of_the_stand_in()
         if self._is_left_to_the_agent and document.refusal.reason in _LEFT_TO_THE_AGENT:
             return forms.marker(self.ref, document.refusal)
         return forms.note("refused", self.ref, document.refusal)
@@ -119,31 +140,48 @@ class Candidate:
         return [self._forms.unless_seen(self.ref, outline._replace(reason="budget")) for outline in written]
 
     def claim(self, form: Outcome) -> Claim:
-        can_be_cut = form.status in ("whole", "cut") and isinstance(self.document, Text) and not self.has_choice
+        is_named = self.tier == "named"
+        has_text = isinstance(self.document, Text | Oversized) and form.status in ("whole", "cut", "outline")
         # A derived source is never cut below half the budget.
-        if not can_be_cut or (self.tier == "derived" and form.size <= self._forms.budget // 2):
-            return Claim(form.size, form.size, self.tier == "named")
-        return Claim(form.size, min(form.size, self._stub.size), self.tier == "named")
+        if not has_text or self.has_choice or (not is_named and form.size <= self._forms.budget // 2):
+            return Claim(form.size, form.size, is_named)
+        size = self._forms.budget + 1 if self.overflows else form.size
+        return Claim(size, min(form.size, self._stub.size), is_named)
 
     def cut(self, room: int) -> Outcome:
+        """Its passages or its digest if it has those, and else its two ends."""
         if room not in self._cuts:
-            whole = len(self.best.text), self.best.size
-            self._cuts[room] = longest_fitting(self._cutter, (_STUB_CHARS, self._stub), whole, room)
+            least = _STUB_CHARS, self._stub
+            if self._stand_in:
+                self._cuts[room] = most_that_fits(self._less, least, self._stand_in.size, room)
+            else:
+                self._cuts[room] = longest_fitting(self._less, least, (len(self.best.text), self.best.size), room)
         return self._cuts[room]
 
-    def settle_if_seen(self, form: Outcome) -> bool:
-        """Where the model has this very cut already, that is all that the source needs from now on."""
-        unchanged = self._forms.unless_seen(self.ref, form) if form.status == "cut" else form
-        if unchanged is not form:
-            self.best = unchanged
-        return unchanged is not form
+    @property
+    def has_a_stand_in(self) -> bool:
+        return self._stand_in is not None
+
+    def needs_no_more(self, form: Outcome) -> bool:
+        """Whether this is all of its digest, or every passage that is worth sending, so that more room is no use."""
+        return form in self._cuts.values() and form is not self.best and self._is_all_of_the_stand_in(form)
+
+    def settle(self, form: Outcome) -> None:
+        """Makes a lesser form its best, so that the room that it does not use is free for others."""
+        self.best, self.overflows = form, False
+        self._is_settled = form.reason == "unchanged"
+
+    def describe(self, read: Document) -> None:
+        """What is too large to load shows its encoding only once it is read."""
+        if self.loaded and isinstance(self.document, Oversized):
+            described = replace(self.document, encoding=read.encoding, remarks=read.remarks)
+            self.loaded = self.loaded._replace(document=described)
 
     def _definitions(self) -> Sequence[Definition]:
         document = self.document
-        if self.loaded and isinstance(document, Oversized):
-            lines = document.read()
-            described = replace(document, encoding=lines.encoding, remarks=lines.remarks)
-            self.loaded, document = self.loaded._replace(document=described), lines
+        if isinstance(document, Oversized):
+            document = document.read()
+            self.describe(document)
         return document.definitions() if document else ()
 
     @property
@@ -159,22 +197,56 @@ class Candidate:
         return self._forms.marker(self.ref, Refusal("budget", say("marked")))
 
     @cached_property
-    def _stub(self) -> Outcome:
-        return self._cutter(_STUB_CHARS)
+    def _stand_in(self) -> Text | None:
+        """What gives more than its two ends do. The passages of a derived source are chosen with its family's."""
+        document = self.document
+        if self._focus is None or document is None or isinstance(document, Picture):
+            return None
+        try:
+            with self._loader.working():
+                chosen = self._focus.passages_of(document, self.ref) if self.tier == "named" else None
+                found = chosen or document.digest()
+        except Refusal:
+            return None
+        if found and isinstance(document, Oversized):
+            self.describe(chosen or (document.blank() if document.blank else found))
+        return found
 
-    @property
-    def _cutter(self) -> Callable[[int], Outcome]:
-        text = self.document
+    @cached_property
+    def _stub(self) -> Outcome:
+        return self._less(_STUB_CHARS)
+
+    def _less(self, keep: int) -> Outcome:
+        text = self._stand_in or self.document
         assert isinstance(text, Text)
-        return lambda keep: self._forms.content("cut", self.kind, self.ref, text.cut(keep))._replace(reason="budget")
+        return self._forms.content(text.status_of_a_part, self.kind, self.ref, text.cut(keep))._replace(reason="budget")
+
+    def _is_all_of_the_stand_in(self, form: Outcome) -> bool:
+        stand_in = self._stand_in
+        # Only what is small can be, which spares writing out all the passages of a book.
+        is_small = stand_in is not None and form.size < self._forms.room * 0.9
+        return (
+            is_small
+            and stand_in is not None
+            and form.text == self._less(min(stand_in.size, 4 * len(form.text) + 9999)).text
+        )
+
+    def _most_of_the_stand_in(self) -> Outcome:
+        most = self.cut(self._forms.room)
+        self.overflows = not self._is_all_of_the_stand_in(most)
+        return most
 
     def _whole(self, text: Text) -> Outcome:
         forms, excerpt = self._forms, text.whole()
+        if text.status_of_a_part == "outline":
+            return forms.unless_seen(self.ref, forms.content("outline", self.kind, self.ref, excerpt))
         whole = forms.content("whole", self.kind, self.ref, excerpt)
         if excerpt.partial:
             whole = whole._replace(status="cut", reason="too_large")
         whole = forms.unless_seen(self.ref, whole)
         if whole.size <= TOO_LARGE * forms.budget or text.is_useful_in_part or self._is_left_to_the_agent:
             return whole
+        if self._stand_in:
+            return self._most_of_the_stand_in()
         message = say("tenfold", size=whole.size, budget=forms.budget, next=text.how_to_narrow)
         return forms.note("refused", self.ref, Refusal("too_large", message))

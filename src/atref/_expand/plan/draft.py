@@ -26,9 +26,11 @@ class Draft:
     names_size: int = 0
     # The families of which a limit on reading, and not the budget, kept children out.
     unread: set[Family] = field(default_factory=set)
+    # The question has chosen what stays, and more is there than fits.
+    is_chosen: bool = False
 
     def copy(self) -> "Draft":
-        return Draft(dict(self.forms), dict(self.names), self.names_size, set(self.unread))
+        return Draft(dict(self.forms), dict(self.names), self.names_size, set(self.unread), self.is_chosen)
 
 
 class Spender:
@@ -67,13 +69,22 @@ class Spender:
             if not is_named and patience.limit is not None and passed_over > patience.limit:
                 return
 
+    def name(self, family: Family, name_room: int) -> None:
+        """Names the children that have no form, in order, until there is no room for one."""
+        for child in family:
+            is_unsent = child not in self.draft.forms and not child.found.refusal and not child.is_miss
+            if is_unsent and not self._name(child, family, name_room):
+                return
+
     def upgrade(self, candidates: Iterable[Candidate], out_of: int) -> None:
         """For `auto`. Going in order, gives content where it fits, then short outlines, then fuller ones.
 
         `out_of` is how many sources there are, with those that were dropped.
         """
         forms = self.draft.forms
-        free = [one for one in candidates if one in forms and not forms[one].is_note and one.has_choice]
+        free = [
+            one for one in candidates if one in forms and forms[one].status in ("marker", "outline") and one.has_choice
+        ]
         for step in (_content, _short_outline, _fuller_outlines):
             patience = self._patience(out_of, by_size=step is _content and not self._forms.seen)
             for candidate in free:

@@ -1,6 +1,7 @@
 """The children of a glob or a diff. They are pulled one at a time, so a huge family costs only what is looked at."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import count
 
 from atref._expand.plan.candidate import Candidate
@@ -14,21 +15,44 @@ class Family:
     def __init__(self, parent: Candidate, children: Sequence[Found], adopt: Adopt) -> None:
         self.parent = parent
         self.size = len(children)
+        self.children = children
         self.pulled: list[Candidate] = []
-        self._children = children
+        # Whether the question has put the children in order, and what ranking them had to leave out.
+        self.is_ranked = False
+        self.remark = ""
         self._adopt = adopt
+        self._adopted: dict[int, Candidate | None] = {}
         self._next = 0
         self._is_member: dict[Candidate, bool] = {}
         self._pulled: set[Candidate] = set()
 
     @property
     def shares_a_row(self) -> bool:
-        """With no content of its own, the parent's row stands for all the children that are not sent."""
-        return self.parent.document is None
+        """Whether one row stands for all the children that are not sent. A diff lists them, unless it was ranked."""
+        return self.parent.document is None or self.is_ranked
+
+    @cached_property
+    def rest(self) -> Candidate:
+        """Whose row that is."""
+        return self.parent if self.parent.document is None else self.parent.without_content()
 
     @property
     def unpulled(self) -> int:
-        return self.size - self._next
+        return self.size - len(self._adopted)
+
+    def at(self, index: int) -> Candidate | None:
+        """Pulls a child out of turn."""
+        if index not in self._adopted:
+            child = self._adopted[index] = self._adopt(self.children[index])
+            # Two links can lead to one file.
+            if child and child not in self._pulled:
+                self._pulled.add(child)
+                self.pulled.append(child)
+        return self._adopted[index]
+
+    def put_first(self, best: Iterable[Candidate]) -> None:
+        self.pulled = list(dict.fromkeys([*(child for child in best if child in self._pulled), *self.pulled]))
+        self.is_ranked = True
 
     def __iter__(self) -> Iterator[Candidate]:
         for index in count():
@@ -41,16 +65,12 @@ class Family:
         others = [one for one in candidates if one not in self._pulled] if self.unpulled else []
         for one in others:
             if one not in self._is_member:
-                self._is_member[one] = one.found in self._children
+                self._is_member[one] = one.found in self.children
         return [one for one in others if self._is_member[one]]
 
     def _pull(self) -> bool:
-        while self.unpulled:
+        before = len(self.pulled)
+        while self._next < self.size and len(self.pulled) == before:
+            self.at(self._next)
             self._next += 1
-            child = self._adopt(self._children[self._next - 1])
-            # Two links can lead to one file.
-            if child and child not in self._pulled:
-                self._pulled.add(child)
-                self.pulled.append(child)
-                return True
-        return False
+        return len(self.pulled) > before

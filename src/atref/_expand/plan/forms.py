@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
+from typing import Protocol, TypeVar
 
 from atref._errors import Refusal
 from atref._expand import context
@@ -15,6 +16,16 @@ from atref._wording import say
 
 _SEARCH_STEPS = 8
 _REMEMBERED = 16
+# A little more than a token of code takes, so that the first try is most often just too long.
+_CHARS_TO_TRY = 5
+
+
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+Made = TypeVar("Made", bound=_Sized)
 
 
 class Forms:
@@ -36,6 +47,11 @@ class Forms:
 
     def line_size(self, text: str) -> int:
         return self.count(text + "\n") if text else 0
+
+    @cached_property
+    def room(self) -> int:
+        """The budget without the envelope."""
+        return self.budget - self.count(context.envelope([""]))
 
     @cached_property
     def smallest(self) -> int:
@@ -78,20 +94,31 @@ class Forms:
 
 
 def longest_fitting(
-    make: Callable[[int], Outcome], fitting: tuple[int, Outcome], too_long: tuple[int, int], room: int
-) -> Outcome:
+    make: Callable[[int], Made], fitting: tuple[int, Made], too_long: tuple[int, int], room: int
+) -> Made:
     """The longest `make(characters)` that fits, to within a hundredth. Size grows almost in step with length.
 
-    `fitting` is a length with its outcome, and `too_long` is a length with its size.
+    `fitting` is a length with what it makes, and `too_long` is a length with its size.
     """
     (low, best), (high, high_size) = fitting, too_long
     for _ in range(_SEARCH_STEPS):
-        if high - low < 2 or room - best.size <= room // 100:
+        if high - low < 2 or room - best.size <= room // 100 or high_size <= best.size:
             break
         keep = low + max(1, (high - low) * (room - room // 200 - best.size) // (high_size - best.size))
-        outcome = make(keep)
-        if outcome.size <= room:
-            low, best = keep, outcome
+        made = make(keep)
+        if made.size <= room:
+            low, best = keep, made
         else:
-            high, high_size = keep, outcome.size
+            high, high_size = keep, made.size
     return best
+
+
+def most_that_fits(make: Callable[[int], Made], fitting: tuple[int, Made], most: int, room: int) -> Made:
+    """`longest_fitting` where no length is known to be too long. Past `most` there is nothing more to make."""
+    keep = max(fitting[0] + 1, _CHARS_TO_TRY * room)
+    while fitting[0] < most:
+        made = make(min(keep, most))
+        if made.size > room:
+            return longest_fitting(make, fitting, (min(keep, most), made.size), room)
+        fitting, keep = (keep, made), 2 * keep
+    return fitting[1]

@@ -75,9 +75,9 @@ def _family_rows(family: Family, draft: Draft, forms: Forms) -> Rows:
     missed = say("misses", count=len(misses), selector=parent.ref.selector_text) if misses else ""
     first_sent = next((child for child, outcome in rows.items() if not outcome.is_note), None)
     if unsent:
-        why = _why_unsent(first_unsent, unsent, unsent + len(rows), family in draft.unread)
+        why = _why_unsent(first_unsent, unsent, unsent + len(rows), family in draft.unread, family.is_ranked)
         note = forms.note("dropped", parent.ref, why, unsent)
-        rows[parent] = note._replace(message=joined([why.message, missed]), files=unsent)
+        rows[family.rest] = note._replace(message=joined([why.message, missed, family.remark]), files=unsent)
     elif first_sent and misses:
         rows[first_sent] = rows[first_sent]._replace(message=joined([rows[first_sent].message, missed]))
     elif misses:
@@ -97,11 +97,14 @@ def _no_room() -> Refusal:
     return Refusal("budget", joined([say("dropped"), say("rule_2")]))
 
 
-def _why_unsent(first: list[Candidate], count: int, total: int, is_unread: bool) -> Refusal:
+def _why_unsent(first: list[Candidate], count: int, total: int, is_unread: bool, is_ranked: bool) -> Refusal:
     names = [clip(child.ref.target, _MAX_NAME) for child in first] + (["…"] if count > len(first) else [])
     if is_unread:
         return Refusal("too_large", say("files_unread", count=count, total=total, names=", ".join(names)))
-    return Refusal("budget", say("files_dropped", count=count, total=total, names=", ".join(names)))
+    return Refusal(
+        "budget",
+        say("files_not_chosen" if is_ranked else "files_dropped", count=count, total=total, names=", ".join(names)),
+    )
 
 
 def _none_found(parent: Candidate, misses: list[Candidate]) -> Refusal:

@@ -1,12 +1,12 @@
 """Fits the sources into the budget, and proves it on the context as rendered, since no tokenizer's counts add up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._expand import context
 from atref._expand.load import Loader
-from atref._expand.plan.budget import Share, allot
+from atref._expand.plan.budget import Claim, Share, allot
 from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.draft import Draft, Spender
 from atref._expand.plan.family import Family
@@ -15,17 +15,27 @@ from atref._expand.plan.layout import Layout, layouts
 from atref._expand.plan.outcome import Outcome
 from atref._expand.plan.roster import Roster
 from atref._limits import Limits
+from atref._syntax.selectors import Search
 from atref._wording import joined, say
+
+if TYPE_CHECKING:
+    from atref._expand.focus.shortlist import Ranker
+    from atref._expand.plan.pool import Pool
 
 # Notes get room of their own up to this part of the budget. Past it, a count of them does.
 _NOTES_PART = 4
 # Up to this part of the budget, the name of a file that did not fit comes before a later, smaller file.
 _NAMES_PART = 20
+# And up to this part, the name of a file comes before the last of the passages that the question chose.
+_NAMES_PART_IN_FOCUS = 50
 _ATTEMPTS = 4
 
 
 class Planner:
-    def __init__(self, roster: Roster, forms: Forms, loader: Loader, limits: Limits) -> None:
+    def __init__(
+        self, roster: Roster, forms: Forms, loader: Loader, limits: Limits, ranker: Callable[[], "Ranker"]
+    ) -> None:
+        self._ranker = ranker
         self._roster = roster
         self._forms = forms
         self._loader = loader
@@ -41,12 +51,41 @@ class Planner:
     def _named(self) -> list[Candidate]:
         return [one for one in self._roster.mentioned() if one.is_a_source]
 
+    @cached_property
+    def _pool(self) -> "Pool | None":
+        """The children's passages, if the question can choose among them. A search keeps its own rule."""
+        focus = self._roster.focus
+        families = [
+            family
+            for family in self._families
+            if not isinstance(family.parent.ref.selector, Search)
+            # In `reference` a glob's files are not read, and a diff's are.
+            and (self._forms.mode != "reference" or family.parent.document)
+        ]
+        if not (families and focus and focus.question):
+            return None
+        from atref._expand.plan.pool import pooled
+
+        return pooled(focus.question, families, self._ranker(), self._forms, self._loader)
+
     def plan(self) -> Layout:
         while True:
             layout = self._topped_up(self._everything() or self._shared_out())
-            # Only now is it known which cuts the model has already. Their room is then free for others.
-            if not [one for one, outcome in layout.rows.items() if one.settle_if_seen(outcome)]:
+            if not self._settle(layout):
                 return layout
+
+    def _settle(self, layout: Layout) -> bool:
+        """Only a finished layout shows which sources need less than their share. Returns whether any did."""
+        cuts = {one: form for one, form in layout.rows.items() if form.status in ("cut", "outline")}
+        seen = {one: self._forms.unless_seen(one.ref, form) for one, form in cuts.items()}
+        settling = {one: form for one, form in seen.items() if form is not cuts[one]}
+        if not settling and len(layout.rows) > 1:
+            # The larger half goes first, since the room that they free may let the others go whole.
+            modest = sorted((one for one in cuts if one.needs_no_more(cuts[one])), key=lambda one: -one.best.size)
+            settling = {one: cuts[one] for one in modest[: (len(modest) + 1) // 2]}
+        for candidate, form in settling.items():
+            candidate.settle(form)
+        return bool(settling)
 
     def _everything(self) -> Layout | None:
         """Every source at its best, if that fits. It stops reading as soon as that is out of the question."""
@@ -61,7 +100,7 @@ class Planner:
             if candidate not in draft.forms and not (candidate.tier == "derived" and candidate.is_miss):
                 draft.forms[candidate] = best
                 size += 0 if best.is_note else best.size - rounding
-            if size > self._budget:
+            if size > self._budget or (candidate.overflows and self._families):
                 return None
         return self._first_to_fit(self._layouts(draft))
 
@@ -74,10 +113,11 @@ class Planner:
 
     def _shared_out(self) -> Layout:
         """Shares out the room, measures, and shares out less for as long as the result is over the budget."""
-        room = self._budget - self._forms.count(context.envelope([""]))
+        room = self._forms.room
         named = {one: one.best for one in self._named}
         needed = sum(best.size for best in named.values() if not best.is_note)
-        named_only = self._first_to_fit(self._layouts(Draft(named)))
+        overflows = any(one.overflows for one in named)
+        named_only = None if overflows else self._first_to_fit(self._layouts(Draft(named)))
         if named_only:
             room = max(room, needed)
         reserve = squeeze = 0
@@ -108,11 +148,33 @@ class Planner:
         whole = sum(claim.size for claim in claims)
         taken = whole if whole <= room else sum(claim.under(self._half) for claim in claims)
         spender = self._spender(draft, room - reserve - taken)
+        if self._pool:
+            if whole > room:
+                # Whoever asks about a glob wants an answer from it too, so it shares with the named on equal terms.
+                *_, share = allot([*claims, Claim(room, 0, True)], room, self._half, reserve)
+                spender.spare = share.size or 0
+            return self._shared_with_the_pool(self._pool, spender, room, reserve)
         spender.owed = whole - taken
         self._spend_on_derived(spender, self._budget // _NAMES_PART, self._half)
 
         sent = {one: form for one, form in draft.forms.items() if not form.is_note}
-        shares = allot([one.claim(form) for one, form in sent.items()], room, self._half, reserve + draft.names_size)
+        return self._cut_to_fit(draft, sent, room, reserve + draft.names_size)
+
+    def _shared_with_the_pool(self, pool: "Pool", spender: Spender, room: int, reserve: int) -> Draft:
+        draft = spender.draft
+        named = {one: form for one, form in draft.forms.items() if not form.is_note}
+        name_room = min(self._budget // _NAMES_PART_IN_FOCUS, max(0, spender.spare) // 10)
+        filling = pool.fill(spender.spare - name_room)
+        draft.forms |= filling.forms
+        draft.is_chosen = not filling.is_all
+        spender.spare -= filling.size
+        for family in self._families:
+            if family.is_ranked:
+                spender.name(family, name_room)
+        return self._cut_to_fit(draft, named, room - filling.size - draft.names_size, reserve)
+
+    def _cut_to_fit(self, draft: Draft, sent: dict[Candidate, Outcome], room: int, reserve: int) -> Draft:
+        shares = allot([one.claim(form) for one, form in sent.items()], room, self._half, reserve)
         for (candidate, form), share in zip(sent.items(), shares, strict=True):
             if share.size is None and candidate.tier == "derived":
                 del draft.forms[candidate]
@@ -127,7 +189,7 @@ class Planner:
         if share.size is None:
             return self._forms.note("dropped", candidate.ref, Refusal("budget", joined([say("dropped"), rule])))
         cut = candidate.cut(share.size)
-        return cut._replace(message=joined([cut.message, rule]))
+        return cut if candidate.has_a_stand_in else cut._replace(message=joined([cut.message, rule]))
 
     def _topped_up(self, layout: Layout) -> Layout:
         """The parts add up to a little more than the whole. What that leaves over goes to whatever it can hold."""
@@ -137,7 +199,10 @@ class Planner:
             self._upgrade_named(spender)
             self._spend_on_derived(spender, name_room=0)
             for family in self._families:
-                spender.admit(family, name_room=self._budget)
+                if family.is_ranked:
+                    spender.name(family, self._budget)
+                else:
+                    spender.admit(family, name_room=self._budget)
             if spender.draft == layout.draft:
                 break
             # The notes must not shrink for it.
@@ -154,7 +219,8 @@ class Planner:
 
     def _spend_on_derived(self, spender: Spender, name_room: int, ceiling: int | None = None) -> None:
         for family in self._families:
-            spender.admit(family, name_room, ceiling)
+            if not (family.is_ranked and spender.draft.is_chosen):
+                spender.admit(family, name_room, ceiling)
         derived = [one for one in spender.draft.forms if one.tier == "derived"]
         spender.upgrade(derived, sum(family.size for family in self._families))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from atref._expand.focus.focus import Focus
 from atref._expand.load import Loader
 from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.family import Family
@@ -13,7 +14,8 @@ from atref._limits import Deadline, Steps, Work
 
 
 class Roster:
-    def __init__(self, forms: Forms, policy: Policy, loader: Loader, work: Work) -> None:
+    def __init__(self, forms: Forms, policy: Policy, loader: Loader, work: Work, focus: Focus | None) -> None:
+        self.focus = focus
         self._forms = forms
         self._policy = policy
         self._loader = loader
@@ -65,7 +67,7 @@ class Roster:
     def _vetted(self, found: Found, is_preview: bool = False) -> Candidate | None:
         vetted = self._policy.vetted(found, "named")
         is_pending = is_preview and found.ref.kind.is_remote
-        return Candidate(vetted, "named", self._forms, self._loader, is_pending) if vetted else None
+        return Candidate(vetted, "named", self._forms, self._loader, self.focus, is_pending) if vetted else None
 
     def _load(self, candidates: list[Candidate], remote_loader: Loader | None, deadline: Deadline) -> None:
         remote = [one for one in candidates if one.needs_loading and one.found.ref.kind.is_remote]
@@ -91,5 +93,5 @@ class Roster:
             vetted = self._policy.vetted(found, "derived")
             if vetted is None:
                 return None
-            self._known[found.ref] = Candidate(vetted, "derived", self._forms, self._loader)
+            self._known[found.ref] = Candidate(vetted, "derived", self._forms, self._loader, self.focus)
         return self._known[found.ref]

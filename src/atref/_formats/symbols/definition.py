@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from atref._text import fold
 
+Role = Literal["function", "class", "value", "heading", "key"]
+
 
 class Definition(NamedTuple):
-    """`names` qualify it, outermost first. A `minor` one, such as a local function, stays out of outlines."""
+    """`names` qualify it, outermost first. A `minor` one, such as a local function, stays out of outlines.
+
+    `first` takes in the comments and decorators above it, and `header` is the line that has its name, if that differs.
+    """
 
     names: tuple[str, ...]
     first: int
@@ -16,7 +21,8 @@ class Definition(NamedTuple):
     label: str
     depth: int
     minor: bool = False
-    is_heading: bool = False
+    role: Role = "value"
+    header: int | None = None
 
 
 def sections(headings: Sequence[tuple[int, str, int]], end: int) -> list[Definition]:
@@ -28,6 +34,6 @@ def sections(headings: Sequence[tuple[int, str, int]], end: int) -> list[Definit
             index = unclosed.pop()[1]
             found[index] = found[index]._replace(last=line - 1)
         slug = "-".join(re.findall(r"\w+", fold(title)))
-        found.append(Definition((slug,), line, end, f"{'#' * level} {title}", len(unclosed), is_heading=True))
+        found.append(Definition((slug,), line, end, f"{'#' * level} {title}", len(unclosed), role="heading"))
         unclosed.append((level, len(found) - 1))
     return found

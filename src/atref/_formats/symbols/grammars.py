@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from atref._formats.failures import missing_extra
-from atref._formats.symbols.definition import Definition
+from atref._formats.symbols.definition import Definition, Role
 from atref._formats.symbols.python import MIN_OUTLINED_LINES
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ _WRAPPERS = (
 )
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "class")
 _FUNCTIONS = ("function", "def", "func", "fn", "method")
+_VALUES = ("value", "macro")
 # A node's position takes time in proportion to its column. Such lines are minified code or data, with nothing to name.
 _MAX_LINE = 10_000
 # Finding a node's parent takes time in proportion to its depth.
@@ -109,9 +110,11 @@ def definitions(language: str, lines: list[str]) -> list[Definition]:
         minor = is_local or (word == "value" and (bool(around) or last - first + 1 < MIN_OUTLINED_LINES))
         while first - 1 in preface_starts:
             first = preface_starts[first - 1]
-        label = ("" if word == "value" else word + " ") + ".".join(names)
+        label = ("" if word == "value" else word + " ") + ".".join(names) + _parameters(node)
+        role: Role = "function" if word in _FUNCTIONS else "value" if word in _VALUES else "class"
+        header = (node.field("name") or node).range().start.line + 1
         above = around[-1][1].names if around else ()
-        found.append(Definition((*above, *names), first, last, label, len(around), minor))
+        found.append(Definition((*above, *names), first, last, label, len(around), minor, role, header))
         around.append((place.end.index, found[-1], is_local or word in _FUNCTIONS))
     return found
 
@@ -143,6 +146,19 @@ def _names(node: "SgNode") -> list[str]:
     parts = re.findall(r"[\w$~]+", re.sub("<.*>", "", named.text()[:200]))
     skipped = ("prototype", "this", "module", "exports")
     return [*([owner.text()] if owner else []), *(part for part in parts[:-1] if part not in skipped), *parts[-1:]]
+
+
+def _parameters(node: "SgNode") -> str:
+    """As they are written, on one line. They stand in the node itself, in its value, or in a C declarator."""
+    inner: SgNode | None = node
+    for _ in range(3):
+        if inner is None:
+            break
+        if found := inner.field("parameters"):
+            text = " ".join(found.text()[:200].split())
+            return "" if text in ("()", "(void)") else text
+        inner = inner.field("declarator") or inner.field("value") or inner.field("right")
+    return ""
 
 
 def _wrapped(node: "SgNode") -> "SgNode":

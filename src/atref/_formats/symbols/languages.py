@@ -13,6 +13,9 @@ _ENDINGS = {
     "javascript": "js jsx mjs cjs",
     "typescript": "ts mts cts",
     "tsx": "tsx",
+    "json": "json jsonc jsonl ndjson geojson har",
+    "yaml": "yaml yml",
+    "toml": "toml",
     "go": "go",
     "rust": "rs",
     "java": "java",
@@ -30,7 +33,7 @@ def language_of(name: str, text: str) -> str | None:
 
 def definitions(language: str, text: str, max_lines: int) -> Sequence[Definition]:
     """Raises `Refusal` with the cause alone."""
-    from atref._formats.symbols import grammars, markdown, python
+    from atref._formats.symbols import data, grammars, markdown, python
 
     # Parsers end a line at a lone carriage return, and our numbering does not.
     lines = split_lines(text.replace("\r\n", "\n").replace("\r", " "))
@@ -38,6 +41,8 @@ def definitions(language: str, text: str, max_lines: int) -> Sequence[Definition
         raise Refusal("too_large", say("too_many_lines", limit=max_lines))
     if language == "markdown":
         return markdown.definitions(lines)
+    if language in ("yaml", "toml"):
+        return data.yaml_keys(lines) if language == "yaml" else data.toml_keys(lines)
     if language != "python":
         return grammars.definitions(language, lines)
     try:

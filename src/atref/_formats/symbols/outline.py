@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from atref._formats.digest import Digest, Part
 from atref._formats.document import Excerpt
 from atref._formats.lines import span
 from atref._formats.symbols.definition import Definition
 from atref._text import clip, visible
 from atref._wording import say
 
-_MAX_LABEL = 100
+_MAX_LABEL = 120
 _MAX_DEPTH = 5
 
 
@@ -18,7 +19,7 @@ def outlines(definitions: Sequence[Definition]) -> list[Excerpt]:
     depths = sorted({one.depth for one in listed}, reverse=True)
     return [
         Excerpt(
-            "\n".join(_row(one) for one in listed if one.depth <= depth),
+            "\n".join(row(one) for one in listed if one.depth <= depth),
             attributes=(("outline", "line ranges" if depth == depths[0] else "line ranges, outer levels only"),),
             message=say("outlined"),
         )
@@ -26,5 +27,11 @@ def outlines(definitions: Sequence[Definition]) -> list[Excerpt]:
     ]
 
 
-def _row(one: Definition) -> str:
+def outline(definitions: Sequence[Definition]) -> Digest | None:
+    """The outline that was asked for. Its deepest entries are the first to give way."""
+    parts = [Part(one.depth, row(one)) for one in definitions if not one.minor and one.depth <= _MAX_DEPTH]
+    return Digest(parts, "line ranges", say("outline", count=len(parts))) if parts else None
+
+
+def row(one: Definition) -> str:
     return f"{span(one.first, one.last)}{' ' * (1 + one.depth)}{visible(clip(one.label, _MAX_LABEL))}"

@@ -37,25 +37,29 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
         parse=lambda: [one for one in known if one.first in inside],
         selector=Symbol(symbol.sigil + name, symbol.sigil, name),
         how_to_narrow=say("narrow_selection"),
+        stream=None,
     )
     return picked.remarking(say("definitions", count=len(spans))) if len(spans) > 1 else picked
 
 
 def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
-    """False if it is certain, without parsing, that the text lacks the name. A heading's name is not literal."""
+    """False if it is certain, without parsing, that the text lacks the name. Headings and indexes are not literal."""
     folded = fold(text)
     last_names = (re.split(r"\.|::", name)[-1] for name in symbol.shortenings())
-    return language == "markdown" or any(fold(name) in folded for name in last_names)
+    return language in ("markdown", "json", "yaml", "toml") or any(fold(name) in folded for name in last_names)
 
 
 def _named(name: str, known: Sequence[Definition]) -> list[Definition]:
-    if known and known[0].is_heading:
+    if known and known[0].role == "heading":
         wanted = _letters(name)
         # `#install` also finds "2.1 Install" and `#安装` finds "二、安装".
         return [one for one in known if _letters(one.names[0]) == wanted] or [
             one for one in known if _letters(re.sub(r"^(?:[\d一二三四五六七八九十]+-)+", "", one.names[0])) == wanted
         ]
     names = tuple(re.split(r"\.|::", name))
+    # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
+    if exact := [one for one in known if one.role == "key" and one.names == names]:
+        return exact
     folded = tuple(map(fold, names))
     return [one for one in known if one.names[-len(names) :] == names] or [
         one for one in known if tuple(map(fold, one.names[-len(names) :])) == folded

@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 
-from atref._formats.symbols.definition import Definition
+from atref._formats.symbols.definition import Definition, Role
 
 # A short constant is quicker to guess than to list.
 MIN_OUTLINED_LINES = 5
@@ -23,12 +23,13 @@ def definitions(lines: list[str]) -> list[Definition]:
 
 
 def _within(parent: ast.AST, above: tuple[str, ...], is_local: bool, lines: list[str]) -> Iterator[Definition]:
-    for node in ast.iter_child_nodes(parent):
+    for node in _statements(parent):
         if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             is_class = isinstance(node, ast.ClassDef)
             first = _with_comments(min(one.lineno for one in [node, *node.decorator_list]), lines)
-            label = f"{'class' if is_class else 'def'} {node.name}"
-            yield Definition((*above, node.name), first, node.end_lineno or first, label, len(above), is_local)
+            role: Role = "class" if is_class else "function"
+            last = node.end_lineno or first
+            yield Definition((*above, node.name), first, last, _label(node), len(above), is_local, role, node.lineno)
             yield from _within(node, (*above, node.name), is_local or not is_class, lines)
         elif isinstance(node, ast.stmt | ast.excepthandler | ast.match_case):
             if isinstance(node, ast.stmt) and not is_local:
@@ -36,6 +37,24 @@ def _within(parent: ast.AST, above: tuple[str, ...], is_local: bool, lines: list
                 minor = bool(above) or last - node.lineno + 1 < MIN_OUTLINED_LINES
                 yield from (Definition((*above, one), first, last, one, len(above), minor) for one in _assigned(node))
             yield from _within(node, above, is_local, lines)
+
+
+def _statements(parent: ast.AST) -> Iterator[ast.AST]:
+    for field in ("body", "handlers", "cases", "orelse", "finalbody"):
+        yield from getattr(parent, field, ())
+
+
+def _label(node: ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+    """With its parameters' names, or a class's bases. `self` says nothing."""
+    if isinstance(node, ast.ClassDef):
+        inside = [base.id if isinstance(base, ast.Name) else getattr(base, "attr", "…") for base in node.bases]
+        return f"class {node.name}({', '.join(inside)})" if inside else f"class {node.name}"
+    given = node.args
+    inside = [one.arg for one in (*given.posonlyargs, *given.args) if one.arg not in ("self", "cls")]
+    inside += [f"*{given.vararg.arg}"] if given.vararg else []
+    inside += [one.arg for one in given.kwonlyargs]
+    inside += [f"**{given.kwarg.arg}"] if given.kwarg else []
+    return f"def {node.name}({', '.join(inside)})" if inside else f"def {node.name}"
 
 
 def _assigned(node: ast.stmt) -> list[str]:

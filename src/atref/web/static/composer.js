@@ -12,6 +12,7 @@ import { say } from "./words.js";
 /** @typedef {{text: string, pasted: Span[]}} Kept */
 
 const PAUSE_BEFORE_PREVIEW_MS = 120;
+const PROGRESS_EVERY_MS = 700;
 const POLL_MS = 150;
 
 export class AtrefComposer extends HTMLElement {
@@ -150,10 +151,26 @@ export class AtrefComposer extends HTMLElement {
       this.#fire("preview", preview);
     };
     return this.#previewing.run(
-      (signal) => this.#api.json("preview", draft, { signal }),
+      (signal) => this.#withProgress(this.#api.json("preview", draft, { signal })),
       show,
       (error) => this.#fail(error),
     );
+  }
+
+  /** A first question about a large tree waits for its index. @template T @param {Promise<T>} work */
+  async #withProgress(work) {
+    const timer = setInterval(async () => {
+      const progress = await this.#api.json("indexing").catch(() => null);
+      if (isWaiting) this.#references.showProgress(progress, this.#lang);
+    }, PROGRESS_EVERY_MS);
+    let isWaiting = true;
+    try {
+      return await work;
+    } finally {
+      isWaiting = false;
+      clearInterval(timer);
+      this.#references.showProgress(null, this.#lang);
+    }
   }
 
   #complete() {
@@ -284,7 +301,7 @@ export class AtrefComposer extends HTMLElement {
     [this.#turn, this.#held] = [turn, draft];
     this.#field.set("", []);
     this.refresh();
-    await Promise.all(work).catch(() => {
+    await this.#withProgress(Promise.all(work)).catch(() => {
       const { text, pasted } = this.#withHeld();
       this.#field.set(text, pasted);
     });

@@ -29,6 +29,7 @@ export function cost({ budget }, lang) {
 export class References {
   bar = element("ul", { class: "bar", hidden: true });
   meter = element("div", { class: "meter", hidden: true });
+  #progress = element("span", { role: "status" });
   #showsAll = false;
   #open;
   #remove;
@@ -72,7 +73,13 @@ export class References {
     this.meter.replaceChildren(
       element("div", { class: "track", "aria-hidden": "true" }, ...segments),
       cost(preview, lang),
+      this.#progress,
     );
+  }
+
+  /** @param {{done: number, total: number} | null} progress @param {string} lang */
+  showProgress(progress, lang) {
+    this.#progress.textContent = progress ? ` · ${say(lang, "indexing", progress.done, progress.total)}` : "";
   }
 
   /** @param {Source} source @param {number} index @param {string} lang */

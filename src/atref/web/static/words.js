@@ -18,6 +18,7 @@ const WORDS = {
   remove: ["Remove {0}", "移除 {0}"],
   more: ["{0} more", "另有 {0} 项"],
   tokens: ["{0} tokens", "{0} token"],
+  indexing: ["Indexing {0} of {1} files…", "正在建立索引 {0} / {1}…"],
   cost: ["{0} tokens of {1}", "{0} / {1} token"],
   costInChars: ["{0} characters of {1}", "{0} / {1} 字符"],
   modelGets: ["What the model gets", "模型将收到的内容"],

@@ -1,0 +1,90 @@
+"""The passages that the question chose from one text, written out with an account of the choice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from atref._expand.focus.texts import Divided, divided, has_a_match, worth_sending
+from atref._focus.passages import Scored, Subject, rank
+from atref._focus.question import Question
+from atref._focus.selection import Room, matched_words, select
+from atref._formats.document import Document, Excerpt, Text
+from atref._formats.excerpts import ROW_CHARS, excerpt
+from atref._formats.symbols.outline import row
+from atref._wording import say
+
+# The share of the room that tells what else the text has. In a log that is its errors, which matter more.
+_OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
+_OUTLINE_HEADING = "[also in it, by line:]"
+
+
+def written(question: Question, text: Divided, chosen: Sequence[Scored]) -> Excerpt:
+    passages = [scored.passage for scored in chosen]
+    found = excerpt(text.lines, passages, text.is_all)
+    if not found.partial:
+        return found
+    percent = 100 * sum(len(passage.text) + 1 for passage in passages) / text.chars
+    share = say("share", percent=min(99, round(percent))) if percent >= 1 else say("tiny_share")
+    count = say("one_passage") if len(passages) == 1 else say("passages", count=len(passages))
+    if words := matched_words(question, chosen):
+        message = say("focused", passages=count, words=words, share=share)
+    else:
+        message = say("unfocused", passages=count, share=share)
+    return found._replace(attributes=(*found.attributes, ("chosen", "by the question")), message=message)
+
+
+@dataclass(frozen=True)
+class Focused(Text):
+    """A named source as its best passages. `errors` is the digest of a log."""
+
+    question: Question
+    text: Divided
+    ranked: list[Scored]
+    errors: Text | None
+
+    @property
+    def size(self) -> int:
+        """Past this many characters, there is nothing more to give."""
+        gaps = sum(
+            len(one.passage.text) + 300 + ROW_CHARS * (one.passage.stop - one.passage.start) for one in self.ranked
+        )
+        return 2 * (min(gaps, self.text.most) + (self.errors.size if self.errors else 0))
+
+    def cut(self, keep: int) -> Excerpt:
+        aside = int(keep * (_ERRORS_SHARE if self.errors else _OUTLINE_SHARE))
+        room = Room(self.text.lines, 0, self.text.most)
+        (chosen,) = select(self.question, self.ranked, [room], keep - aside).values()
+        found = written(self.question, self.text, chosen)
+        if self.errors:
+            rest = self.errors.cut(max(aside, keep - len(found.text)))
+            lines = [f"[{rest.attributes[0][1]}:]", rest.text] if rest.ranges else []
+        else:
+            lines = self._outline(chosen, aside)
+        return found._replace(text="\n".join([found.text, *lines]))
+
+    def _outline(self, chosen: list[Scored], chars: int) -> list[str]:
+        """The definitions that came next, as many as fit."""
+        sent = {scored.passage.definition for scored in chosen}
+        listed = []
+        chars -= len(_OUTLINE_HEADING)
+        for definition in dict.fromkeys(scored.passage.definition for scored in self.ranked):
+            if definition and definition not in sent:
+                chars -= len(row(definition)) + ROW_CHARS // 2
+                if chars < 0:
+                    break
+                listed.append(definition)
+        return [_OUTLINE_HEADING, *map(row, sorted(listed, key=lambda one: one.first))] if listed else []
+
+
+def focused(document: Document, name: str, question: Question) -> Focused | None:
+    """None if the question matches nothing in it. Raises `Refusal`."""
+    text = divided(document, question)
+    if text is None:
+        return None
+    lines = text.lines
+    # Of records that are otherwise equal, the newest is the one to see.
+    passages = text.passages[::-1] if lines.shape == "log" else text.passages
+    ranked = list(worth_sending(rank(question, [Subject(name, passages)]), [text]))
+    if not has_a_match(question, ranked):
+        return None
+    errors = document.digest() if lines.shape == "log" else None
+    return Focused(question, text, ranked, errors, encoding=lines.encoding, remarks=lines.remarks)

@@ -1,0 +1,1 @@
+"""Scores files and passages against a question. Pure: it reads nothing, and the same input gives the same scores."""

@@ -1,0 +1,114 @@
+"""Text into the terms by which a question meets its answer.
+
+A *word* is a run of letters as it stands in the text. Its *terms* are the forms under which it can be found. Splitting
+is done on bytes, which is many times faster, and each distinct word is then analysed once.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+# Scripts that put no space between words. Korean does, but glues its particles to them.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(256))
+_PARTS = re.compile(r"[A-Z]+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_RUNS = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|(?P<plain>[A-Za-z0-9_]+)|[^\x00-\x7f{UNSPACED}]+")
+# Accents, and the vowel marks of Hebrew and Arabic, which people leave out when they type.
+_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f]")
+_UNACCENTED = str.maketrans({"ß": "ss", "ı": "i", "đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"})
+# Anything longer is a hash or encoded data.
+_MAX_TERM = 60
+_MAX_REMEMBERED_WORD = 80
+# In alphabets that we have no stemmer for, the forms of a word share most runs of this many letters.
+_GRAM = 4
+_MIN_STEM = 4
+
+
+class _Spaces(dict[int, int]):
+    """Maps punctuation and symbols to a space. `\\w` would not do: it breaks Hindi and Thai at their vowel signs."""
+
+    def __missing__(self, code: int) -> int:
+        is_letter = unicodedata.category(chr(code))[0] in "LMN" or code == ord("_")
+        self[code] = code if is_letter else ord(" ")
+        return self[code]
+
+
+_SPACES = _Spaces()
+
+
+def words(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_SEPARATORS).split()
+
+
+def terms(word: bytes) -> tuple[str, ...]:
+    return _remembered(word) if len(word) <= _MAX_REMEMBERED_WORD else _analysed(word)
+
+
+def count_terms(text: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    get = counts.get
+    for word, count in Counter(words(text)).items():
+        for term in terms(word):
+            counts[term] = get(term, 0) + count
+    return counts
+
+
+def runs(text: str) -> Iterator[re.Match[str]]:
+    """The words of a text that is not ASCII, each in one script."""
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text))
+    return _RUNS.finditer(unicodedata.normalize("NFC", bare).translate(_UNACCENTED).translate(_SPACES))
+
+
+def identifier_terms(word: str) -> list[str]:
+    """`getUserIDs` and `get_user_ids` both give the whole name first, and then its parts."""
+    parts = [part.lower() for part in _PARTS.findall(word)]
+    found = ["".join(parts), *parts] if len(parts) > 1 else parts
+    return [stem(part) for part in found if 1 < len(part) <= _MAX_TERM]
+
+
+def pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def grams(word: str) -> list[str]:
+    word = word.casefold()[:_MAX_TERM]
+    return [word[start : start + _GRAM] for start in range(max(1, len(word) - _GRAM + 1))] if len(word) > 1 else []
+
+
+@lru_cache(1 << 16)
+def stem(word: str) -> str:
+    """Takes off English endings. It only ever shortens, so a stem can be searched for as it is."""
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3]
+    if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3:
+        word = word[:-1]
+    shorter = _without(word, ("ing", "ed"), least=3)
+    is_doubled = shorter != word and len(shorter) > 3 and shorter[-1] == shorter[-2] and shorter[-1] not in "lsz"
+    word = shorter[:-1] if is_doubled else shorter
+    word = _without(word, ("ion", "ment", "able", "er", "or", "ly"))
+    return _without(_without(word, ("e", "y"), least=3), ("at",))
+
+
+def _without(word: str, endings: Iterable[str], least: int = _MIN_STEM) -> str:
+    for ending in endings:
+        if word.endswith(ending) and len(word) - len(ending) >= least:
+            return word[: -len(ending)]
+    return word
+
+
+def _analysed(word: bytes) -> tuple[str, ...]:
+    if word.isascii():
+        return tuple(identifier_terms(word.decode()))
+    found: list[str] = []
+    for run in runs(word.decode()):
+        if run["unspaced"]:
+            found += [*run[0], *pairs(run[0])]
+        else:
+            found += identifier_terms(run[0]) if run["plain"] else grams(run[0])
+    return tuple(found)
+
+
+_remembered = lru_cache(1 << 17)(_analysed)

@@ -1,0 +1,149 @@
+"""Walks JSON of any size in bounded memory. The standard decoder reads each value that is small enough.
+
+Comments and trailing commas are passed over, since configuration files have them. Values that follow one another, as
+in JSON Lines, count as an array.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from atref._text import BLOCK
+
+_BLANK = re.compile(r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_DECODER = json.JSONDecoder(strict=False)
+_MAX_DEPTH = 40
+_MAX_SCALAR = 64 * BLOCK
+# Of a container that is too large to decode at once, this many members are kept.
+KEPT_MEMBERS = 200
+
+
+class Skimmed(NamedTuple):
+    """A large array or object: its first members, and how many it has."""
+
+    members: list[Any] | dict[str, Any]
+    length: int
+
+
+class TooLong(Exception):
+    pass
+
+
+class Scanner:
+    """Raises `ValueError` for what is not JSON."""
+
+    def __init__(self, blocks: Iterable[str]) -> None:
+        self._blocks = iter(blocks)
+        self._buffer = ""
+        self._at = self._lines_before = 0
+        # Where the member that is being read starts, with its key.
+        self._member_at = 0
+        self._keeps: int | None = None
+
+    def skim(self, depth: int = 0) -> Any:
+        """The next value."""
+        opening = self._peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except RecursionError:
+                raise ValueError("it is nested too deeply") from None
+            except json.JSONDecodeError as error:
+                if opening in ("[", "{") and depth < _MAX_DEPTH:
+                    return self._skim_members(self.members(), depth + 1, is_object=opening == "{")
+                if opening != '"' or len(self._buffer) > _MAX_SCALAR or not self._read(2 * len(self._buffer)):
+                    raise ValueError(f"{error.msg}, line {self._lines_before + error.lineno}") from None
+            else:
+                self._at = end
+                return value
+
+    def skim_records(self) -> Skimmed:
+        return self._skim_members(self.records(), 0, is_object=False)
+
+    def is_at_container(self) -> bool:
+        return self._peek() in ("[", "{")
+
+    def records(self) -> Iterator[str]:
+        """The index of each value at the top. The caller must read that value before it asks for the next."""
+        index = 0
+        while self._peek():
+            self._member_at = self._at
+            yield str(index)
+            index += 1
+
+    def members(self) -> Iterator[str]:
+        """Like `records`, for the keys or indexes of the next value. A scalar has none."""
+        closing = {"[": "]", "{": "}"}.get(self._peek())
+        if closing is None:
+            return
+        self._at += 1
+        index = 0
+        while self._peek() != closing:
+            self._member_at = self._at
+            yield self._key() if closing == "}" else str(index)
+            index += 1
+            if self._peek() != closing:
+                self._expect(",")
+        self._at += 1
+
+    def source(self, max_chars: int) -> tuple[int, str]:
+        """The line on which the present member starts, and the member as it is written. Raises `TooLong`."""
+        self._keeps = max_chars
+        self.skim()
+        if self._at - self._member_at > max_chars:
+            raise TooLong
+        indent = self._buffer[self._buffer.rfind("\n", 0, self._member_at) + 1 : self._member_at]
+        text = ("" if indent.strip() else indent) + self._buffer[self._member_at : self._at]
+        return self._lines_before + self._buffer.count("\n", 0, self._member_at) + 1, text
+
+    def _skim_members(self, keys: Iterator[str], depth: int, is_object: bool) -> Skimmed:
+        member_at, kept, length = self._member_at, {}, 0
+        for key in keys:
+            value = self.skim(depth)
+            length += 1
+            if length <= KEPT_MEMBERS:
+                kept[key] = value
+        if self._keeps is not None:
+            self._member_at = member_at
+        return Skimmed(kept if is_object else list(kept.values()), length)
+
+    def _key(self) -> str:
+        if self._peek() != '"':
+            self._expect('"')
+        key = self.skim()
+        self._expect(":")
+        return str(key)
+
+    def _expect(self, mark: str) -> None:
+        if self._peek() != mark:
+            line = self._lines_before + self._buffer.count("\n", 0, self._at) + 1
+            raise ValueError(f"expecting {mark}, line {line}")
+        self._at += 1
+
+    def _peek(self) -> str:
+        """The next character that means something, with a block or so read beyond it."""
+        while True:
+            blank = _BLANK.match(self._buffer, self._at)
+            assert blank
+            if len(self._buffer) - blank.end() >= BLOCK // 2 or not self._read(len(self._buffer) - self._at + BLOCK):
+                self._at = blank.end()
+                return self._buffer[self._at : self._at + 1]
+
+    def _read(self, wanted: int) -> bool:
+        """Reads until `wanted` characters lie ahead. False if there was nothing more."""
+        more, ahead = [], len(self._buffer) - self._at
+        for block in self._blocks:
+            more.append(block)
+            ahead += len(block)
+            if ahead >= wanted:
+                break
+        if not more:
+            return False
+        if self._keeps is not None and self._at > self._keeps + 4 * BLOCK:
+            raise TooLong
+        done = 0 if self._keeps is not None else max(0, min(self._member_at, self._at) - 200)
+        self._lines_before += self._buffer.count("\n", 0, done)
+        self._buffer = "".join([self._buffer[done:], *more])
+        self._at, self._member_at = self._at - done, self._member_at - done
+        return True

@@ -1,0 +1,168 @@
+"""A log as its distinct errors and its tail, or a search of it as its distinct matches. It takes one pass."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, repeat
+from typing import NamedTuple
+
+from atref._formats import logs
+from atref._formats.digest import Digest, Part, quoted
+from atref._formats.lines import GAP
+from atref._text import BLOCK, split_lines
+from atref._wording import say
+
+_BETWEEN_RECORDS = re.compile(f"\n(?={logs.START})".encode())
+_TIME = re.compile(logs.TIME)
+# Cheap signs, which narrow a million records to those that `_ERROR` has to look at.
+_SIGNS = ("err", "exception", "traceback", "fatal", "crit", "severe", "panic", "\0e", "\0f", "错误", "异常", "失败")
+_ERROR = re.compile(
+    r"\b(?:ERROR|ERR|SEVERE|CRIT|CRITICAL|FATAL|PANIC|Traceback)\b|(?:Error|Exception)\b|\A[EF]\d{4} "
+    r"""|\b(?:error|fatal|panic|crit)[:\]]|[=:] ?"?(?:error|fatal|panic|critical)\b|错误|异常|失败"""
+)
+_MAX_GROUPS = 5_000
+_TAIL_RECORDS = 40
+_TAIL_BYTES = 1 << 16
+# Deep recursion can make a traceback of thousands of lines, of which the two ends tell all.
+_MAX_RECORD_LINES = 120
+
+
+class _Record(NamedTuple):
+    line: int
+    text: str
+
+
+@dataclass
+class _Group:
+    first: _Record
+    last: _Record
+    count: int = 0
+
+
+class _Folded:
+    """Records by their template. `unfolded` counts those that came after too many distinct ones."""
+
+    def __init__(self, signs: Sequence[str], confirm: re.Pattern[str] | None) -> None:
+        self._signs = [sign.lower().encode(errors="replace") for sign in signs]
+        self._has_cased_letters = any(not sign.isascii() and sign.lower() != sign.upper() for sign in signs)
+        self._confirm = confirm
+        self.groups: dict[str, _Group] = {}
+        self.unfolded = self.lines = 0
+        self.tail = b""
+
+    def scan(self, blocks: Iterable[str]) -> None:
+        for block in _whole_records(blocks):
+            self._add(block)
+            self.lines += block.count(b"\n") + 1
+            self.tail = b"\n".join(filter(None, [self.tail, block[-_TAIL_BYTES:]]))[-_TAIL_BYTES:]
+
+    def _add(self, block: bytes) -> None:
+        marked = _BETWEEN_RECORDS.sub(b"\0", block.replace(b"\0", b" "))
+        lowered = b"\0" + (marked.decode().lower().encode() if self._has_cased_letters else marked.lower())
+        having: set[int] = set()
+        for sign in self._signs:
+            # A sign that starts with the mark between records lies in the record after it.
+            marks = map(bytes.count, lowered.replace(sign, sign + b"\xff").split(b"\xff")[:-1], repeat(b"\0"))
+            having.update(accumulate(marks))
+        if not having:
+            return
+        records, places = [b"", *marked.split(b"\0")], sorted(having)
+        inner_lines = list(accumulate(map(bytes.count, records, repeat(b"\n"))))
+        # Taking out digits from all at once leaves few distinct records to look at one by one.
+        masks = b"\0".join(map(records.__getitem__, places)).translate(None, b"0123456789").split(b"\0")
+        first, last = dict(zip(reversed(masks), reversed(places), strict=True)), dict(zip(masks, places, strict=True))
+        for mask, count in Counter(masks).items():
+            oldest, newest = (
+                _Record(self.lines + place + inner_lines[place - 1], records[place].decode(errors="replace"))
+                for place in (first[mask], last[mask])
+            )
+            if self._confirm is None or self._confirm.search(newest.text):
+                self._count(oldest, newest, count)
+
+    def _count(self, oldest: _Record, newest: _Record, count: int) -> None:
+        key = logs.template(newest.text)
+        if key not in self.groups and len(self.groups) == _MAX_GROUPS:
+            self.unfolded += count
+            return
+        group = self.groups.setdefault(key, _Group(oldest, newest))
+        group.first, group.last, group.count = min(group.first, oldest), max(group.last, newest), group.count + count
+
+
+def log_digest(blocks: Iterable[str], line_format: str | None) -> Digest:
+    folded = _Folded(_SIGNS, _ERROR)
+    folded.scan(blocks)
+    errors, distinct = sum(group.count for group in folded.groups.values()) + folded.unfolded, len(folded.groups)
+    parts = [
+        Part(-2, f"[{folded.lines:,} lines; {errors:,} errors, {distinct:,} distinct apart from their numbers]"),
+        *_group_parts(folded, line_format),
+        Part(-1, "[the end of the log]"),
+        *_tail_parts(folded, line_format),
+    ]
+    return Digest(parts, "distinct errors, then the end", say("log_digest", count=distinct, lines=folded.lines))
+
+
+def folded_search(blocks: Iterable[str], needle: str, line_format: str | None) -> Digest:
+    folded = _Folded([needle], None)
+    folded.scan(blocks)
+    count = sum(group.count for group in folded.groups.values()) + folded.unfolded
+    message = say("hits_folded", count=count, distinct=len(folded.groups))
+    return Digest(
+        _group_parts(folded, line_format), "records that differ only in numbers", message, status_of_a_part="cut"
+    )
+
+
+def _whole_records(blocks: Iterable[str]) -> Iterator[bytes]:
+    """Runs of lines, each without its last line break, that end where a record does."""
+    rest = b""
+    for block in blocks:
+        rest = (rest + block.encode(errors="replace")).replace(b"\r\n", b"\n")
+        ends = [found.start() for found in _BETWEEN_RECORDS.finditer(rest, max(0, len(rest) - _TAIL_BYTES // 4))]
+        end = ends[-1] if ends else rest.rfind(b"\n") if len(rest) > BLOCK else -1
+        if end >= 0:
+            yield rest[:end]
+            rest = rest[end + 1 :]
+    if rest:
+        yield rest.removesuffix(b"\n")
+
+
+def _group_parts(folded: _Folded, line_format: str | None) -> list[Part]:
+    """In order of their last time. The newest are the last to give way."""
+    groups = sorted(folded.groups.values(), key=lambda group: group.last.line)
+    parts = []
+    for age, group in enumerate(reversed(groups)):
+        time = _TIME.search(group.first.text, 0, 200)
+        when = f", {time[0]}" if time else ""
+        note = f"[×{group.count:,}, first at line {group.first.line}{when}; the last:]" if group.count > 1 else ""
+        parts.append(_record_part(age, note, group.last, line_format))
+    more = [Part(-1, f"[{GAP} {folded.unfolded:,} more records of further kinds]")] if folded.unfolded else []
+    return parts[::-1] + more
+
+
+def _tail_parts(folded: _Folded, line_format: str | None) -> Iterator[Part]:
+    texts = folded.tail.decode(errors="replace").split("\n")
+    # The first line may have lost its start.
+    texts = texts[1:] if len(folded.tail) == _TAIL_BYTES else texts
+    before = folded.lines - len(texts)
+    records = [_Record(before + start + 1, "\n".join(texts[start:stop])) for start, stop in logs.record_spans(texts)]
+    alike = [list(run) for _, run in groupby(records[-_TAIL_RECORDS:], lambda record: logs.template(record.text))]
+    for place, run in enumerate(alike, 1):
+        note = f"[{GAP} {len(run) - 1} more like the next]" if len(run) > 1 else ""
+        # A few errors come before each line further back.
+        yield _record_part(3 * (len(alike) - place) + 0.5, note, run[-1], line_format)
+
+
+def _record_part(rank: float, note: str, record: _Record, line_format: str | None) -> Part:
+    texts = split_lines(record.text) or [""]
+
+    def with_ends(count: int, shorter: Part | None) -> Part:
+        numbers = range(record.line, record.line + len(texts))
+        if len(texts) <= 2 * count:
+            return Part(rank, f"{note}\n{quoted(record.line, texts, line_format)}".lstrip("\n"), numbers, shorter)
+        head, tail = (
+            quoted(record.line, texts[:count], line_format),
+            quoted(numbers[-count], texts[-count:], line_format),
+        )
+        return Part(rank, f"{note}\n{head}\n{GAP}\n{tail}".lstrip("\n"), [*numbers[:count], *numbers[-count:]], shorter)
+
+    return with_ends(_MAX_RECORD_LINES // 2, with_ends(1, None))

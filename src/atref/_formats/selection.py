@@ -1,0 +1,74 @@
+"""Applies a selector to a text: lines, a search, a definition, a value's path, or the outline."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._formats.document import Text
+from atref._formats.lines import Lines
+from atref._formats.ranges import select
+from atref._formats.stream import Stream
+from atref._syntax.selectors import LineRange, Search, Selector, Symbol, Tail
+from atref._text import split_lines
+from atref._wording import say
+
+OUTLINE = "outline"
+
+
+class Selection(NamedTuple):
+    """A search keeps `searched_chars` of its newest matches, and any other part may have `selected_chars`."""
+
+    line_format: str
+    searched_chars: int
+    selected_chars: int
+
+    def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Text:
+        if isinstance(selector, Search):
+            from atref._formats.search import search
+
+            hits = search(stream, selector.needle, self.searched_chars, self.line_format)
+            return replace(hits, headings=stream.table_headers(), fold=partial(stream.folded_search, selector.needle))
+        if not isinstance(selector, LineRange | Tail):
+            raise Refusal("unsupported", say("pdf_only", mention=mention))
+        return self._part(*select(stream, selector, self.selected_chars), mention)
+
+    def named(self, symbol: Symbol, lines: Lines, stream: Stream, mention: str) -> Text:
+        """Something of the text's own that is called `outline` wins over ours."""
+        from atref._formats.symbols.picking import pick
+
+        instead = say("try_search", mention=mention, name=symbol.likely)
+        try:
+            if stream.shape == "json":
+                return self._value(symbol, stream, mention, instead)
+            return pick(symbol, lines, instead)
+        except Refusal:
+            if symbol.likely != OUTLINE:
+                raise
+        return replace(_outline(lines), selector=Symbol(symbol.text, symbol.sigil, OUTLINE))
+
+    def _value(self, symbol: Symbol, stream: Stream, mention: str, instead: str) -> Lines:
+        from atref._formats.json_digest import value_at
+
+        name, line, text = value_at(symbol, lambda: stream, stream.has_records, self.selected_chars, instead)
+        return replace(
+            self._part(line, split_lines(text), None, mention), selector=Symbol(symbol.sigil + name, symbol.sigil, name)
+        )
+
+    def _part(self, first: int, texts: list[str], total: int | None, mention: str) -> Lines:
+        numbers = range(first, first + len(texts))
+        return Lines(numbers, texts, total, self.line_format, mention, how_to_narrow=say("narrow_selection"))
+
+
+def _outline(lines: Lines) -> Text:
+    from atref._formats.symbols.outline import outline
+
+    try:
+        found = lines.digest() or outline(lines.definitions())
+    except Refusal as refusal:
+        if refusal.reason != "unsupported":
+            raise
+        found = None
+    if found is None:
+        raise Refusal("no_symbol", say("no_outline", next=lines.how_to_narrow))
+    return replace(found, is_useful_in_part=True)

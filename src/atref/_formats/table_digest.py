@@ -1,0 +1,95 @@
+"""A table as its columns, its count of rows, and its first and last rows."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from atref._formats import tables
+from atref._formats.digest import Digest, Part, quoted
+from atref._formats.lines import GAP
+from atref._formats.tables import Header
+from atref._text import clip, split_lines, whole_lines
+from atref._wording import say
+
+_FIRST_ROWS, _LAST_ROWS = 10, 5
+_MAX_HEADER = 4_000
+
+# The number of its first line, and its lines.
+_Row = tuple[int, Sequence[str]]
+
+
+def csv_digest(blocks: Iterable[str], header: Header, line_format: str | None) -> Digest | None:
+    """None if it is not CSV after all."""
+    first: list[_Row] = []
+    last: deque[_Row] = deque(maxlen=_LAST_ROWS)
+    count = 0
+    try:
+        for row in _csv_rows(blocks, header.delimiter):
+            if row[0] > header.number:
+                count += 1
+                (first if count <= _FIRST_ROWS else last).append(row)
+    except csv.Error:
+        return None
+    head = Part(-2, _header_row(header.number, header.text, line_format), [header.number])
+    parts = _table_parts(head, len(header.columns), count, first, last, line_format)
+    return Digest(parts, "first and last rows", say("table_digest", rows=count, columns=len(header.columns)))
+
+
+def sheets_digest(texts: Sequence[str], line_format: str | None) -> Digest | None:
+    """For a workbook that was converted to Markdown. None if the text is not mostly tables."""
+    found = list(tables.markdown_tables(texts))
+    if 2 * sum(last - header for header, last in found) <= len(texts):
+        return None
+    parts = []
+    done = total = 0
+    for header, last in found:
+        titles = [
+            (number, texts[number - 1]) for number in range(done + 1, header) if texts[number - 1].startswith("#")
+        ]
+        parts += [Part(-3, quoted(number, [text], line_format), [number]) for number, text in titles]
+        rows = [(number, [texts[number - 1]]) for number in range(header + 2, last + 1)]
+        head = Part(-2, _header_row(header, texts[header - 1], line_format), [header])
+        columns = texts[header].count("|") - 1
+        parts += _table_parts(
+            head, columns, len(rows), rows[:_FIRST_ROWS], rows[_FIRST_ROWS:][-_LAST_ROWS:], line_format
+        )
+        done, total = last, total + len(rows)
+    return Digest(parts, "first and last rows of each table", say("sheets_digest", count=len(found), rows=total))
+
+
+def _csv_rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
+    """Those that have a cell with something in it."""
+    pending: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for block in whole_lines(blocks):
+            for line in split_lines(block):
+                pending.append(line)
+                yield line
+
+    reader = csv.reader(lines(), delimiter=delimiter)
+    for cells in reader:
+        if any(cells):
+            yield reader.line_num - len(pending) + 1, pending.copy()
+        pending.clear()
+
+
+def _header_row(number: int, text: str, line_format: str | None) -> str:
+    text = clip(text, _MAX_HEADER)
+    return line_format.format(number=number, text=text) if line_format else text
+
+
+def _table_parts(
+    head: Part, columns: int, count: int, first: Sequence[_Row], last: Sequence[_Row], line_format: str | None
+) -> list[Part]:
+    def part(rank: float, row: _Row) -> Part:
+        return Part(rank, quoted(*row, line_format), range(row[0], row[0] + len(row[1])))
+
+    between = count - len(first) - len(last)
+    return [
+        Part(-1, f"[{count:,} rows of {columns:,} columns, below this header]"),
+        head,
+        *(part(place, row) for place, row in enumerate(first)),
+        *([Part(-1, f"[{GAP} {between:,} more rows]")] if between else []),
+        *(part(2 * (len(last) - place) - 1.5, row) for place, row in enumerate(last)),
+    ]
