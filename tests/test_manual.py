@@ -86,13 +86,14 @@ def test_the_first_command_works_on_this_repository(name):
 
 def test_every_form_in_the_syntax_table_resolves(project):
     pytest.importorskip("ast_grep_py")
-    write(project, {"spec.pdf": pdf("one", "two", "three")})
+    write(project, {"spec.pdf": pdf("one", "two", "three"), "package.json": '{"scripts": {"test": "x"}}'})
     for command in ("init -qb main", "add -A", "commit -qm first"):
         git(project, *command.split())
     table = "".join(re.findall(r"^\| `.*?\|", (REPOSITORY / "docs/syntax.md").read_text(), re.MULTILINE))
     forms = re.findall("`(@.*?)`", table)
     assert len(forms) > 20
-    assert [form for form in forms if {one.status for one in expand(form).sources} != {"whole"}] == []
+    for form in forms:
+        assert {one.status for one in expand(form).sources} == {"outline" if "#outline" in form else "whole"}, form
 
 
 def test_the_settings_page_has_every_key_with_its_default_and_a_file_that_loads(home):

@@ -57,7 +57,10 @@ def _worth_showing(sources: Sequence[Source]) -> list[Source]:
 
     def dullness(index: int) -> tuple[bool, bool]:
         source = sources[index]
-        return source.tier == "derived", source.status not in _PROBLEMS
+        if source.tier == "named":
+            return False, source.status not in _PROBLEMS
+        # The question puts the best files first, and to be cut is their usual fate.
+        return True, bool(source.content)
 
     return [sources[index] for index in sorted(sorted(range(len(sources)), key=dullness)[:_MAX_ROWS])]
 

@@ -31,13 +31,13 @@ class Gate:
     def __init__(self, files: Files, roots: Sequence[str], allow_files: Sequence[str] = ()) -> None:
         self.files = files
         self.roots = tuple(roots)
-        self._prefixes = [os.path.join(root, "") for root in roots]
+        self._prefixes = {root: os.path.join(root, "") for root in roots}
         self.allowances = [found for glob in allow_files for found in self._allowance(glob)]
 
     def place(self, path: str) -> tuple[str | None, str]:
         """The first root that holds this real path, and the target that names it there."""
-        for root, prefix in zip(self.roots, self._prefixes, strict=True):
-            if path == root or path.startswith(prefix):
+        for root, prefix in self._prefixes.items():
+            if path.startswith(prefix) or path == root:
                 return root, path[len(prefix) :].replace(os.sep, "/") or "."
         return None, path.replace(os.sep, "/")
 
@@ -65,7 +65,7 @@ class Gate:
         host_and_share = [name for name in path.replace("\\", "/").split("/") if name][:2]
         share = os.sep.join(["", *host_and_share, ""]).lower()
         # Windows keeps both leading slashes in a root, and other systems keep one.
-        is_known = any((os.sep + prefix.lower().lstrip(os.sep)).startswith(share) for prefix in self._prefixes)
+        is_known = any((os.sep + prefix.lower().lstrip(os.sep)).startswith(share) for prefix in self._prefixes.values())
         in_a_root = os.name != "nt" and self.place(share)[0] is not None
         return not (is_known or in_a_root or self.allowed_in(os.sep.join(host_and_share)))
 

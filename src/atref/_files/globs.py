@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from operator import methodcaller
 
 from atref._errors import Refusal
@@ -47,10 +48,8 @@ class Globs:
     def in_every_root(self) -> list[str]:
         """All that is not ignored, each file once."""
         everything = frozenset([patterns.segments("**/*")])
-        found: dict[str, None] = {}
-        for root in self._gate.roots:
-            found |= dict.fromkeys(_in_path_order(self._under(root, everything, filtered=True)))
-        return list(found)
+        found = [_in_path_order(self._under(root, everything, filtered=True)) for root in self._gate.roots]
+        return list(dict.fromkeys(chain.from_iterable(found))) if len(found) > 1 else found[0]
 
     def _under(self, base: str, rests: frozenset[patterns.Segments], filtered: bool) -> list[str]:
         inside = self._gate.place(base)[0] is not None

@@ -81,12 +81,13 @@ class LocalFiles:
             os.close(parent)
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...] | None:
+def _stamp(status: os.stat_result) -> int | None:
     # On Windows `ctime` is when the file was made. Elsewhere it is the last change, and cannot be set back.
     changed = max(status.st_ctime_ns, status.st_mtime_ns) if os.name == "nt" else status.st_ctime_ns
     if changed > time.time_ns() - SETTLE_NS:
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, changed
+    # A hash of numbers is the same in every process.
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns, changed))
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from atref._files.skip import is_not_source
 from atref._focus import bm25
 from atref._focus.question import Question
-from atref._focus.words import terms, words
+from atref._focus.words import is_beginning, terms, words
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|e2e)/|(?:^|/)(?:test_|conftest\.)|[._-](?:tests?|spec)\.|Tests?\."
@@ -114,13 +115,23 @@ def _path_postings(question: Question, paths: Sequence[str]) -> bm25.Postings:
         return frozenset(term for word in words(name) for term in terms(word) if term in question.terms)
 
     found: dict[str, dict[int, list[int]]] = {}
-    for number, path in enumerate(paths):
-        folder, _, name = path.rpartition("/")
+    for number in _may_match(question, paths):
+        folder, _, name = paths[number].rpartition("/")
         in_name = matched(name.rpartition(".")[0] or name)
         for term in in_name | matched(folder):
             # A file's own name says more than the folders above it.
             found.setdefault(term, {}).setdefault(3 if term in in_name else 1, []).append(number)
     return found
+
+
+def _may_match(question: Question, paths: Sequence[str]) -> list[int]:
+    """Analysing 80,000 names is slow. A term is a piece of its word, so one search of them all rules out most."""
+    text = "\0".join(paths).lower().replace("_", "")
+    found = {number for number, path in enumerate(paths) if not path.isascii()} if not text.isascii() else set()
+    for term in question.terms:
+        before_each = text.split(term[:-1] if is_beginning(term) else term)[:-1]
+        found.update(accumulate(map(str.count, before_each, repeat("\0"))))
+    return sorted(found)
 
 
 def _is_written(path: str, question: Question) -> bool:

@@ -8,17 +8,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from atref._focus import filler, glossary
-from atref._focus.words import grams, identifier_terms, pairs, runs, stem, words
+from atref._focus.words import grams, identifier_terms, is_beginning, pairs, runs, stem, words
 
 # Of a longer text both ends are read: a paste starts with its subject, and a log ends with its failure.
 _MAX_CHARS = 16_000
-_MAX_TERMS = 300
+_MAX_TERMS = 400
 _MAX_HEADLINE_CHARS = 300
-# A lone character of a longer run, a translation, and two words taken as one name are each less sure than a word.
+# Each of these is less sure than a word: a character of a longer run, a translation, two words taken as one name, a
+# vague word, and a word's first letters.
 _CHARACTER = 0.3
 _TRANSLATION = 0.8
 _COMPOUND = 0.5
 _VAGUE = 0.5
+_BEGINNING = 0.4
 # An earlier turn or an attachment is background. All of it together weighs at most this share of the question.
 _BACKGROUND = 0.5
 
@@ -118,7 +120,10 @@ def _occurrences(text: str) -> Iterator[Term]:
         elif word.lower() in filler.VAGUE:
             yield Term(stem(word.lower()), _VAGUE, word, is_telling=False)
         elif word.lower() not in filler.ENGLISH:
-            yield from (Term(term, 1, word) for term in identifier_terms(word))
+            for term in identifier_terms(word):
+                # A lone digit tells `db-3` from `db-4`, but is no subject by itself.
+                is_weak = is_beginning(term) or len(term) == 1
+                yield Term(term, _BEGINNING if is_weak else 1, word, is_telling=not is_weak)
     # "query set" may be written `QuerySet`.
     for first, second in pairwise(run[0].lower() for run in found):
         is_plain = (first + second).isascii() and (first + second).isalpha()

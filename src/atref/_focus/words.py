@@ -21,10 +21,11 @@ _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f]")
 _UNACCENTED = str.maketrans({"ß": "ss", "ı": "i", "đ": "d", "Đ": "D", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"})
 # Anything longer is a hash or encoded data.
 _MAX_TERM = 60
-_MAX_REMEMBERED_WORD = 80
+_MAX_REMEMBERED_WORD, _REMEMBERED_WORDS = 80, 200_000
 # In alphabets that we have no stemmer for, the forms of a word share most runs of this many letters.
 _GRAM = 4
-_MIN_STEM = 4
+_DERIVED = ("ion", "ment", "able", "er", "or", "ly")
+_BEGINNING = 5
 
 
 class _Spaces(dict[int, int]):
@@ -43,12 +44,23 @@ def words(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_SEPARATORS).split()
 
 
-def terms(word: bytes) -> tuple[str, ...]:
-    return _remembered(word) if len(word) <= _MAX_REMEMBERED_WORD else _analysed(word)
+class _Terms(dict[bytes, tuple[str, ...]]):
+    """Each word's terms, worked out when it is first asked for. A look-up in it runs no Python code."""
+
+    def __missing__(self, word: bytes) -> tuple[str, ...]:
+        found = _analysed(word)
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        if len(word) <= _MAX_REMEMBERED_WORD:
+            self[word] = found
+        return found
 
 
-def count_terms(text: str) -> Counter[str]:
-    counts: Counter[str] = Counter()
+terms = _Terms().__getitem__
+
+
+def count_terms(text: str) -> dict[str, int]:
+    counts: dict[str, int] = {}
     get = counts.get
     for word, count in Counter(words(text)).items():
         for term in terms(word):
@@ -63,10 +75,28 @@ def runs(text: str) -> Iterator[re.Match[str]]:
 
 
 def identifier_terms(word: str) -> list[str]:
-    """`getUserIDs` and `get_user_ids` both give the whole name first, and then its parts."""
-    parts = [part.lower() for part in _PARTS.findall(word)]
-    found = ["".join(parts), *parts] if len(parts) > 1 else parts
-    return [stem(part) for part in found if 1 < len(part) <= _MAX_TERM]
+    """`getUserIDs` and `get_user_ids` both give the whole name first, and then the terms of each part."""
+    parts = _PARTS.findall(word)
+    found = [stem("".join(parts).lower())] if len(parts) > 1 and len(word) <= _MAX_TERM else []
+    for part in parts:
+        found += _part_terms(part)
+    return found
+
+
+def is_beginning(term: str) -> bool:
+    return len(term) == _BEGINNING + 1 and term[-1] == "0" and term[:-1].isalpha()
+
+
+@lru_cache(1 << 16)
+def _part_terms(part: str) -> tuple[str, ...]:
+    """Its stem, and its first letters, which join what English stemming does not: `Anfrage` and `anfragende`."""
+    part = part.lower()
+    if len(part) > _MAX_TERM or (len(part) == 1 and part.isalpha()):
+        return ()
+    if len(part) < _BEGINNING or not part.isalpha():
+        return (stem(part),)
+    # The digit keeps a beginning apart from a word of that length.
+    return stem(part), part[:_BEGINNING] + "0"
 
 
 def pairs(run: str) -> list[str]:
@@ -78,21 +108,24 @@ def grams(word: str) -> list[str]:
     return [word[start : start + _GRAM] for start in range(max(1, len(word) - _GRAM + 1))] if len(word) > 1 else []
 
 
-@lru_cache(1 << 16)
 def stem(word: str) -> str:
     """Takes off English endings. It only ever shortens, so a stem can be searched for as it is."""
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3]
     if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3:
         word = word[:-1]
-    shorter = _without(word, ("ing", "ed"), least=3)
-    is_doubled = shorter != word and len(shorter) > 3 and shorter[-1] == shorter[-2] and shorter[-1] not in "lsz"
-    word = shorter[:-1] if is_doubled else shorter
-    word = _without(word, ("ion", "ment", "able", "er", "or", "ly"))
-    return _without(_without(word, ("e", "y"), least=3), ("at",))
+    if word.endswith(("ing", "ed")):
+        shorter = _without(word, ("ing", "ed"), least=3)
+        is_doubled = shorter != word and len(shorter) > 3 and shorter[-1] == shorter[-2] and shorter[-1] not in "lsz"
+        word = shorter[:-1] if is_doubled else shorter
+    if word.endswith(_DERIVED):
+        word = _without(word, _DERIVED, least=4)
+    if word.endswith(("e", "y")) and len(word) > 3:
+        word = word[:-1]
+    return word[:-2] if word.endswith("at") and len(word) > 5 else word
 
 
-def _without(word: str, endings: Iterable[str], least: int = _MIN_STEM) -> str:
+def _without(word: str, endings: Iterable[str], least: int) -> str:
     for ending in endings:
         if word.endswith(ending) and len(word) - len(ending) >= least:
             return word[: -len(ending)]
@@ -106,9 +139,8 @@ def _analysed(word: bytes) -> tuple[str, ...]:
     for run in runs(word.decode()):
         if run["unspaced"]:
             found += [*run[0], *pairs(run[0])]
+        elif run["plain"]:
+            found += identifier_terms(run[0])
         else:
-            found += identifier_terms(run[0]) if run["plain"] else grams(run[0])
+            found += grams(run[0])
     return tuple(found)
-
-
-_remembered = lru_cache(1 << 17)(_analysed)

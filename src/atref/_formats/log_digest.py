@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, repeat
+from operator import add
 from typing import NamedTuple
 
 from atref._formats import logs
@@ -13,9 +14,10 @@ from atref._formats.lines import GAP
 from atref._text import BLOCK, split_lines
 from atref._wording import say
 
-_BETWEEN_RECORDS = re.compile(f"\n(?={logs.START})".encode())
+# The commonest start comes first by itself, which halves the time.
+_BETWEEN_RECORDS = re.compile(rf"\n(?=\d\d\d\d-\d\d-\d\d|{logs.START})".encode())
 _TIME = re.compile(logs.TIME)
-# Cheap signs, which narrow a million records to those that `_ERROR` has to look at.
+# Cheap signs, which narrow a million records to those that `_ERROR` must look at. A NUL marks a record's start.
 _SIGNS = ("err", "exception", "traceback", "fatal", "crit", "severe", "panic", "\0e", "\0f", "错误", "异常", "失败")
 _ERROR = re.compile(
     r"\b(?:ERROR|ERR|SEVERE|CRIT|CRITICAL|FATAL|PANIC|Traceback)\b|(?:Error|Exception)\b|\A[EF]\d{4} "
@@ -62,9 +64,8 @@ class _Folded:
         lowered = b"\0" + (marked.decode().lower().encode() if self._has_cased_letters else marked.lower())
         having: set[int] = set()
         for sign in self._signs:
-            # A sign that starts with the mark between records lies in the record after it.
-            marks = map(bytes.count, lowered.replace(sign, sign + b"\xff").split(b"\xff")[:-1], repeat(b"\0"))
-            having.update(accumulate(marks))
+            marks = map(bytes.count, lowered.split(sign)[:-1], repeat(b"\0"))
+            having.update(accumulate(map(add, marks, repeat(sign.count(b"\0")))))
         if not having:
             return
         records, places = [b"", *marked.split(b"\0")], sorted(having)

@@ -8,8 +8,8 @@ from atref._chat.events import TurnFailed
 from atref._text import visible
 from atref.cli import _options
 from atref.cli._input import read_input
-from atref.cli._progress import IndexProgress
 from atref.cli._printing import print_turn, tell
+from atref.cli._progress import IndexProgress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

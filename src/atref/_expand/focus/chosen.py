@@ -83,7 +83,7 @@ def focused(document: Document, name: str, question: Question) -> Focused | None
     lines = text.lines
     # Of records that are otherwise equal, the newest is the one to see.
     passages = text.passages[::-1] if lines.shape == "log" else text.passages
-    ranked = list(worth_sending(rank(question, [Subject(name, passages)]), [text]))
+    ranked = list(worth_sending(question, rank(question, [Subject(name, passages)]), [text]))
     if not has_a_match(question, ranked):
         return None
     errors = document.digest() if lines.shape == "log" else None

@@ -1,14 +1,14 @@
 """Ranks the children of globs and diffs as whole files, so that only the best need be parsed."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
-from atref._expand.focus.survey import File, Progress, Survey, stamped
-from atref._expand.focus.word_index import WordIndex
+from atref._expand.focus.survey import Progress, Survey, Surveyed
+from atref._expand.focus.word_index import WordIndex, key_of
 from atref._expand.load import Loader
 from atref._files.gate import Gate
+from atref._files.storage import Stat
 from atref._focus.files import FileSignals, best_files
 from atref._focus.question import Question
 from atref._kinds.glob import Matches
@@ -19,7 +19,9 @@ from atref._text import byte_size
 from atref._wording import say
 
 # More than this many are never parsed, but the model is given their names.
-_RANKED_FILES = 300
+_RANKED_FILES = 150
+_CHECKED_EVERY = 1_000
+_GONE = Stat("other", 0)
 
 
 class Place(NamedTuple):
@@ -50,48 +52,75 @@ class Ranker(NamedTuple):
     progress: Progress
 
     def shortlist(self, question: Question, families: Sequence[Sequence[Found]]) -> Shortlist:
-        places, files, known = [], [], set()
-        for number, children in enumerate(families):
-            for child, file in self._files(children):
-                if not file.key or file.key not in known:
-                    known.add(file.key)
-                    places.append(Place(number, child))
-                    files.append(file)
+        places: list[tuple[int, int]] = []
+
+        def read(number: int) -> str:
+            family, child = places[number]
+            return (self.index_loader if _is_indexed(families[family]) else self.loader).words_of(
+                families[family][child]
+            )
+
+        files, known = Surveyed(read), set[str]()
+        for family, children in enumerate(families):
+            if isinstance(children, Matches) and _is_indexed(children):
+                added = self._add_matches(children, files, known)
+            else:
+                added = self._add_children(children, files)
+            places += zip(repeat(family), added)
         most = self.limits.parsed_bytes
-        size = sum(min(file.size, most) for file in files)
+        long = [size for size in files.sizes if size > most]
+        size = sum(files.sizes) - sum(long) + most * len(long)
         if size > self.limits.ranked_bytes:
             return Shortlist({}, say("too_much_to_rank", limit=byte_size(self.limits.ranked_bytes)))
         index = self.index_for(size >= self.limits.saved_index_bytes)
         survey = Survey(files, question, self.gate, self.work, self.progress)
         corpus, unread = survey.run(index)
-        best = {places[number]: signals for number, signals in best_files(question, corpus, _RANKED_FILES).items()}
+        best = {
+            Place(*places[number]): signals for number, signals in best_files(question, corpus, _RANKED_FILES).items()
+        }
         if unread:
             return Shortlist(best, say("index_unfinished", count=unread))
-        long = sum(file.size > most for file in files) if len(files) > self.limits.focused_files else 0
-        return Shortlist(best, say("ranked_by_start", count=long, limit=byte_size(most)) if long else "")
+        if long and len(places) > self.limits.focused_files:
+            return Shortlist(best, say("ranked_by_start", count=len(long), limit=byte_size(most)))
+        return Shortlist(best)
 
-    def _files(self, children: Sequence[Found]) -> Iterator[tuple[int, File]]:
-        """The policy is asked about each before it can have any part in the ranking."""
-        if not isinstance(children, Matches) or children.selector:
-            for number, found in enumerate(children):
-                self.work.spend()
-                if self._is_permitted(found):
-                    read = partial(self.loader.words_of, found)
-                    yield number, File(found.ref.target, b"", None, found.ref.size or 0, read)
-            return
-
-        def read_match(number: int) -> str:
-            return self.index_loader.words_of(children[number])
-
-        for number, path in enumerate(children.paths):
+    def _add_children(self, children: Sequence[Found], files: Surveyed) -> list[int]:
+        """Returns the numbers of those that were added. The policy is asked before any has a part in the ranking."""
+        added = []
+        for number, found in enumerate(children):
             self.work.spend()
-            if not self.policy.is_set or self._is_permitted(children.unchecked(number)):
-                stamp, size = stamped(self.gate, path)
-                yield (
-                    number,
-                    File(self.gate.place(path)[1], os.fsencode(path), stamp, size, partial(read_match, number)),
-                )
+            if self._is_permitted(found):
+                added.append(number)
+                files.names.append(found.ref.target)
+                files.keys.append(None)
+                files.sizes.append(found.ref.size or 0)
+        return added
+
+    def _add_matches(self, matches: Matches, files: Surveyed, known: set[str]) -> list[int]:
+        """Each is only looked at here. The gate has its say when it is read, and what it refuses has no words."""
+        added = [number for number, path in enumerate(matches.paths) if path not in known]
+        known.update(matches.paths)
+        if self.policy.is_set:
+            added = [number for number in added if self._is_permitted(matches.unchecked(number))]
+        stat, place = self.gate.files.stat, self.gate.place
+        for number in added:
+            path = matches.paths[number]
+            if number % _CHECKED_EVERY == 0:
+                self.work.spend()
+            try:
+                kind, size, stamp = stat(path) or _GONE
+            except OSError:
+                kind, size, stamp = _GONE
+            files.names.append(place(path)[1])
+            files.keys.append(key_of(path, stamp) if kind == "file" and stamp is not None else None)
+            files.sizes.append(size)
+        return added
 
     def _is_permitted(self, found: Found) -> bool:
         vetted = self.policy.vetted(found, "derived")
         return vetted is not None and vetted.refusal is None
+
+
+def _is_indexed(children: Sequence[Found]) -> bool:
+    """The index has whole files, and not the parts that a selector picks or a diff's patches."""
+    return isinstance(children, Matches) and children.selector is None

@@ -49,13 +49,13 @@ def divided(document: Document | None, question: Question) -> Divided | None:
     return Divided(lines, False, found.chars, document.most_chars, passages(lines, ()))
 
 
-def worth_sending(ranked: Iterable[Scored], texts: list[Divided]) -> Iterator[Scored]:
+def worth_sending(question: Question, ranked: Iterable[Scored], texts: list[Divided]) -> Iterator[Scored]:
     """Prose and code that do not match still fill the room that is left. Rows and records do not."""
     shapes = [text.lines.shape for text in texts]
     alike: Counter[tuple[int, str]] = Counter()
     for scored in ranked:
         shape = shapes[scored.subject]
-        if shape in ("table", "log") and not scored.terms:
+        if shape in ("table", "log") and not has_a_match(question, [scored]):
             continue
         if shape == "log":
             key = scored.subject, logs.template(scored.passage.text)

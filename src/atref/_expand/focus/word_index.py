@@ -9,7 +9,8 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
@@ -24,28 +25,51 @@ _SPARE_ROWS = 500
 _CORRUPT = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT, length INTEGER, is_generated INTEGER
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, key BLOB, length INTEGER, is_generated INTEGER
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii);
 """
 # A count is rounded down to one of these, which BM25 can hardly tell from the truth.
 COUNTS = (1, 2, 3, 5, 8, 16, 40)
-_MARKS = dict(zip(COUNTS, "abcdefg", strict=True))
+
+
+def rounded(count: int) -> int:
+    return COUNTS[bisect_right(COUNTS, count) - 1]
+
+
+# The letter that a token starts with, for each count.
+_MARKS = {count: "abcdefg"[COUNTS.index(rounded(count))] for count in range(1, COUNTS[-1] + 1)}
+_TOP_MARK = _MARKS[COUNTS[-1]]
 
 
 class Entry(NamedTuple):
-    """One file. `counts` are rounded."""
+    """One file, and how often it has each term."""
 
     counts: Mapping[str, int]
     length: int
     is_generated: bool
 
 
-class Row(NamedTuple):
-    id: int
-    stamp: str
-    length: int
-    is_generated: bool
+class Rows(NamedTuple):
+    """All the files, as columns. `places` gives each key's place in the others."""
+
+    places: dict[bytes, int]
+    ids: Sequence[int]
+    lengths: Sequence[int]
+    generated: Sequence[bool]
+
+
+def key_of(path: str, stamp: Hashable) -> bytes:
+    """Stands for one version of one file."""
+    return f"{path}\0{stamp!r}".encode(errors="surrogatepass")
+
+
+def path_of(key: bytes) -> str:
+    return _path_in(key).decode(errors="surrogatepass")
+
+
+def _path_in(key: bytes) -> bytes:
+    return key.partition(b"\0")[0]
 
 
 class Damaged(Exception):
@@ -95,37 +119,38 @@ class Session:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def rows(self) -> dict[bytes, Row]:
-        found = self._database.execute("SELECT path, id, stamp, length, is_generated FROM files")
-        return {row[0]: Row._make(row[1:]) for row in found}
+    def rows(self) -> Rows:
+        found = self._database.execute("SELECT key, id, length, is_generated FROM files").fetchall()
+        keys, ids, lengths, generated = zip(*found, strict=True) if found else ((), (), (), ())
+        return Rows(dict(zip(keys, range(len(keys)), strict=True)), ids, lengths, generated)
 
-    def stamp_of(self, path: bytes) -> str | None:
-        row = self._database.execute("SELECT stamp FROM files WHERE path = ?", (path,)).fetchone()
-        return row[0] if row else None
+    def has(self, key: bytes) -> bool:
+        query = "SELECT 1 FROM files WHERE path = ? AND key = ?"
+        return self._database.execute(query, (_path_in(key), key)).fetchone() is not None
 
-    def save(self, files: Iterable[tuple[bytes, str, Entry]]) -> None:
+    def save(self, entries: Mapping[bytes, Entry]) -> None:
         with self.transaction("IMMEDIATE"):
-            for path, stamp, entry in files:
-                values = path, stamp, entry.length, entry.is_generated
+            for key, entry in entries.items():
+                values = _path_in(key), key, entry.length, entry.is_generated
                 row = self._database.execute("INSERT OR REPLACE INTO files VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-                tokens = " ".join([_MARKS[count] + term for term, count in entry.counts.items()])
+                tokens = " ".join([_MARKS.get(count, _TOP_MARK) + term for term, count in entry.counts.items()])
                 self._database.execute("INSERT INTO words (rowid, tokens) VALUES (?, ?)", (row, tokens))
 
-    def forget(self, paths: Sequence[bytes]) -> None:
+    def forget(self, keys: Sequence[bytes]) -> None:
         """Also starts over, once most of what is stored belongs to files as they no longer are."""
         with self.transaction("IMMEDIATE"):
-            self._database.executemany("DELETE FROM files WHERE path = ?", ((path,) for path in paths))
+            self._database.executemany("DELETE FROM files WHERE path = ?", ((_path_in(key),) for key in keys))
             live, made = self._database.execute("SELECT count(*), max(id) FROM files").fetchone()
             if (made or 0) > 3 * live + _SPARE_ROWS:
                 self._database.execute("DELETE FROM files")
                 self._database.execute("DELETE FROM sqlite_sequence")
                 self._database.execute("INSERT INTO words (words) VALUES ('delete-all')")
 
-    def having(self, term: str, count: int) -> list[str]:
-        """The ids, as text, of the rows that have the term this often."""
+    def having(self, term: str, count: int) -> Iterable[int]:
+        """The ids of the rows that have the term this often."""
         query = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
         (ids,) = self._database.execute(query, (f'"{_MARKS[count]}{term}"',)).fetchone()
-        return ids.split(",") if ids else []
+        return map(int, ids.split(",")) if ids else ()
 
     @contextmanager
     def transaction(self, kind: str = "DEFERRED") -> Iterator[None]:

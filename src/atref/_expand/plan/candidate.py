@@ -15,7 +15,7 @@ from atref._formats.oversized import Oversized
 from atref._formats.symbols.definition import Definition
 from atref._kinds.kind import Found, Ref
 from atref._limits import TOO_LARGE
-from atref._types import Kind, Tier
+from atref._types import Kind, Status, Tier
 from atref._wording import say
 
 # Less than this says nothing about a source.
@@ -80,7 +80,14 @@ class Candidate:
     @property
     def is_unchanged(self) -> bool:
         may_be_seen = bool(self._forms.seen) and isinstance(self.document, Text)
-        return self._is_settled or (may_be_seen and self.best.reason == "unchanged")
+        return self._is_settled or (may_be_seen and self._as_a_whole.reason == "unchanged")
+
+    def is_too_large(self) -> bool:
+        """Whether it cannot be sent whole, however little else there is. It loads the source."""
+        self.load()
+        if isinstance(self.document, Text):
+            return self._as_a_whole.size > self._forms.budget
+        return isinstance(self.document, Oversized)
 
     def without_content(self) -> "Candidate":
         """For a second row under the same name."""
@@ -105,7 +112,7 @@ class Candidate:
         if isinstance(document, Picture):
             return forms.unless_seen(self.ref, forms.image(self.ref, document.image))
         if isinstance(document, Text):
-            return self._whole(document)
+            return self._within_reason(document)
         assert isinstance(document, Unreadable)
         if isinstance(document, Oversized) and self._stand_in:
             return self._most_of_the_stand_in()
@@ -236,14 +243,19 @@ class Candidate:
         self.overflows = not self._is_all_of_the_stand_in(most)
         return most
 
-    def _whole(self, text: Text) -> Outcome:
-        forms, excerpt = self._forms, text.whole()
-        if text.status_of_a_part == "outline":
-            return forms.unless_seen(self.ref, forms.content("outline", self.kind, self.ref, excerpt))
-        whole = forms.content("whole", self.kind, self.ref, excerpt)
+    @cached_property
+    def _as_a_whole(self) -> Outcome:
+        text = self.document
+        assert isinstance(text, Text)
+        excerpt = text.whole()
+        status: Status = "outline" if text.status_of_a_part == "outline" else "whole"
+        whole = self._forms.content(status, self.kind, self.ref, excerpt)
         if excerpt.partial:
             whole = whole._replace(status="cut", reason="too_large")
-        whole = forms.unless_seen(self.ref, whole)
+        return self._forms.unless_seen(self.ref, whole)
+
+    def _within_reason(self, text: Text) -> Outcome:
+        forms, whole = self._forms, self._as_a_whole
         if whole.size <= TOO_LARGE * forms.budget or text.is_useful_in_part or self._is_left_to_the_agent:
             return whole
         if self._stand_in:

@@ -17,7 +17,7 @@ from atref._wording import say
 _SEARCH_STEPS = 8
 _REMEMBERED = 16
 # A little more than a token of code takes, so that the first try is most often just too long.
-_CHARS_TO_TRY = 5
+_CHARS_TO_TRY = 4.5
 
 
 class _Sized(Protocol):
@@ -115,7 +115,7 @@ def longest_fitting(
 
 def most_that_fits(make: Callable[[int], Made], fitting: tuple[int, Made], most: int, room: int) -> Made:
     """`longest_fitting` where no length is known to be too long. Past `most` there is nothing more to make."""
-    keep = max(fitting[0] + 1, _CHARS_TO_TRY * room)
+    keep = max(fitting[0] + 1, int(_CHARS_TO_TRY * room))
     while fitting[0] < most:
         made = make(min(keep, most))
         if made.size > room:

@@ -96,6 +96,8 @@ class Planner:
         for candidate in self._all_sources():
             if candidate.needs_loading and self._loader.is_used_up:
                 return None
+            if candidate.tier == "derived" and candidate.is_too_large() and self._pool:
+                return None
             best = candidate.best
             if candidate not in draft.forms and not (candidate.tier == "derived" and candidate.is_miss):
                 draft.forms[candidate] = best

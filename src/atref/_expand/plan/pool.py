@@ -101,7 +101,7 @@ def pooled(question: Question, families: Sequence[Family], ranker: Ranker, forms
 
     members = _members(question, best_first(), limits, BYTES_PER_TOKEN * forms.budget, loader)
     subjects = [Subject(member.candidate.ref.target, member.text.passages, member.signals) for member in members]
-    ranked = list(worth_sending(rank(question, subjects), [member.text for member in members]))
+    ranked = list(worth_sending(question, rank(question, subjects), [member.text for member in members]))
     if not has_a_match(question, ranked) and not (ranked and any(member.signals.path for member in members)):
         return None
     by_best_passage = dict.fromkeys(members[scored.subject].candidate for scored in ranked)
