@@ -1,6 +1,7 @@
 import asyncio
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 from helpers import numbered, write
@@ -219,3 +220,11 @@ def test_a_real_small_model_answers_from_a_mentioned_file(cli, root):
     question = "Which port number does the server listen on"
     assert "48213" in cli("ask", f"{question} in @server.conf?", *flags)[1]
     assert "48213" not in cli("ask", f"{question}?", *flags)[1]
+
+
+def test_a_follow_up_is_focused_by_the_turn_before(talk, root, model):
+    write(root, {"big.txt": numbered(9000) + "\nThe backoff is capped at 64.\n\n" + numbered(9000)})
+    talk.conversation.workspace.configure(replace(talk.conversation.workspace.settings, budget=300))
+    model.script = ["I cannot tell", "64"]
+    talk("how is the backoff capped?")
+    assert "capped at 64" in sources(talk("and in @big.txt?"))[0].content

@@ -226,8 +226,8 @@ def test_a_log_is_its_distinct_errors_and_its_end(root, mode, scale):
     source = only("why did it crash? @app.log", budget=2000, mode=mode)
     lines = (root / "app.log").read_text().split("\n")
     assert source.status == "outline" and "distinct errors (4)" in source.message
-    assert f"[×3, first at line {scale + 1}, 2026-03-01 10:00:00; the last:]" in source.content
-    assert f"[×{scale:,}, first at line {scale + 18}," in source.content
+    assert f"[×3 but for their numbers, first at line {scale + 1}, 2026-03-01 10:00:00; the last:]" in source.content
+    assert f"[×{scale:,} but for their numbers, first at line {scale + 18}," in source.content
     for wanted in ("in save\n", "in load\n", "db-1 has expired", "INFO stopping"):
         assert wanted in source.content
     assert source.content.count("timed out") == 2 and "served" not in source.content
@@ -269,7 +269,7 @@ def test_a_question_about_a_log_gets_its_records_and_the_errors_too(root):
     write(root, {"app.log": log(40_000)})
     source = only("when was 31337 served? @app.log", budget=2000)
     assert source.status == "cut" and "31338\t2026-03-01 10:42:17 INFO served 31337 with" in source.content
-    assert source.content.count("INFO served") <= 3 and "db-1 has expired" in source.content
+    assert "served 31336 " in source.content and "db-1 has expired" in source.content
 
 
 def test_over_the_budget_a_search_of_a_log_folds_its_repeats(root):
@@ -318,3 +318,34 @@ def test_outlines_in_other_languages_carry_signatures(root):
         "1-2 func Cart.Add(n int)",
         "1-3 function find(char *s, int n)",
     ]
+
+
+def test_an_exact_time_finds_its_record_and_those_around_it(root):
+    times = (f"2024-05-01 {n // 3600:02}:{n // 60 % 60:02}:{n % 60:02}" for n in range(70_000))
+    write(root, {"app.log": "".join(f"{time} INFO served a page to a client\n" for time in times)})
+    source = only("what happened at 08:20:15? @app.log", budget=1500)
+    assert all(f"2024-05-01 08:20:{second} " in source.content for second in (14, 15, 16))
+
+
+def test_matches_that_are_alike_are_all_sent_while_there_is_room_and_else_counted(root):
+    write(root, {"a.log": (records(400, "INFO served {}") + records(9, "INFO deployed 1.{}.0")) * 9})
+    write(root, {"t.csv": table([*orders(2000), *[[str(n), "keyboard", "1"] for n in range(81)]])})
+    assert only("what was deployed? @a.log", budget=8000).content.count("INFO deployed") >= 81
+    for prompt, word in [("what was deployed? @a.log", "INFO deployed"), ("keyboard @t.csv", ",keyboard,")]:
+        source = only(prompt, budget=500)
+        matching, _, _ = source.content.partition(" more match as well as the best]")
+        more = int(matching.rpartition(" ")[2])
+        assert matching.count(word) + more == 81 and f"{more} more match" in source.message
+
+
+def test_a_server_error_in_an_access_log_is_an_error(root):
+    line = '10.0.0.1 - - [01/May/2024:10:00:00 +0000] "GET /a HTTP/1.1" {} 512\n'
+    write(root, {"access.log": line.format(200) * 4000 + line.format(500) + line.format(200) * 4000})
+    assert "records marked as errors: 1," in only("@access.log").content and "\n4001\t" in only("@access.log").content
+
+
+def test_a_sheets_header_is_found_under_its_title(root):
+    write(root, {"t.xlsx": workbook(A=[["Orders of May"], [], ["id", "item", "p"], *orders(900), ["1", "Zelda", "2"]])})
+    for prompt in ("@t.xlsx#/Zelda/", "Zelda @t.xlsx", "@t.xlsx"):
+        assert "| id | item | p |" in only(prompt, budget=600).content
+    assert "[901 rows of 3 columns" in only("@t.xlsx#outline").content

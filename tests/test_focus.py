@@ -380,3 +380,33 @@ def test_with_a_question_the_budget_holds_and_nothing_is_silent(root, seed):
             else:
                 assert one.reason and one.message in result.receipt()
                 assert all("…" in text or lines[number - 1] == text for number, text in rows(one).items())
+
+
+@pytest.mark.parametrize("selector", [":30-200000", ":-199000", ":30-"])
+def test_a_question_chooses_within_a_range_that_is_too_large_to_hold(root, selector):
+    write(root, {"m.py": RETRY + buried(RETRY, 7000) + steps(300) + RETRY * (selector == ":30-200000")})
+    source = only(f"backoff in @m.py{selector}", budget=600)
+    assert [number for number, text in rows(source).items() if "ceiling = 64" in text] == [98_006]
+    assert only(f"@m.py{selector}", budget=600).reason == "too_large"
+
+
+def test_a_question_chooses_within_pages_that_are_far_over_the_budget(root):
+    page = "\n".join(["The parties meet each quarter and keep minutes of it."] * 50)
+    write(root, {"c.pdf": pdf(*[page] * 90, "The boiler takes 3 bar.", page)})
+    assert "3 bar" in only("boiler? @c.pdf#page=2-91", budget=200).content
+
+
+def test_a_long_list_of_changed_files_leaves_room_for_the_hunk_that_answers(tree):
+    git(tree, "init", "-q")
+    git(tree, "add", "-A")
+    git(tree, "commit", "-qm", "first")
+    write(tree, {f"p/a{n:03}.py": steps(6) + "until_changed = 1\n" for n in range(120)})
+    write(tree, {"p/z.py": steps(20) + RETRY.replace("64", "99")})
+    for budget in range(1000, 1800, 150):
+        assert "+    ceiling = 99" in expand("what changed in backoff_delay? @git:diff", budget=budget).context
+
+
+def test_a_passage_that_does_not_fit_shrinks_to_its_best_lines(root):
+    write(root, {"m.py": steps(30) + "def billing():\n" + "    work()\n" * 40 + "    memory = 222\n" + steps(30)})
+    for budget in range(170, 420, 20):
+        assert "memory = 222" in only("the memory of billing in @m.py", budget=budget).content

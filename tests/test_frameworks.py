@@ -178,3 +178,12 @@ def test_the_sdk_examples(root, model):
 def test_the_loader_example(root):
     done = example("custom_loader.py", "fix @ticket:42 and @ticket:7")
     assert ("Dividing by zero" in done.stdout, "there is no ticket 7" in done.stderr) == (True, True)
+
+
+def test_a_follow_up_is_focused_by_the_turn_before(agent, root):
+    write(root, {"big.txt": numbered(20_000) + "\nThe backoff is capped at 64.\n\n" + numbered(20_000)})
+    receipts = []
+    say = agent(on_receipt=receipts.append)
+    say("how is the backoff capped in @src/a.py?")
+    say("and in @big.txt?")
+    assert "capped at 64" in receipts[-1].context and "(backoff, capped)" in receipts[-1].receipt()

@@ -176,3 +176,19 @@ def test_a_click_shows_what_the_model_gets_and_tells_the_host(open_page, root):
     tab.chips.nth(1).click()
     expect(tab.page.get_by_role("img", name="a.png")).to_have_js_property("naturalWidth", 64)
     assert tab.page.evaluate("opened") == ["src/a.py", "a.png"]
+
+
+def test_a_question_shows_the_indexing_and_then_the_passages_that_it_chose(open_page, root):
+    write(root, {"big.py": "def other():\n    work()\n\n" * 300 + "def backoff():\n    return 64\n"})
+    tab, held = open_page(budget=400), []
+    expect(tab.meter).to_contain_text("400")
+    tab.page.route("**/indexing", lambda route: route.fulfill(json={"done": 500, "total": 7000}))
+    tab.page.route("**/preview", lambda route: held.append(route))
+    tab.keys.insert_text("@codebase what is the backoff?")
+    expect(tab.meter).to_contain_text("Indexing 500 of 7,000 files")
+    held[-1].continue_()
+    tab.page.unroute("**/preview")
+    expect(tab.meter).not_to_contain_text("Indexing")
+    tab.chips.first.click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("chosen by the question (backoff)")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("return 64")

@@ -59,8 +59,8 @@ def _worth_showing(sources: Sequence[Source]) -> list[Source]:
         source = sources[index]
         if source.tier == "named":
             return False, source.status not in _PROBLEMS
-        # The question puts the best files first, and to be cut is their usual fate.
-        return True, bool(source.content)
+        # The best files come first, and to be cut or dropped is the usual fate of the others.
+        return True, source.status != "refused"
 
     return [sources[index] for index in sorted(sorted(range(len(sources)), key=dullness)[:_MAX_ROWS])]
 

@@ -51,7 +51,9 @@ def _needles(question: Question) -> dict[str, float]:
             lost_accents = term.text.isascii() and not term.word.isascii() and term.word.lower() != term.word.upper()
             found[term.word.lower() if lost_accents else term.text] = term.weight
     ranked = sorted(found, key=lambda text: (text not in question.headline, -found[text], -len(text)))
-    return {text: found[text] for text in ranked[:_MAX_NEEDLES]}
+    return {text.lower(): weight for text, weight in question.literals.items()} | {
+        text: found[text] for text in ranked[:_MAX_NEEDLES]
+    }
 
 
 def _chunks(blocks: Iterable[str]) -> Iterator[str]:

@@ -44,9 +44,9 @@ WEIGHTS = FileSignals(
     path=0.9,
     path_headline=1.8,
     path_written=0.6,
-    is_test=-3,
-    is_generated=-4,
-    is_borrowed=-2,
+    is_test=-4.5,
+    is_generated=-6,
+    is_borrowed=-3,
 )
 
 

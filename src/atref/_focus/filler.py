@@ -24,7 +24,7 @@ VAGUE = frozenset(
     """
     help describe description summary overview review show mean make makes analyze analyse main point points detail
     details part parts code file files document doc content contents text using used use fix wrong issue issues
-    problem problems bug bugs
+    problem problems bug bugs change changes changed list
     """.split()  # noqa: SIM905
 )
 

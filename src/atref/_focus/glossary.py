@@ -11,7 +11,7 @@ _ENTRIES = """
 注册 register signup, 密码 password, 口令 password, 认证 auth authenticate, 鉴权 auth permission, 授权 authorize grant,
 身份 identity auth, 权限 permission access, 角色 role, 管理员 admin, 后台 admin background, 会话 session, 令牌 token,
 凭据 credential, 凭证 credential, 密钥 key secret, 加密 encrypt cipher, 解密 decrypt, 签名 sign signature, 哈希 hash,
-散列 hash, 摘要 digest summary, 证书 certificate cert, 安全 security safe, 验证码 captcha code, 跨域 cors origin,
+散列 hash, 摘要 summary digest, 证书 certificate cert, 安全 security safe, 验证码 captcha code, 跨域 cors origin,
 验证 validate verify, 校验 validate check, 检查 check, 检测 detect, 断言 assert, 合法 valid, 有效 valid, 无效 invalid,
 非法 invalid illegal, 必填 required, 可选 optional, 默认 default, 缺省 default, 自定义 custom, 内置 builtin,
 请求 request, 响应 response, 路由 route router url, 中间件 middleware, 接口 interface api, 端点 endpoint,

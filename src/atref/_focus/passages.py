@@ -39,6 +39,8 @@ _NAMED_FUNCTION, _NAMED_CLASS = 2, 1.3
 _STACK_FRAME = 0.9
 # It has three words in a row that the question has: a quoted message, or a line of code.
 _QUOTED = 0.7
+# It has a time, a version or an identifier exactly as the question's first line writes it.
+_LITERAL = 1.5
 # A docstring repeats the question's words, but the behaviour is in the code.
 _CODE, _FUNCTION = 1.8, 0.4
 # Of two that are otherwise equal, the shorter leaves room for a third. This is for each doubling.
@@ -48,6 +50,8 @@ _NEIGHBOUR, _FADING = 0.6, 0.6
 # The best passages use this function, or it uses theirs.
 _CALLED, _CALLS = 0.8, 0.4
 _BEST = 8
+# A passage counts as at least this long, or a one-line stub with one common word would outrank real code.
+_SHORTEST = 150
 # For each doubling of what the same file has given already, in units of this many characters.
 _CROWDING, _CROWDING_CHARS = -0.3, 3_000
 
@@ -64,6 +68,7 @@ def rank(question: Question, subjects: Sequence[Subject]) -> list[Scored]:
         (_TEXT, text),
         (_TEXT_HEADLINE, bm25.scores(question.headline, table.postings, table.lengths)),
         (_QUOTED, table.quoted()),
+        (_LITERAL, table.with_literals()),
         (_LENGTH, [math.log2(1 + length) for length in table.lengths]),
         (_NEIGHBOUR, table.near(text)),
         (_STACK_FRAME, table.in_a_frame()),
@@ -104,14 +109,14 @@ def _summed(*weighted: tuple[float, Column]) -> list[float]:
 
 
 class _Table:
-    """The passages of all the texts in one list. Each signal is a column of it, from 0 to 1."""
+    """The passages of all the texts in one list. Each signal is a column of it, from 0 to about 1."""
 
     def __init__(self, question: Question, subjects: Sequence[Subject]) -> None:
         self._question = question
         self._subjects = subjects
         self.owners = [number for number, subject in enumerate(subjects) for _ in subject.passages]
         self.passages = [passage for subject in subjects for passage in subject.passages]
-        self.lengths = [len(passage.text) for passage in self.passages]
+        self.lengths = [max(_SHORTEST, len(passage.text)) for passage in self.passages]
         self._words = [words(passage.text) for passage in self.passages]
         asked = {word: self._asked_terms([word]) for word in set(chain.from_iterable(self._words))}
         self.counts = [Counter(chain.from_iterable(map(asked.__getitem__, some))) for some in self._words]
@@ -156,6 +161,14 @@ class _Table:
         shared = [self._question.phrases.intersection(phrases(some)) for some in self._words]
         having = Counter(chain.from_iterable(shared))
         return bm25.scaled([math.sqrt(1 + math.fsum(1 / having[one] for one in some)) - 1 for some in shared])
+
+    def with_literals(self) -> Column:
+        found = [0.0] * len(self.passages)
+        for literal, weight in self._question.literals.items():
+            having = [index for index, passage in enumerate(self.passages) if literal in passage.text]
+            for index in having:
+                found[index] += weight * bm25.rarity(len(having), len(found)) / bm25.rarity(1, len(found))
+        return found
 
     def near(self, scores: Column) -> Column:
         found = [0.0] * len(scores)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from atref._focus import filler, glossary
-from atref._focus.words import grams, identifier_terms, is_beginning, pairs, runs, stem, words
+from atref._focus.words import grams, identifier_terms, is_beginning, pairs, parts_of, runs, stem, words
 
 # Of a longer text both ends are read: a paste starts with its subject, and a log ends with its failure.
 _MAX_CHARS = 16_000
@@ -28,6 +28,10 @@ _CHINESE_FILLER = re.compile("|".join(filler.CHINESE))
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*", re.ASCII)
 _PATH = re.compile(r"[\w.-]+(?:[/\\][\w.-]+)*")
 _FRAME = re.compile(r'([\w./\\-]{1,300}\.\w{1,5})(?:", line |:|\()(\d{1,9})(?:, in (\w+))?')
+# A time, a date, a version, an address or an id, whose numbers mean something only together and in that order.
+_FIGURE = re.compile(r"[A-Za-z]*[-_]?\d+(?:[-:./]\d+)+|[A-Za-z]+-\d+")
+_IDENTIFIER = re.compile(r"\w*(?:[A-Za-z]_[A-Za-z]|[a-z][A-Z])\w*", re.ASCII)
+_FIGURE_WEIGHT, _MAX_LITERALS = 3, 8
 _ABOUT_TESTS = re.compile(r"\b(?:tests?|tested|specs?|coverage)\b|\btest_|_test\b|测试|用例", re.IGNORECASE | re.ASCII)
 
 
@@ -49,7 +53,8 @@ class Frame(NamedTuple):
 class Question(NamedTuple):
     """The headline is the first line, which in a long text usually says what it is about.
 
-    `names` has each name that may be a definition's, with how surely it is written as code.
+    `names` has each name that may be a definition's, with how surely it is written as code. `literals`
+    are to be looked for exactly as they are.
     """
 
     terms: dict[str, Term]
@@ -58,6 +63,7 @@ class Question(NamedTuple):
     paths: frozenset[str]
     frames: Sequence[Frame]
     phrases: frozenset[tuple[bytes, ...]]
+    literals: dict[str, float]
     is_about_tests: bool
 
     @property
@@ -86,6 +92,7 @@ def parse(text: str, background: Sequence[str] = ()) -> Question | None:
         paths=frozenset(_paths(everything)),
         frames=[Frame(one[1].replace("\\", "/"), int(one[2]), one[3]) for one in _FRAME.finditer(everything)],
         phrases=frozenset(phrases(words(everything))),
+        literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
     )
 
@@ -120,16 +127,22 @@ def _occurrences(text: str) -> Iterator[Term]:
         elif word.lower() in filler.VAGUE:
             yield Term(stem(word.lower()), _VAGUE, word, is_telling=False)
         elif word.lower() not in filler.ENGLISH:
-            for term in identifier_terms(word):
-                # A lone digit tells `db-3` from `db-4`, but is no subject by itself.
-                is_weak = is_beginning(term) or len(term) == 1
-                yield Term(term, _BEGINNING if is_weak else 1, word, is_telling=not is_weak)
+            yield from _of_identifier(word)
     # "query set" may be written `QuerySet`.
     for first, second in pairwise(run[0].lower() for run in found):
         is_plain = (first + second).isascii() and (first + second).isalpha()
         if is_plain and first not in filler.ENGLISH and second not in filler.ENGLISH:
             is_telling = not filler.VAGUE.issuperset((first, second))
             yield Term(stem(first + second), _COMPOUND, f"{first} {second}", is_telling)
+
+
+def _of_identifier(word: str) -> Iterator[Term]:
+    """A part that matches alone is shown as that part."""
+    parts = {term: part for part in parts_of(word) for term in identifier_terms(part)}
+    for term in identifier_terms(word):
+        # A lone digit tells `db-3` from `db-4`, but is no subject by itself.
+        is_weak = is_beginning(term) or len(term) == 1
+        yield Term(term, _BEGINNING if is_weak else 1, parts.get(term, word), is_telling=not is_weak)
 
 
 def _unspaced(run: str) -> Iterator[Term]:
@@ -166,6 +179,11 @@ def _names(text: str) -> dict[str, float]:
                 found[name] = max(found.get(name, 0), 1 if is_code else 0.3)
         found |= {f"{owner}.{name}": 1 for owner, name in pairwise(parts)}
     return found
+
+
+def _literals(line: str) -> dict[str, float]:
+    found = dict.fromkeys(_IDENTIFIER.findall(line)[:_MAX_LITERALS], 1.0)
+    return found | dict.fromkeys(_FIGURE.findall(line)[:_MAX_LITERALS], _FIGURE_WEIGHT)
 
 
 def _paths(text: str) -> Iterator[str]:

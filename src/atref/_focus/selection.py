@@ -15,6 +15,7 @@ from atref._formats.passages import Passage
 _PATIENCE = 300
 _WORDS_SHOWN = 5
 _LEAST_PIECE = 80
+_WORTH_NARROWING = 160
 
 
 class Room(NamedTuple):
@@ -29,11 +30,11 @@ class Room(NamedTuple):
 
 
 def select(question: Question, ranked: Sequence[Scored], rooms: Sequence[Room], chars: int) -> dict[int, list[Scored]]:
-    """The passages of each text that gets any. The best of all is always among them, if only in part."""
+    """The passages of each text that gets any. The first that does not fit shrinks to its best lines."""
     chosen: dict[int, list[Scored]] = {}
     taken: Counter[int] = Counter()
     headers: set[tuple[int, int]] = set()
-    misfits = 0
+    misfits, may_narrow = 0, True
     for scored in ranked:
         number, passage, room = scored.subject, scored.passage, rooms[scored.subject]
         opening = 0 if number in chosen else room.opening
@@ -44,12 +45,13 @@ def select(question: Question, ranked: Sequence[Scored], rooms: Sequence[Room], 
             misfits += 1
             if misfits > _PATIENCE:
                 break
-            if chosen:
+            for_text = left - (cost - len(passage.text)) + ROW_CHARS * (passage.stop - passage.start - 1)
+            if chosen and not (may_narrow and scored.terms and for_text >= _WORTH_NARROWING):
                 continue
             if room.lines:
-                scored = scored._replace(
-                    passage=_narrowed(question, room.lines, passage, left - cost + len(passage.text))
-                )
+                passage, may_narrow = _narrowed(question, room.lines, passage, for_text), False
+                scored = scored._replace(passage=passage, terms=scored.terms.intersection(count_terms(passage.text)))
+                cost = _cost(room.lines, passage, new_headers)
         misfits = 0
         chosen.setdefault(number, []).append(scored)
         headers.update((number, index) for index in new_headers)
@@ -93,7 +95,9 @@ def _narrowed(question: Question, lines: Lines, passage: Passage, chars: int) ->
         return sum(question.terms[term].weight for term in sorted(question.terms.keys() & count_terms(text).keys()))
 
     chars = max(chars, _LEAST_PIECE)
-    start = max(range(passage.start, passage.stop), key=lambda index: weight(lines.texts[index]))
+    # A header is sent in any case.
+    inside = [index for index in range(passage.start, passage.stop) if index not in passage.headers]
+    start = max(inside or [passage.start], key=lambda index: weight(lines.texts[index]))
     line, stop = lines.texts[start], start + 1
     if passage.chars or len(line) > chars:
         low, high = passage.chars or (0, len(line))

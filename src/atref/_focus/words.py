@@ -74,9 +74,12 @@ def runs(text: str) -> Iterator[re.Match[str]]:
     return _RUNS.finditer(unicodedata.normalize("NFC", bare).translate(_UNACCENTED).translate(_SPACES))
 
 
+parts_of = _PARTS.findall
+
+
 def identifier_terms(word: str) -> list[str]:
     """`getUserIDs` and `get_user_ids` both give the whole name first, and then the terms of each part."""
-    parts = _PARTS.findall(word)
+    parts = parts_of(word)
     found = [stem("".join(parts).lower())] if len(parts) > 1 and len(word) <= _MAX_TERM else []
     for part in parts:
         found += _part_terms(part)

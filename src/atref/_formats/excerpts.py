@@ -55,7 +55,7 @@ def _gap(lines: Lines, first: int, last: int) -> list[str]:
         return []
     if lines.mention:
         return [f"[{GAP} {lines.mention}{lines.unit.selector}{first}-{last}]"]
-    return [f"[{GAP} cut: {lines.unit.plural} {span(first, last)}; ask about them by their words]"]
+    return [f"[{GAP} cut: {lines.unit.plural} {span(first, last)}; a question about them would choose them]"]
 
 
 def _joined(text: str, spans: list[tuple[int, int]]) -> str:

@@ -18,10 +18,24 @@ from atref._wording import say
 _BETWEEN_RECORDS = re.compile(rf"\n(?=\d\d\d\d-\d\d-\d\d|{logs.START})".encode())
 _TIME = re.compile(logs.TIME)
 # Cheap signs, which narrow a million records to those that `_ERROR` must look at. A NUL marks a record's start.
-_SIGNS = ("err", "exception", "traceback", "fatal", "crit", "severe", "panic", "\0e", "\0f", "错误", "异常", "失败")
+_SIGNS = (
+    "err",
+    "exception",
+    "traceback",
+    "fatal",
+    "crit",
+    "severe",
+    "panic",
+    "\0e",
+    "\0f",
+    '" 5',
+    "错误",
+    "异常",
+    "失败",
+)
 _ERROR = re.compile(
     r"\b(?:ERROR|ERR|SEVERE|CRIT|CRITICAL|FATAL|PANIC|Traceback)\b|(?:Error|Exception)\b|\A[EF]\d{4} "
-    r"""|\b(?:error|fatal|panic|crit)[:\]]|[=:] ?"?(?:error|fatal|panic|critical)\b|错误|异常|失败"""
+    r"""|\b(?:error|fatal|panic|crit)[:\]]|[=:] ?"?(?:error|fatal|panic|critical)\b|" 5\d\d |错误|异常|失败"""
 )
 _MAX_GROUPS = 5_000
 _TAIL_RECORDS = 40
@@ -95,9 +109,9 @@ def log_digest(blocks: Iterable[str], line_format: str | None) -> Digest:
     folded.scan(blocks)
     errors, distinct = sum(group.count for group in folded.groups.values()) + folded.unfolded, len(folded.groups)
     parts = [
-        Part(-2, f"[{folded.lines:,} lines; {errors:,} errors, {distinct:,} distinct apart from their numbers]"),
+        Part(-2, f"[lines: {folded.lines:,}; records marked as errors: {errors:,}, of {distinct:,} kinds]"),
         *_group_parts(folded, line_format),
-        Part(-1, "[the end of the log]"),
+        Part(0.6, "[the end of the log]"),
         *_tail_parts(folded, line_format),
     ]
     return Digest(parts, "distinct errors, then the end", say("log_digest", count=distinct, lines=folded.lines))
@@ -134,7 +148,11 @@ def _group_parts(folded: _Folded, line_format: str | None) -> list[Part]:
     for age, group in enumerate(reversed(groups)):
         time = _TIME.search(group.first.text, 0, 200)
         when = f", {time[0]}" if time else ""
-        note = f"[×{group.count:,}, first at line {group.first.line}{when}; the last:]" if group.count > 1 else ""
+        note = (
+            f"[×{group.count:,} but for their numbers, first at line {group.first.line}{when}; the last:]"
+            if group.count > 1
+            else ""
+        )
         parts.append(_record_part(age, note, group.last, line_format))
     more = [Part(-1, f"[{GAP} {folded.unfolded:,} more records of further kinds]")] if folded.unfolded else []
     return parts[::-1] + more

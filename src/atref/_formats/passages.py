@@ -18,6 +18,7 @@ _PARAGRAPH_CHARS = 300
 # A line or a page that is longer than `_MAX_CHARS` is split into pieces of about this length.
 _PIECE_CHARS = 1_200
 _MAX_HEADERS, _MAX_HEADER_CHARS = 4, 200
+_WORDS_OF_PROSE = 8
 _BREAK = re.compile(r"[.!?;]\s|[。！？；\n]|[\s,，}]")
 _COMMENT = ("#", "//", "/*", "*", "--", "<!--")
 
@@ -80,8 +81,15 @@ def _under_their_indents(runs: list[_Run], texts: Sequence[str]) -> Iterator[_Ru
                     above.pop()
                 above.append((indent, index))
         done = run.start + 1
-        headers = [index for _, index in above[:-1] if len(texts[index]) <= _MAX_HEADER_CHARS]
+        headers = [index for _, index in above[:-1] if _may_be_a_header(texts, index)]
         yield run._replace(headers=(*headers[-_MAX_HEADERS:], *run.headers))
+
+
+def _may_be_a_header(texts: Sequence[str], index: int) -> bool:
+    """Not the last line of a paragraph of prose, which a list is often indented under."""
+    before = texts[index - 1].split() if index else []
+    is_prose = len(before) >= _WORDS_OF_PROSE and all(word.strip(".,;").isalpha() for word in before[-4:])
+    return len(texts[index]) <= _MAX_HEADER_CHARS and not is_prose
 
 
 def _owned_runs(lines: Lines, definitions: Sequence[Definition]) -> Iterator[_Run]:
@@ -117,7 +125,9 @@ def _paragraphs(run: _Run, texts: Sequence[str]) -> Iterator[_Run]:
             continue
         elif not table and index + 1 < run.stop and tables.is_rule(texts[index + 1]):
             yield run._replace(start=start, stop=index)
-            table, start, size = (index, index + 1), index + 2, 0
+            header = tables.markdown_header(texts, index)
+            table = tuple(range(index, max(header, index + 1) + 1))
+            start, size = table[-1] + 1, 0
         size += 0 if table else len(text)
         if size >= _PARAGRAPH_CHARS and not text.strip():
             yield run._replace(start=start, stop=index)

@@ -58,25 +58,25 @@ class PdfReader:
         self._document: Any = None
 
     def read(self, selector: Selector | None, text: TextReader) -> Document:
-        if isinstance(selector, PageRange):
-            return replace(self._counted_pages(selector, text.options.selected_chars), parse=tuple)
-        if selector:
+        if selector and not isinstance(selector, PageRange):
             pages = self._pages(None, self._limits.pdf_chars)
             joined_pages = pages.whole().text
             stream = Stream("", lambda: [joined_pages], text.options.line_format, is_converted=True)
             return text.part_of(joined_pages, selector, self._blob.mention, pages.parse, stream).remarking(
                 *pages.remarks
             )
+        wanted = selector if isinstance(selector, PageRange) else None
         try:
-            return self._counted_pages(None, text.options.selected_chars)
+            return self._counted_pages(wanted, text.options.selected_chars)
         except Refusal as refusal:
             if refusal.reason != "too_large":
                 raise
-            read_all = partial(self._counted_pages, None, self._limits.pdf_chars)
+            read_all = partial(self._counted_pages, wanted, self._limits.pdf_chars)
             return Oversized(refusal=bare(refusal), read=read_all)
 
     def _counted_pages(self, wanted: PageRange | None, max_chars: int) -> Lines:
         pages = self._pages(wanted, max_chars)
+        pages = replace(pages, parse=tuple) if wanted else pages
         return replace(pages, remarks=(say("pages", count=len(pages.texts)), *pages.remarks))
 
     def _pages(self, wanted: PageRange | None, max_chars: int) -> Lines:

@@ -1,10 +1,13 @@
 """Takes a range of lines from a stream of text, in memory that depends on the range alone."""
 
+import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from atref._errors import Refusal
+from atref._formats.document import Rereadable, Shape
 from atref._syntax.selectors import LineRange, Tail
 from atref._text import split_lines
 from atref._wording import say
@@ -69,3 +72,42 @@ def _tail(blocks: Iterable[str], count: int, max_chars: int) -> Selection:
 
 def _too_much() -> Refusal:
     return Refusal("too_large", say("selection_too_large"))
+
+
+class Within:
+    """A text with every line outside a range left blank, so that those inside keep their numbers."""
+
+    header = None
+
+    def __init__(self, text: Rereadable, selector: LineRange | Tail) -> None:
+        self._text = text
+        self._selector = selector
+
+    @property
+    def shape(self) -> Shape:
+        return self._text.shape
+
+    def digest(self) -> None:
+        return None
+
+    def __iter__(self) -> Iterator[str]:
+        first, last = self._bounds
+        number = 1
+        for block in self._text:
+            if number > last:
+                return
+            newlines = block.count("\n")
+            if number < first or number + newlines > last:
+                lines = enumerate(block.split("\n"), number)
+                block = "\n".join(line if first <= at <= last else "" for at, line in lines)
+            yield block
+            number += newlines
+
+    @cached_property
+    def _bounds(self) -> tuple[int, int]:
+        if isinstance(self._selector, LineRange):
+            return self._selector.first, self._selector.last or sys.maxsize
+        total, ends_a_line = 0, True
+        for block in filter(None, self._text):
+            total, ends_a_line = total + block.count("\n"), block.endswith("\n")
+        return total + (not ends_a_line) - self._selector.count + 1, sys.maxsize

@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from atref._errors import Refusal
-from atref._formats.document import Text
+from atref._errors import Refusal, bare
+from atref._formats.document import Document, Text
 from atref._formats.lines import Lines
-from atref._formats.ranges import select
+from atref._formats.oversized import Oversized
+from atref._formats.ranges import Within, select
 from atref._formats.stream import Stream
 from atref._syntax.selectors import LineRange, Search, Selector, Symbol, Tail
 from atref._text import split_lines
@@ -23,7 +24,7 @@ class Selection(NamedTuple):
     searched_chars: int
     selected_chars: int
 
-    def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Text:
+    def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Document:
         if isinstance(selector, Search):
             from atref._formats.search import search
 
@@ -31,7 +32,20 @@ class Selection(NamedTuple):
             return replace(hits, headings=stream.table_headers(), fold=partial(stream.folded_search, selector.needle))
         if not isinstance(selector, LineRange | Tail):
             raise Refusal("unsupported", say("pdf_only", mention=mention))
-        return self._part(*select(stream, selector, self.selected_chars), mention)
+        try:
+            return self._part(*select(stream, selector, self.selected_chars), mention)
+        except Refusal as refusal:
+            if refusal.reason != "too_large":
+                raise
+            why = bare(refusal)
+
+        def read() -> Lines:
+            raise bare(why)
+
+        # A question can still choose within it.
+        within = Within(stream, selector)
+        blank = partial(replace, self._part(1, [], None, mention), stream=within)
+        return Oversized(refusal=why, read=read, can_be_held=False, blank=blank, stream=within)
 
     def named(self, symbol: Symbol, lines: Lines, stream: Stream, mention: str) -> Text:
         """Something of the text's own that is called `outline` wins over ours."""

@@ -47,9 +47,13 @@ def sheets_digest(texts: Sequence[str], line_format: str | None) -> Digest | Non
             (number, texts[number - 1]) for number in range(done + 1, header) if texts[number - 1].startswith("#")
         ]
         parts += [Part(-3, quoted(number, [text], line_format), [number]) for number, text in titles]
-        rows = [(number, [texts[number - 1]]) for number in range(header + 2, last + 1)]
+        rows = [
+            (number, [texts[number - 1]])
+            for number in range(header + 1, last + 1)
+            if not tables.is_rule(texts[number - 1])
+        ]
         head = Part(-2, _header_row(header, texts[header - 1], line_format), [header])
-        columns = texts[header].count("|") - 1
+        columns = texts[header - 1].replace("\\|", "").count("|") - 1
         parts += _table_parts(
             head, columns, len(rows), rows[:_FIRST_ROWS], rows[_FIRST_ROWS:][-_LAST_ROWS:], line_format
         )

@@ -10,6 +10,7 @@ ENDINGS = (".csv", ".tsv", ".tab")
 _DELIMITERS = "\t;|,"
 _RULE = re.compile(r"\|(?: *:?-+:? *\|)+ *")
 _SAMPLE_LINES = 30
+_TITLE_ROWS = 10
 _MAX_SAMPLED_LINE = 20_000
 
 
@@ -81,8 +82,19 @@ def markdown_tables(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     for in_table, run in groupby(texts, lambda text: text.startswith("|")):
         rows = list(run)
         if in_table and len(rows) > 1 and is_rule(rows[1]):
-            yield number + 1, number + len(rows)
+            yield markdown_header(texts, number) + 1, number + len(rows)
         number += len(rows)
+
+
+def markdown_header(texts: Sequence[str], start: int) -> int:
+    """The index of the row that names the columns. Under a sheet's title, the converter leaves the top row blank."""
+    for index in range(start, min(len(texts), start + _TITLE_ROWS)):
+        cells = texts[index].split("|")[1:-1]
+        if not cells:
+            break
+        if not is_rule(texts[index]) and 2 * sum(bool(cell.strip()) for cell in cells) > len(cells):
+            return index
+    return start
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

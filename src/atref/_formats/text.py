@@ -23,7 +23,7 @@ from atref._syntax.selectors import Selector, Symbol
 from atref._text import BLOCK, DecodedStream, byte_size, decode, split_lines
 from atref._wording import joined, say
 
-SomeText = TypeVar("SomeText", bound=Text)
+SomeDocument = TypeVar("SomeDocument", bound=Document)
 
 # A definition's tuple, names and label.
 _DEFINITION_BYTES = 400
@@ -74,7 +74,7 @@ class TextReader:
             not_binary(decode(head, encoding).text)
         return not_binary(decode(head + file.read(max(0, size - len(head))), encoding).text)
 
-    def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Text:
+    def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Document:
         if selector and not isinstance(selector, Symbol):
             self._work.spend(len(text))
             return self._selection.of_stream(stream, selector, mention)
@@ -107,7 +107,7 @@ class TextReader:
         limit = byte_size(self._limits.parsed_bytes)
         raise Refusal("too_large", say("too_large_to_parse", size=byte_size(size), limit=limit))
 
-    def _part_of_file(self, blob: Blob, text: str, selector: Selector | None, expects_misses: bool) -> Text:
+    def _part_of_file(self, blob: Blob, text: str, selector: Selector | None, expects_misses: bool) -> Document:
         language = language_of(blob.name, text)
         parse = self.parser(language, text)
         if expects_misses and isinstance(selector, Symbol) and selector.likely != OUTLINE:
@@ -121,10 +121,11 @@ class TextReader:
         except Refusal as refusal:
             raise Refusal(refusal.reason, joined([refusal.message, hint])) from None
 
-    def _part_of_stream(self, blob: Blob, streamed: "_Streamed", size: int, selector: Selector) -> Text:
+    def _part_of_stream(self, blob: Blob, streamed: "_Streamed", size: int, selector: Selector) -> Document:
         stream = Stream(blob.name, streamed.blocks, self.options.line_format)
         if not isinstance(selector, Symbol):
-            return self._selection.of_stream(stream, selector, blob.mention)
+            part = self._selection.of_stream(stream, selector, blob.mention)
+            return part if size <= self._limits.scanned_bytes else replace(part, stream=None)
 
         parse = partial(self._refuse_to_parse, size)
         return self._selection.named(selector, self._numbered("", blob.mention, parse, stream), stream, blob.mention)
@@ -185,12 +186,12 @@ class _Streamed:
                 yield block if index else not_binary(block)
 
 
-def with_encoding(document: SomeText, encoding: str, is_forced: bool) -> SomeText:
+def with_encoding(document: SomeDocument, encoding: str, is_forced: bool) -> SomeDocument:
     """Names an unusual encoding, and counts what did not decode: a wrong guess should be easy to spot."""
     document = replace(document, encoding=encoding)
     if encoding != "utf-8":
         document = document.remarking(say("encoding", name=encoding))
-    if encoding != "utf-8" or is_forced:
+    if isinstance(document, Text) and (encoding != "utf-8" or is_forced):
         replaced = document.whole().text.count("\ufffd")
         document = document.remarking(say("replaced", count=replaced) if replaced else "")
     return document

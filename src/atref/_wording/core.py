@@ -92,8 +92,8 @@ MESSAGES = {
     "out_of_memory": ("reading it took more memory than there is; split it", "读取时内存不足；请先拆分"),
     "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
     "ask_for_part": (
-        "ask for part of it: {mention}:-200 or {mention}#/text/",
-        "请只取一部分：{mention}:-200 或 {mention}#/关键词/",
+        "ask about words that are in it, or for part of it: {mention}:-200 or {mention}#/text/",
+        "请用其中出现的词提问，或只取一部分：{mention}:-200 或 {mention}#/关键词/",
     ),
     "narrow_selection": ("ask for less of it", "请缩小范围"),
     "raise_budget": ("raise the budget to send it all", "提高预算即可完整发送"),

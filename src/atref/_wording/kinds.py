@@ -72,6 +72,8 @@ MESSAGES = {
     # Focus and digests
     "focused": ("{passages} chosen by the question ({words}), {share}", "按问题（{words}）选出 {passages}，{share}"),
     "unfocused": ("{passages} chosen for the room that was left, {share}", "用剩余空间发送了 {passages}，{share}"),
+    "more_match": ("{count:,} more match as well", "另有 {count:,} 条同样匹配"),
+    "more_may_match": ("at least {count:,} more match as well", "至少另有 {count:,} 条同样匹配"),
     "one_passage": ("1 passage", "1 个片段"),
     "passages": ("{count:,} passages", "{count:,} 个片段"),
     "share": ("{percent}% of it", "占全文 {percent}%"),

@@ -1,6 +1,6 @@
 """The passages that the question chose from one text, written out with an account of the choice."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from atref._expand.focus.texts import Divided, divided, has_a_match, worth_sending
@@ -9,15 +9,17 @@ from atref._focus.question import Question
 from atref._focus.selection import Room, matched_words, select
 from atref._formats.document import Document, Excerpt, Text
 from atref._formats.excerpts import ROW_CHARS, excerpt
+from atref._formats.lines import GAP
 from atref._formats.symbols.outline import row
-from atref._wording import say
+from atref._wording import joined, say
 
 # The share of the room that tells what else the text has. In a log that is its errors, which matter more.
 _OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
 _OUTLINE_HEADING = "[also in it, by line:]"
 
 
-def written(question: Question, text: Divided, chosen: Sequence[Scored]) -> Excerpt:
+def written(question: Question, text: Divided, chosen: Sequence[Scored], ranked: Iterable[Scored]) -> Excerpt:
+    """`ranked` are all that it was chosen from."""
     passages = [scored.passage for scored in chosen]
     found = excerpt(text.lines, passages, text.is_all)
     if not found.partial:
@@ -25,10 +27,21 @@ def written(question: Question, text: Divided, chosen: Sequence[Scored]) -> Exce
     percent = 100 * sum(len(passage.text) + 1 for passage in passages) / text.chars
     share = say("share", percent=min(99, round(percent))) if percent >= 1 else say("tiny_share")
     count = say("one_passage") if len(passages) == 1 else say("passages", count=len(passages))
-    if words := matched_words(question, chosen):
-        message = say("focused", passages=count, words=words, share=share)
-    else:
-        message = say("unfocused", passages=count, share=share)
+    words = matched_words(question, chosen)
+    if not words:
+        return found._replace(message=say("unfocused", passages=count, share=share))
+    message = say("focused", passages=count, words=words, share=share)
+    # Or a list of rows would pass for complete.
+    if text.lines.shape in ("table", "log"):
+        more = sum(scored.terms >= chosen[0].terms for scored in ranked)
+        more -= sum(scored.terms >= chosen[0].terms for scored in chosen)
+        if more or not text.is_all:
+            note = f"{more:,} more match as well as the best" if more else "others may match too"
+            note = f"at least {note}" if more and not text.is_all else note
+            found = found._replace(text=f"{found.text}\n[{GAP} {note}]")
+            message = joined(
+                [message, say("more_match" if text.is_all else "more_may_match", count=more) if more else ""]
+            )
     return found._replace(attributes=(*found.attributes, ("chosen", "by the question")), message=message)
 
 
@@ -53,7 +66,7 @@ class Focused(Text):
         aside = int(keep * (_ERRORS_SHARE if self.errors else _OUTLINE_SHARE))
         room = Room(self.text.lines, 0, self.text.most)
         (chosen,) = select(self.question, self.ranked, [room], keep - aside).values()
-        found = written(self.question, self.text, chosen)
+        found = written(self.question, self.text, chosen, self.ranked)
         if self.errors:
             rest = self.errors.cut(max(aside, keep - len(found.text)))
             lines = [f"[{rest.attributes[0][1]}:]", rest.text] if rest.ranges else []
@@ -83,7 +96,7 @@ def focused(document: Document, name: str, question: Question) -> Focused | None
     lines = text.lines
     # Of records that are otherwise equal, the newest is the one to see.
     passages = text.passages[::-1] if lines.shape == "log" else text.passages
-    ranked = list(worth_sending(question, rank(question, [Subject(name, passages)]), [text]))
+    ranked = worth_sending(question, rank(question, [Subject(name, passages)]), [text])
     if not has_a_match(question, ranked):
         return None
     errors = document.digest() if lines.shape == "log" else None

@@ -18,6 +18,7 @@ from atref._formats.passages import Passage, passages
 
 # A few records show what thousands that differ only in their numbers are like.
 _ALIKE_RECORDS = 3
+_LINES_AROUND = 5
 
 
 class Divided(NamedTuple):
@@ -49,10 +50,12 @@ def divided(document: Document | None, question: Question) -> Divided | None:
     return Divided(lines, False, found.chars, document.most_chars, passages(lines, ()))
 
 
-def worth_sending(question: Question, ranked: Iterable[Scored], texts: list[Divided]) -> Iterator[Scored]:
+def worth_sending(question: Question, ranked: list[Scored], texts: list[Divided]) -> list[Scored]:
     """Prose and code that do not match still fill the room that is left. Rows and records do not."""
     shapes = [text.lines.shape for text in texts]
+    kept, repeats = [], []
     alike: Counter[tuple[int, str]] = Counter()
+    best: dict[int, frozenset[str]] = {}
     for scored in ranked:
         shape = shapes[scored.subject]
         if shape in ("table", "log") and not has_a_match(question, [scored]):
@@ -61,8 +64,27 @@ def worth_sending(question: Question, ranked: Iterable[Scored], texts: list[Divi
             key = scored.subject, logs.template(scored.passage.text)
             alike[key] += 1
             if alike[key] > _ALIKE_RECORDS:
+                # They come last, and only if they have every word that the best has.
+                if scored.terms >= best[scored.subject]:
+                    repeats.append(scored)
                 continue
-        yield scored
+        best.setdefault(scored.subject, scored.terms)
+        kept.append(scored)
+    in_logs = [scored for scored in kept if shapes[scored.subject] == "log"][:_ALIKE_RECORDS]
+    return [*kept, *_around(in_logs, ranked, {(one.subject, one.passage.start) for one in kept + repeats}), *repeats]
+
+
+def _around(records: list[Scored], ranked: list[Scored], taken: set[tuple[int, int]]) -> Iterator[Scored]:
+    """What was logged just before and after them."""
+    for scored in ranked if records else ():
+        passage = scored.passage
+        if (scored.subject, passage.start) not in taken and any(
+            one.subject == scored.subject
+            and one.passage.first - _LINES_AROUND <= passage.last
+            and passage.first <= one.passage.last + _LINES_AROUND
+            for one in records
+        ):
+            yield scored
 
 
 def has_a_match(question: Question, ranked: Iterable[Scored]) -> bool:

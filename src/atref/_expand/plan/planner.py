@@ -28,6 +28,7 @@ _NOTES_PART = 4
 _NAMES_PART = 20
 # And up to this part, the name of a file comes before the last of the passages that the question chose.
 _NAMES_PART_IN_FOCUS = 50
+_SUMMARY_PART = 4
 _ATTEMPTS = 4
 
 
@@ -118,7 +119,8 @@ class Planner:
         room = self._forms.room
         named = {one: one.best for one in self._named}
         needed = sum(best.size for best in named.values() if not best.is_note)
-        overflows = any(one.overflows for one in named)
+        has_summary = self._pool and any(family.parent in named for family in self._families)
+        overflows = has_summary or any(one.overflows for one in named)
         named_only = None if overflows else self._first_to_fit(self._layouts(Draft(named)))
         if named_only:
             room = max(room, needed)
@@ -142,6 +144,11 @@ class Planner:
     def _share(self, room: int, reserve: int) -> Draft:
         """Named sources come first, then derived ones in order. `allot` then says how far each is cut."""
         draft = Draft({one: one.starting_form() for one in self._named})
+        for family in self._families if self._pool else ():
+            # A diff's list of files must not crowd out the changes that answer the question.
+            summary = draft.forms.get(family.parent)
+            if summary and family.is_ranked and summary.size > self._budget // _SUMMARY_PART:
+                draft.forms[family.parent] = family.parent.cut(self._budget // _SUMMARY_PART)
         starting = [(one, form) for one, form in draft.forms.items() if not form.is_note]
         taken = sum(form.size if one.has_choice else min(form.size, self._half) for one, form in starting)
         self._upgrade_named(self._spender(draft, room - reserve - taken))

@@ -75,7 +75,7 @@ class Pool:
             return candidate.best
         key = number, *((scored.passage.start, scored.passage.stop, scored.passage.chars) for scored in chosen)
         if key not in self._written:
-            excerpt = written(self._question, text, chosen)
+            excerpt = written(self._question, text, chosen, (one for one in self._ranked if one.subject == number))
             if excerpt.partial:
                 form = self._forms.content("cut", candidate.kind, candidate.ref, excerpt)._replace(reason="budget")
             else:
@@ -101,7 +101,7 @@ def pooled(question: Question, families: Sequence[Family], ranker: Ranker, forms
 
     members = _members(question, best_first(), limits, BYTES_PER_TOKEN * forms.budget, loader)
     subjects = [Subject(member.candidate.ref.target, member.text.passages, member.signals) for member in members]
-    ranked = list(worth_sending(question, rank(question, subjects), [member.text for member in members]))
+    ranked = worth_sending(question, rank(question, subjects), [member.text for member in members])
     if not has_a_match(question, ranked) and not (ranked and any(member.signals.path for member in members)):
         return None
     by_best_passage = dict.fromkeys(members[scored.subject].candidate for scored in ranked)

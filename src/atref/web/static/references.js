@@ -29,7 +29,7 @@ export function cost({ budget }, lang) {
 export class References {
   bar = element("ul", { class: "bar", hidden: true });
   meter = element("div", { class: "meter", hidden: true });
-  #progress = element("span", { role: "status" });
+  #progress = element("output", {});
   #showsAll = false;
   #open;
   #remove;
