@@ -159,6 +159,11 @@ def test_any_script_finds_its_answer(root, question, answer, copies):
     assert "restore-7" in expand(f"@手册.txt {question}", budget=400).context
 
 
+def test_an_attachment_that_turns_out_to_be_binary_costs_only_itself(tree):
+    result = atref.expand("backoff @p/*.py @out", budget=900, attachments={"out": b"text\n" * 50_000 + b"\0"})
+    assert "ceiling = 64" in result.context and result.sources[-1].status == "refused"
+
+
 def test_the_receipt_has_the_users_own_words(root):
     write(root, {"a.md": "部署。\n\n" * 900 + "回滚数据库。\n"})
     assert only("@a.md里怎么回滚数据库？", budget=300, lang="zh").message.startswith("按问题（回滚数据库）选出")

@@ -163,6 +163,11 @@ def test_past_the_limit_on_ranking_the_files_go_in_path_order_and_it_says_so():
     assert result.sources[0].target == ".env" and "too much for the question" in result.sources[-1].message
 
 
+def test_with_no_fts5_the_files_go_in_path_order_and_it_says_so(cache, monkeypatch):
+    monkeypatch.setattr("atref._expand.focus.word_index._SCHEMA", "CREATE VIRTUAL TABLE words USING absent(tokens);")
+    assert "lacks FTS5 (no such module" in ask(cache).sources[-1].message
+
+
 def test_a_hook_out_of_time_says_so_and_the_index_is_finished_apart(root, home, monkeypatch):
     write(root, {f"big/{n}.txt": "cart total " * 50_000 for n in range(5)})
     monkeypatch.setattr(_prompt_hooks, "_INDEXING_S", 0)

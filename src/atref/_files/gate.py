@@ -41,6 +41,12 @@ class Gate:
                 return root, path[len(prefix) :].replace(os.sep, "/") or "."
         return None, path.replace(os.sep, "/")
 
+    def targets(self, paths: Sequence[str]) -> list[str]:
+        """The target of each real path. Nearly all are under the first root, which takes only a slice to tell."""
+        prefix = self._prefixes[self.roots[0]]
+        start = len(prefix)
+        return [path[start:].replace(os.sep, "/") if path.startswith(prefix) else self.place(path)[1] for path in paths]
+
     def path_of(self, entry: Entry) -> str:
         """Relative under the first root, and absolute elsewhere, where an earlier root could answer instead."""
         return entry.target if entry.root == self.roots[0] else entry.path.replace(os.sep, "/")

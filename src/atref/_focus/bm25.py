@@ -18,7 +18,7 @@ def rarity(having: int, total: int) -> float:
 def scores(weights: Mapping[str, float], postings: Postings, lengths: Sequence[float]) -> list[float]:
     """One for each of `lengths`, with the best at 1."""
     mean = sum(lengths) / max(1, len(lengths)) or 1
-    damping = [_SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / mean) for length in lengths]
+    damping, damping_by_length = _SATURATION * (1 - _LENGTH_EFFECT), _SATURATION * _LENGTH_EFFECT / mean
     found = [0.0] * len(lengths)
     for term, weight in weights.items():
         by_count = postings.get(term)
@@ -27,7 +27,7 @@ def scores(weights: Mapping[str, float], postings: Postings, lengths: Sequence[f
             for count, items in by_count.items():
                 gain = weight * count
                 for item in items:
-                    found[item] += gain / (count + damping[item])
+                    found[item] += gain / (count + damping + damping_by_length * lengths[item])
     return scaled(found)
 
 

@@ -65,12 +65,13 @@ def best_files(question: Question, corpus: Corpus, limit: int) -> dict[int, File
     if not any(term.is_telling and (key in corpus.postings or key in in_paths) for key, term in question.terms.items()):
         return {}
     same = [1] * len(corpus.paths)
-    columns = (
-        bm25.scores(question.weights, corpus.postings, corpus.lengths),
-        bm25.scores(question.headline, corpus.postings, corpus.lengths),
-        bm25.scores(question.weights, in_paths, same),
-        bm25.scores(question.headline, in_paths, same),
-    )
+    weights = question.weights
+    by_text, by_path = bm25.scores(weights, corpus.postings, corpus.lengths), bm25.scores(weights, in_paths, same)
+    if question.headline == weights:
+        columns = by_text, by_text, by_path, by_path
+    else:
+        by_headline = bm25.scores(question.headline, corpus.postings, corpus.lengths)
+        columns = by_text, by_headline, by_path, bm25.scores(question.headline, in_paths, same)
     text, text_headline, path, path_headline = WEIGHTS[:4]
     by_words = [
         text * a + text_headline * b + path * c + path_headline * d for a, b, c, d in zip(*columns, strict=True)

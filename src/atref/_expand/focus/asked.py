@@ -1,7 +1,9 @@
 """The words that count as the question: the prompt without its mentions, or what the caller gave instead."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from atref._errors import Refusal
 from atref._expand.resolve import Resolved
 from atref._formats.document import Document
 from atref._formats.lines import Lines
@@ -22,11 +24,12 @@ def question_texts(prompt: str, resolved: Sequence[Resolved], given: Sequence[st
 
 def ends_of(document: Document | None) -> str:
     """A log starts with what was run, and ends with how it failed."""
-    first = last = ""
     if isinstance(document, Lines):
         return "\n".join(document.texts)
-    for block in (document and document.stream) or ():
-        first, last = first or block[:_MAX_CHARS], (last + block)[-_MAX_CHARS:]
+    first = last = ""
+    with suppress(Refusal):
+        for block in (document and document.stream) or ():
+            first, last = first or block[:_MAX_CHARS], (last + block)[-_MAX_CHARS:]
     return f"{first}\n{last}"
 
 

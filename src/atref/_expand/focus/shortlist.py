@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
+from atref._errors import Refusal
 from atref._expand.focus.survey import Progress, Survey, Surveyed
 from atref._expand.focus.word_index import WordIndex, key_of
 from atref._expand.load import Loader
@@ -74,7 +75,10 @@ class Ranker(NamedTuple):
             return Shortlist({}, say("too_much_to_rank", limit=byte_size(self.limits.ranked_bytes)))
         index = self.index_for(size >= self.limits.saved_index_bytes)
         survey = Survey(files, question, self.gate, self.work, self.progress)
-        corpus, unread = survey.run(index)
+        try:
+            corpus, unread = survey.run(index)
+        except Refusal as refusal:
+            return Shortlist({}, refusal.message)
         best = {
             Place(*places[number]): signals for number, signals in best_files(question, corpus, _RANKED_FILES).items()
         }
@@ -102,7 +106,8 @@ class Ranker(NamedTuple):
         known.update(matches.paths)
         if self.policy.is_set:
             added = [number for number in added if self._is_permitted(matches.unchecked(number))]
-        stat, place = self.gate.files.stat, self.gate.place
+        files.names += self.gate.targets([matches.paths[number] for number in added])
+        stat = self.gate.files.stat
         for number in added:
             path = matches.paths[number]
             if number % _CHECKED_EVERY == 0:
@@ -111,7 +116,6 @@ class Ranker(NamedTuple):
                 kind, size, stamp = stat(path) or _GONE
             except OSError:
                 kind, size, stamp = _GONE
-            files.names.append(place(path)[1])
             files.keys.append(key_of(path, stamp) if kind == "file" and stamp is not None else None)
             files.sizes.append(size)
         return added

@@ -14,7 +14,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
+from atref._errors import Refusal
 from atref._limits import Work
+from atref._wording import say
 
 # Raise this whenever the layout, or what a file's terms are, changes.
 _VERSION = 1
@@ -90,15 +92,15 @@ class WordIndex:
         """Raises `Damaged`. With `may_start_over` a damaged file is replaced, and otherwise memory takes its place."""
         with work.holding(self._lock):
             if self._path is None:
-                self._memory = self._memory or _connect(":memory:")
+                self._memory = self._memory or _in_memory()
                 yield Session(self._memory)
                 return
             try:
                 with closing(self._connect_to_file(self._path)) as database:
                     yield Session(database)
-            except (sqlite3.Error, OSError, TypeError, ValueError) as error:
+            except (sqlite3.Error, OSError) as error:
                 # A full disk or a busy writer is not the file's fault.
-                is_corrupt = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_CORRUPT)
+                is_corrupt = getattr(error, "sqlite_errorname", "").startswith(_CORRUPT)
                 if is_corrupt and may_start_over:
                     _remove(self._path)
                 else:
@@ -168,6 +170,13 @@ def _connect(path: str) -> sqlite3.Connection:
         database.close()
         raise
     return database
+
+
+def _in_memory() -> sqlite3.Connection:
+    try:
+        return _connect(":memory:")
+    except sqlite3.OperationalError as error:
+        raise Refusal("unsupported", say("no_fts5", cause=error)) from None
 
 
 def _remove(path: str) -> None:

@@ -8,7 +8,8 @@ from atref._errors import Refusal
 from atref._expand.focus.focus import Focus
 from atref._expand.load import Loaded, Loader
 from atref._expand.plan.budget import Claim
-from atref._expand.plan.forms import Forms, longest_fitting, most_that_fits
+from atref._expand.plan.cutter import Cutter
+from atref._expand.plan.forms import Forms
 from atref._expand.plan.outcome import Outcome
 from atref._formats.document import Document, Picture, Text, Unreadable
 from atref._formats.oversized import Oversized
@@ -18,8 +19,6 @@ from atref._limits import TOO_LARGE
 from atref._types import Kind, Status, Tier
 from atref._wording import say
 
-# Less than this says nothing about a source.
-_STUB_CHARS = 80
 # We cannot send these, but an agent's own tools may be able to open them.
 _LEFT_TO_THE_AGENT = ("binary", "too_large", "no_text", "missing_extra", "unsupported")
 # The file was read, and does not hold what the selector asks for.
@@ -37,7 +36,6 @@ class Candidate:
         self._loader = loader
         self._focus = focus
         self._is_pending = is_pending
-        self._cuts: dict[int, Outcome] = {}
         # Whether `best` is only as much as the budget could hold of something larger.
         self.overflows = False
         self._is_settled = False
@@ -75,7 +73,7 @@ class Candidate:
         A search is cut instead, since no agent can redo it. So is a named source that has something better to give.
         """
         is_search = isinstance(self.document, Text) and self.document.is_useful_in_part and self.ref.selector
-        return self._is_left_to_the_agent and not is_search and not (self.tier == "named" and self._stand_in)
+        return self._is_left_to_the_agent and not is_search and not (self.tier == "named" and self.stand_in)
 
     @property
     def is_unchanged(self) -> bool:
@@ -114,7 +112,7 @@ class Candidate:
         if isinstance(document, Text):
             return self._within_reason(document)
         assert isinstance(document, Unreadable)
-        if isinstance(document, Oversized) and self._stand_in:
+        if isinstance(document, Oversized) and self.stand_in:
             return self._most_of_the_stand_in()
         if self._is_left_to_the_agent and document.refusal.reason in _LEFT_TO_THE_AGENT:
             return forms.marker(self.ref, document.refusal)
@@ -153,25 +151,20 @@ class Candidate:
         if not has_text or self.has_choice or (not is_named and form.size <= self._forms.budget // 2):
             return Claim(form.size, form.size, is_named)
         size = self._forms.budget + 1 if self.overflows else form.size
-        return Claim(size, min(form.size, self._stub.size), is_named)
+        return Claim(size, min(form.size, self.cutter.stub.size), is_named)
 
-    def cut(self, room: int) -> Outcome:
-        """Its passages or its digest if it has those, and else its two ends."""
-        if room not in self._cuts:
-            least = _STUB_CHARS, self._stub
-            if self._stand_in:
-                self._cuts[room] = most_that_fits(self._less, least, self._stand_in.size, room)
-            else:
-                self._cuts[room] = longest_fitting(self._less, least, (len(self.best.text), self.best.size), room)
-        return self._cuts[room]
-
-    @property
-    def has_a_stand_in(self) -> bool:
-        return self._stand_in is not None
+    @cached_property
+    def cutter(self) -> Cutter:
+        """Of its passages or its digest if it has those, and else of its two ends."""
+        if self.stand_in:
+            return Cutter(self.stand_in, self.kind, self.ref, self._forms, None)
+        assert isinstance(self.document, Text)
+        return Cutter(self.document, self.kind, self.ref, self._forms, self._as_a_whole)
 
     def needs_no_more(self, form: Outcome) -> bool:
-        """Whether this is all of its digest, or every passage that is worth sending, so that more room is no use."""
-        return form in self._cuts.values() and form is not self.best and self._is_all_of_the_stand_in(form)
+        """Whether this is a lesser form that more room would not improve, short of room for the whole."""
+        is_lesser = self.tier == "named" and form is not self.best
+        return is_lesser and self.stand_in is not None and self.cutter.has_no_more_than(form)
 
     def settle(self, form: Outcome) -> None:
         """Makes a lesser form its best, so that the room that it does not use is free for others."""
@@ -204,7 +197,7 @@ class Candidate:
         return self._forms.marker(self.ref, Refusal("budget", say("marked")))
 
     @cached_property
-    def _stand_in(self) -> Text | None:
+    def stand_in(self) -> Text | None:
         """What gives more than its two ends do. The passages of a derived source are chosen with its family's."""
         document = self.document
         if self._focus is None or document is None or isinstance(document, Picture):
@@ -219,28 +212,9 @@ class Candidate:
             self.describe(chosen or (document.blank() if document.blank else found))
         return found
 
-    @cached_property
-    def _stub(self) -> Outcome:
-        return self._less(_STUB_CHARS)
-
-    def _less(self, keep: int) -> Outcome:
-        text = self._stand_in or self.document
-        assert isinstance(text, Text)
-        return self._forms.content(text.status_of_a_part, self.kind, self.ref, text.cut(keep))._replace(reason="budget")
-
-    def _is_all_of_the_stand_in(self, form: Outcome) -> bool:
-        stand_in = self._stand_in
-        # Only what is small can be, which spares writing out all the passages of a book.
-        is_small = stand_in is not None and form.size < self._forms.room * 0.9
-        return (
-            is_small
-            and stand_in is not None
-            and form.text == self._less(min(stand_in.size, 4 * len(form.text) + 9999)).text
-        )
-
     def _most_of_the_stand_in(self) -> Outcome:
-        most = self.cut(self._forms.room)
-        self.overflows = not self._is_all_of_the_stand_in(most)
+        most = self.cutter.cut(self._forms.room)
+        self.overflows = not self.cutter.has_no_more_than(most)
         return most
 
     @cached_property
@@ -258,7 +232,7 @@ class Candidate:
         forms, whole = self._forms, self._as_a_whole
         if whole.size <= TOO_LARGE * forms.budget or text.is_useful_in_part or self._is_left_to_the_agent:
             return whole
-        if self._stand_in:
+        if self.stand_in:
             return self._most_of_the_stand_in()
         message = say("tenfold", size=whole.size, budget=forms.budget, next=text.how_to_narrow)
         return forms.note("refused", self.ref, Refusal("too_large", message))

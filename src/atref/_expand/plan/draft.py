@@ -29,6 +29,9 @@ class Draft:
     # The question has chosen what stays, and more is there than fits.
     is_chosen: bool = False
 
+    def sent(self) -> dict[Candidate, Outcome]:
+        return {one: form for one, form in self.forms.items() if not form.is_note}
+
     def copy(self) -> "Draft":
         return Draft(dict(self.forms), dict(self.names), self.names_size, set(self.unread), self.is_chosen)
 

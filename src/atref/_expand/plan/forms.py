@@ -1,8 +1,7 @@
 """Writes out the forms that a source can take in the context, and measures each."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
-from typing import Protocol, TypeVar
 
 from atref._errors import Refusal
 from atref._expand import context
@@ -14,18 +13,7 @@ from atref._tokens import CHARS_PER_TOKEN, Counter, estimate_tokens, image_token
 from atref._types import Image, Status
 from atref._wording import say
 
-_SEARCH_STEPS = 8
 _REMEMBERED = 16
-# A little more than a token of code takes, so that the first try is most often just too long.
-_CHARS_TO_TRY = 4.5
-
-
-class _Sized(Protocol):
-    @property
-    def size(self) -> int: ...
-
-
-Made = TypeVar("Made", bound=_Sized)
 
 
 class Forms:
@@ -91,34 +79,3 @@ class Forms:
         if image is None:
             return 0
         return image_tokens(image) * (CHARS_PER_TOKEN if self._in_chars else 1)
-
-
-def longest_fitting(
-    make: Callable[[int], Made], fitting: tuple[int, Made], too_long: tuple[int, int], room: int
-) -> Made:
-    """The longest `make(characters)` that fits, to within a hundredth. Size grows almost in step with length.
-
-    `fitting` is a length with what it makes, and `too_long` is a length with its size.
-    """
-    (low, best), (high, high_size) = fitting, too_long
-    for _ in range(_SEARCH_STEPS):
-        if high - low < 2 or room - best.size <= room // 100 or high_size <= best.size:
-            break
-        keep = low + max(1, (high - low) * (room - room // 200 - best.size) // (high_size - best.size))
-        made = make(keep)
-        if made.size <= room:
-            low, best = keep, made
-        else:
-            high, high_size = keep, made.size
-    return best
-
-
-def most_that_fits(make: Callable[[int], Made], fitting: tuple[int, Made], most: int, room: int) -> Made:
-    """`longest_fitting` where no length is known to be too long. Past `most` there is nothing more to make."""
-    keep = max(fitting[0] + 1, int(_CHARS_TO_TRY * room))
-    while fitting[0] < most:
-        made = make(min(keep, most))
-        if made.size > room:
-            return longest_fitting(make, fitting, (min(keep, most), made.size), room)
-        fitting, keep = (keep, made), 2 * keep
-    return fitting[1]

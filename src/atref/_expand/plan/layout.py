@@ -75,7 +75,9 @@ def _family_rows(family: Family, draft: Draft, forms: Forms) -> Rows:
     missed = say("misses", count=len(misses), selector=parent.ref.selector_text) if misses else ""
     first_sent = next((child for child, outcome in rows.items() if not outcome.is_note), None)
     if unsent:
-        why = _why_unsent(first_unsent, unsent, unsent + len(rows), family in draft.unread, family.is_ranked)
+        why = _why_unsent(
+            first_unsent, unsent, unsent + len(rows), family in draft.unread, family.is_ranked and bool(rows)
+        )
         note = forms.note("dropped", parent.ref, why, unsent)
         rows[family.rest] = note._replace(message=joined([why.message, missed, family.remark]), files=unsent)
     elif first_sent and misses:

@@ -4,19 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from atref._errors import Refusal
 from atref._expand.load import Loader
-from atref._expand.plan.budget import Claim, Share, allot
 from atref._expand.plan.candidate import Candidate
-from atref._expand.plan.draft import Draft, Spender
+from atref._expand.plan.draft import Draft
 from atref._expand.plan.family import Family
 from atref._expand.plan.forms import Forms
 from atref._expand.plan.layout import Layout, layouts
-from atref._expand.plan.outcome import Outcome
 from atref._expand.plan.roster import Roster
+from atref._expand.plan.sharing import Sharing
 from atref._limits import Limits
 from atref._syntax.selectors import Search
-from atref._wording import joined, say
 
 if TYPE_CHECKING:
     from atref._expand.focus.shortlist import Ranker
@@ -24,11 +21,6 @@ if TYPE_CHECKING:
 
 # Notes get room of their own up to this part of the budget. Past it, a count of them does.
 _NOTES_PART = 4
-# Up to this part of the budget, the name of a file that did not fit comes before a later, smaller file.
-_NAMES_PART = 20
-# And up to this part, the name of a file comes before the last of the passages that the question chose.
-_NAMES_PART_IN_FOCUS = 50
-_SUMMARY_PART = 4
 _ATTEMPTS = 4
 
 
@@ -42,7 +34,6 @@ class Planner:
         self._loader = loader
         self._limits = limits
         self._budget = forms.budget
-        self._half = forms.budget // 2
 
     @cached_property
     def _families(self) -> list[Family]:
@@ -51,6 +42,10 @@ class Planner:
     @cached_property
     def _named(self) -> list[Candidate]:
         return [one for one in self._roster.mentioned() if one.is_a_source]
+
+    @cached_property
+    def _sharing(self) -> Sharing:
+        return Sharing(self._named, self._families, self._forms, self._loader, self._limits)
 
     @cached_property
     def _pool(self) -> "Pool | None":
@@ -119,15 +114,17 @@ class Planner:
         room = self._forms.room
         named = {one: one.best for one in self._named}
         needed = sum(best.size for best in named.values() if not best.is_note)
-        has_summary = self._pool and any(family.parent in named for family in self._families)
-        overflows = has_summary or any(one.overflows for one in named)
-        named_only = None if overflows else self._first_to_fit(self._layouts(Draft(named)))
+        pool = self._pool
+        has_summary = pool and any(family.parent in named for family in self._families)
+        # Named sources that fit together stay whole, even if that leaves no room for a note.
+        may_be_whole = not has_summary and not any(one.overflows for one in named)
+        named_only = self._first_to_fit(self._layouts(Draft(named))) if may_be_whole else None
         if named_only:
             room = max(room, needed)
         reserve = squeeze = 0
         attempts = _ATTEMPTS
         while True:
-            options = every_note, counted, bare = self._layouts(self._share(room, reserve))
+            options = every_note, counted, bare = self._layouts(self._sharing.share(room, reserve, pool))
             wanted = every_note if every_note.notes_size <= self._budget // _NOTES_PART else counted
             excess = self._excess(wanted)
             if attempts and excess > 0:
@@ -141,100 +138,20 @@ class Planner:
                 if named_only and room < needed:
                     return named_only
 
-    def _share(self, room: int, reserve: int) -> Draft:
-        """Named sources come first, then derived ones in order. `allot` then says how far each is cut."""
-        draft = Draft({one: one.starting_form() for one in self._named})
-        for family in self._families if self._pool else ():
-            # A diff's list of files must not crowd out the changes that answer the question.
-            summary = draft.forms.get(family.parent)
-            if summary and family.is_ranked and summary.size > self._budget // _SUMMARY_PART:
-                draft.forms[family.parent] = family.parent.cut(self._budget // _SUMMARY_PART)
-        starting = [(one, form) for one, form in draft.forms.items() if not form.is_note]
-        taken = sum(form.size if one.has_choice else min(form.size, self._half) for one, form in starting)
-        self._upgrade_named(self._spender(draft, room - reserve - taken))
-
-        claims = [one.claim(form) for one, form in draft.forms.items() if not form.is_note]
-        whole = sum(claim.size for claim in claims)
-        taken = whole if whole <= room else sum(claim.under(self._half) for claim in claims)
-        spender = self._spender(draft, room - reserve - taken)
-        if self._pool:
-            if whole > room:
-                # Whoever asks about a glob wants an answer from it too, so it shares with the named on equal terms.
-                *_, share = allot([*claims, Claim(room, 0, True)], room, self._half, reserve)
-                spender.spare = share.size or 0
-            return self._shared_with_the_pool(self._pool, spender, room, reserve)
-        spender.owed = whole - taken
-        self._spend_on_derived(spender, self._budget // _NAMES_PART, self._half)
-
-        sent = {one: form for one, form in draft.forms.items() if not form.is_note}
-        return self._cut_to_fit(draft, sent, room, reserve + draft.names_size)
-
-    def _shared_with_the_pool(self, pool: "Pool", spender: Spender, room: int, reserve: int) -> Draft:
-        draft = spender.draft
-        named = {one: form for one, form in draft.forms.items() if not form.is_note}
-        name_room = min(self._budget // _NAMES_PART_IN_FOCUS, max(0, spender.spare) // 10)
-        filling = pool.fill(spender.spare - name_room)
-        draft.forms |= filling.forms
-        draft.is_chosen = not filling.is_all
-        spender.spare -= filling.size
-        for family in self._families:
-            if family.is_ranked:
-                spender.name(family, name_room)
-        return self._cut_to_fit(draft, named, room - filling.size - draft.names_size, reserve)
-
-    def _cut_to_fit(self, draft: Draft, sent: dict[Candidate, Outcome], room: int, reserve: int) -> Draft:
-        shares = allot([one.claim(form) for one, form in sent.items()], room, self._half, reserve)
-        for (candidate, form), share in zip(sent.items(), shares, strict=True):
-            if share.size is None and candidate.tier == "derived":
-                del draft.forms[candidate]
-            else:
-                draft.forms[candidate] = self._within(share, candidate, form)
-        return draft
-
-    def _within(self, share: Share, candidate: Candidate, form: Outcome) -> Outcome:
-        if share.size is not None and share.size >= form.size:
-            return form
-        rule = say(f"rule_{share.rule}")
-        if share.size is None:
-            return self._forms.note("dropped", candidate.ref, Refusal("budget", joined([say("dropped"), rule])))
-        cut = candidate.cut(share.size)
-        return cut if candidate.has_a_stand_in else cut._replace(message=joined([cut.message, rule]))
-
     def _topped_up(self, layout: Layout) -> Layout:
         """The parts add up to a little more than the whole. What that leaves over goes to whatever it can hold."""
         doubt = 0
         for _ in range(_ATTEMPTS):
-            spender = self._spender(layout.draft.copy(), -self._excess(layout) - doubt)
-            self._upgrade_named(spender)
-            self._spend_on_derived(spender, name_room=0)
-            for family in self._families:
-                if family.is_ranked:
-                    spender.name(family, self._budget)
-                else:
-                    spender.admit(family, name_room=self._budget)
-            if spender.draft == layout.draft:
+            draft = self._sharing.topped_up(layout.draft, -self._excess(layout) - doubt)
+            if draft == layout.draft:
                 break
             # The notes must not shrink for it.
-            options = self._layouts(spender.draft)[: layout.brevity + 1]
+            options = self._layouts(draft)[: layout.brevity + 1]
             if fuller := self._first_to_fit(options):
                 layout = fuller
             else:
                 doubt += self._excess(options[-1])
         return layout
-
-    def _upgrade_named(self, spender: Spender) -> None:
-        """The smallest first, so that as many as can be are whole."""
-        spender.upgrade(sorted(self._named, key=lambda one: one.best.size), len(self._named))
-
-    def _spend_on_derived(self, spender: Spender, name_room: int, ceiling: int | None = None) -> None:
-        for family in self._families:
-            if not (family.is_ranked and spender.draft.is_chosen):
-                spender.admit(family, name_room, ceiling)
-        derived = [one for one in spender.draft.forms if one.tier == "derived"]
-        spender.upgrade(derived, sum(family.size for family in self._families))
-
-    def _spender(self, draft: Draft, spare: int) -> Spender:
-        return Spender(draft, spare, self._forms, self._loader, self._limits)
 
     def _layouts(self, draft: Draft) -> list[Layout]:
         return layouts(draft, self._roster, self._forms)

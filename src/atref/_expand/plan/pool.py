@@ -9,8 +9,9 @@ from atref._expand.focus.shortlist import Ranker
 from atref._expand.focus.texts import Divided, divided, has_a_match, worth_sending
 from atref._expand.load import Loader
 from atref._expand.plan.candidate import Candidate
+from atref._expand.plan.cutter import most_that_fits
 from atref._expand.plan.family import Family
-from atref._expand.plan.forms import Forms, most_that_fits
+from atref._expand.plan.forms import Forms
 from atref._expand.plan.outcome import Outcome
 from atref._focus.files import FileSignals
 from atref._focus.passages import Scored, Subject, rank
