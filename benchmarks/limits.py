@@ -102,6 +102,8 @@ def worst_prompts(root, host, report):
             for unit in ["@", "@a ", '@"', "` ", "```\n", "看@a.py", "@a/" * 1300 + " ", "@" + "(." * 2000 + " "]
         },
         "5 MB of long mentions": "".join(f"@{'的.py' * 680}{number} " for number in range(1000)),
+        "a question of 5 MB": filled("total price 合计 a.b_c(1) ", "@large/* @app.log @headings.md "),
+        "a question about 1,000 files": f"total price {large}",
         "1,000 misses": " ".join(f"@lost{number}.py" for number in range(1000)),
         "1,000 globs": " ".join(f"@**/{number}*x.py" for number in range(1000)),
         "1,000 listings": " ".join(f"@crowd/{'./' * number}" for number in range(1000)),

@@ -99,6 +99,12 @@ def test_json_is_its_shape_and_a_path_picks_a_value(root, indent):
     assert only("@d.json#orders").reason == "too_large"
 
 
+@pytest.mark.parametrize("item", [7, "a},b],", [1, [2], 3], {"a": {"b": 1}, "c": 2}], ids=str)
+def test_a_huge_array_is_counted_exactly(root, item):
+    write(root, {"d.json": json.dumps({"items": [item] * 400_001, "after": [1, 2]})})
+    assert re.search(r"items: array of 400,001\n.*after: array of 2\n", only("@d.json").content, re.DOTALL)
+
+
 def test_json_lines_and_json_with_comments(root):
     records = "".join(json.dumps({"id": n, "tags": ["a"]}) + "\n" for n in range(20_000))
     commented = '{\n  // Paths\n  "options": {"strict": true, /* and */ "paths": ["a",],},\n}\n'

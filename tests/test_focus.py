@@ -223,6 +223,12 @@ def test_max_file_bytes_bounds_the_passages_too(root):
     assert "ceiling" in source.content and sum(map(len, rows(source).values())) <= 500
 
 
+def test_what_is_loaded_is_focused_though_no_more_can_be_held(root):
+    write(root, {"a.py": buried(RETRY), "b.py": buried(RETRY)})
+    first, second = limited(held_chars=0).expand("backoff @a.py @b.py", budget=400).sources
+    assert "ceiling" in first.content and second.reason == "too_large"
+
+
 def test_past_the_limit_on_scanning_it_is_refused(root):
     write(root, {"m.py": buried(RETRY, 7000)})
     assert fates(limited(scanned_bytes=1 << 20).expand("backoff @m.py")) == ["m.py: too_large"]

@@ -38,6 +38,8 @@ class Loader:
         """A bad source never raises: its document is `Unreadable`."""
         try:
             self._vet(found, tier)
+            if self._held_chars > self._max_held_chars:
+                raise Refusal("too_large", say("too_much_together", limit=byte_size(self._max_held_chars)))
             with self.working():
                 return self._read(found.ref, found.ref.kind.load(found.ref), tier)
         except Refusal as error:
@@ -65,8 +67,6 @@ class Loader:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Around a load, and around what a document puts off until it is asked, such as parsing."""
-        if self._held_chars > self._max_held_chars:
-            raise Refusal("too_large", say("too_much_together", limit=byte_size(self._max_held_chars)))
         try:
             with self._work.on_a_source():
                 yield

@@ -42,7 +42,7 @@ def expand(
     asked = _checked_question(question)
     focus = None
     if settings.focus:
-        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster))
+        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster), scope.work)
     roster = Roster(forms, scope.policy, scope.loader, scope.work, focus)
     remote_loader = None if is_preview else scope.remote_loader
     roster.add_mentioned([one.found for one in resolved if one.found], remote_loader, scope.deadline)

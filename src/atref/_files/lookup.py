@@ -110,9 +110,11 @@ class Lookup:
             here, used = start, len(run) - len(rest)
             for segment in rest.split("/")[:-1]:
                 inner, exists = self._step(here, segment.replace("\1\1", " "), loosely=True)
-                if not exists or not leads_to_folder(self._files, inner):
+                if exists and kind_at(self._files, inner) == "link":
+                    inner = self._files.real_path(inner)
+                if not exists or kind_at(self._files, inner) != "folder":
                     break
-                here, used = self._files.real_path(inner), used + len(segment) + 1
+                here, used = inner, used + len(segment) + 1
             # A name can be typed with up to three code points for each that the disk has.
             longest = self._names(here).longest if self._gate.place(here)[0] else _MAX_NAME
             furthest = max(furthest, used + min(3 * longest + 2, _MAX_NAME + run.count("\\ ")))

@@ -19,7 +19,7 @@ _WORTH_NARROWING = 160
 
 
 class Room(NamedTuple):
-    """How one text takes room: `opening` once if any of it is sent, and in all no more than `most`.
+    """How one text takes room: `opening` once if any of it is sent, and no more than `most` of its text.
 
     With no `lines` it takes its opening alone, as a file that the model has already does.
     """
@@ -38,9 +38,9 @@ def select(question: Question, ranked: Sequence[Scored], rooms: Sequence[Room], 
     for scored in ranked:
         number, passage, room = scored.subject, scored.passage, rooms[scored.subject]
         opening = 0 if number in chosen else room.opening
-        left = min(chars - opening, room.most - taken[number])
         new_headers = [index for index in passage.headers if (number, index) not in headers]
         cost = _cost(room.lines, passage, new_headers) if room.lines else 0
+        left = min(chars - opening, room.most - taken[number] + cost - len(passage.text))
         if cost > left:
             misfits += 1
             if misfits > _PATIENCE:
@@ -55,7 +55,7 @@ def select(question: Question, ranked: Sequence[Scored], rooms: Sequence[Room], 
         misfits = 0
         chosen.setdefault(number, []).append(scored)
         headers.update((number, index) for index in new_headers)
-        taken[number] += cost
+        taken[number] += len(passage.text)
         chars -= opening + cost
     return chosen
 

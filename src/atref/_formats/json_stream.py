@@ -17,6 +17,7 @@ _MAX_DEPTH = 40
 _MAX_SCALAR = 64 * BLOCK
 # Of a container that is too large to decode at once, this many members are kept.
 KEPT_MEMBERS = 200
+_SINGLE_ITEMS = 50
 
 
 class Skimmed(NamedTuple):
@@ -99,14 +100,30 @@ class Scanner:
 
     def _skim_members(self, keys: Iterator[str], depth: int, is_object: bool) -> Skimmed:
         member_at, kept, length = self._member_at, {}, 0
-        for key in keys:
+        for turn, key in enumerate(keys, 1):
             value = self.skim(depth)
             length += 1
             if length <= KEPT_MEMBERS:
                 kept[key] = value
+            elif depth and not is_object and turn % _SINGLE_ITEMS == 0:
+                length += self._skip_items()
         if self._keeps is not None:
             self._member_at = member_at
         return Skimmed(kept if is_object else list(kept.values()), length)
+
+    def _skip_items(self) -> int:
+        """Passes over many of an array's items in one call, and counts them. A bad guess at an item's end gives 0."""
+        stop = self._buffer.rfind("},", self._at, self._at + BLOCK // 8) + 1
+        stop = stop or self._buffer.rfind("],", self._at, self._at + BLOCK // 8) + 1
+        stop = stop or self._buffer.rfind(",", self._at, self._at + BLOCK // 8)
+        if stop <= self._at or self._buffer[self._at] != ",":
+            return 0
+        try:
+            items, end = _DECODER.raw_decode(f"[0{self._buffer[self._at : stop]}]")
+        except (ValueError, RecursionError):
+            return 0
+        self._at += end - len("[0]")
+        return len(items) - 1
 
     def _key(self) -> str:
         if self._peek() != '"':

@@ -11,10 +11,13 @@ from atref._formats.document import Document, Excerpt, Text
 from atref._formats.excerpts import ROW_CHARS, excerpt
 from atref._formats.lines import GAP
 from atref._formats.symbols.outline import row
+from atref._limits import Steps, Work
 from atref._wording import joined, say
 
 # The share of the room that tells what else the text has. In a log that is its errors, which matter more.
 _OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
+# More than a passage's headers and its gap take.
+_OVERHEAD_CHARS = 300
 _OUTLINE_HEADING = "[also in it, by line:]"
 
 
@@ -57,10 +60,9 @@ class Focused(Text):
     @property
     def size(self) -> int:
         """Past this many characters, there is nothing more to give."""
-        gaps = sum(
-            len(one.passage.text) + 300 + ROW_CHARS * (one.passage.stop - one.passage.start) for one in self.ranked
-        )
-        return 2 * (min(gaps, self.text.most) + (self.errors.size if self.errors else 0))
+        passages = (one.passage for one in self.ranked)
+        rows = sum(len(one.text) + _OVERHEAD_CHARS + ROW_CHARS * (one.stop - one.start) for one in passages)
+        return 2 * (rows + (self.errors.size if self.errors else 0))
 
     def cut(self, keep: int) -> Excerpt:
         aside = int(keep * (_ERRORS_SHARE if self.errors else _OUTLINE_SHARE))
@@ -88,12 +90,13 @@ class Focused(Text):
         return [_OUTLINE_HEADING, *map(row, sorted(listed, key=lambda one: one.first))] if listed else []
 
 
-def focused(document: Document, name: str, question: Question) -> Focused | None:
+def focused(document: Document, name: str, question: Question, work: Work) -> Focused | None:
     """None if the question matches nothing in it. Raises `Refusal`."""
     text = divided(document, question)
     if text is None:
         return None
     lines = text.lines
+    work.spend(Steps.RANKED_BYTE * lines.size + Steps.RANKED_PASSAGE * len(text.passages))
     # Of records that are otherwise equal, the newest is the one to see.
     passages = text.passages[::-1] if lines.shape == "log" else text.passages
     ranked = worth_sending(question, rank(question, [Subject(name, passages)]), [text])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from atref._formats.document import Document, Text
 from atref._kinds.kind import Ref
+from atref._limits import Work
 
 if TYPE_CHECKING:
     from atref._focus.question import Question
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 class Focus:
     """`texts` gives the question and then any earlier turns. `attached` has the mentioned attachments' text."""
 
-    def __init__(self, texts: Callable[[], list[str]], attached: Callable[[], Mapping[Ref, str]]) -> None:
+    def __init__(self, texts: Callable[[], list[str]], attached: Callable[[], Mapping[Ref, str]], work: Work) -> None:
+        self._work = work
         self._texts = texts
         self._attached = attached
 
@@ -32,7 +34,7 @@ class Focus:
             return None
         from atref._expand.focus.chosen import focused
 
-        return focused(document, ref.target, question)
+        return focused(document, ref.target, question, self._work)
 
     @cached_property
     def _attachments(self) -> Mapping[Ref, str]:

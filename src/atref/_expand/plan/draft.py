@@ -120,12 +120,14 @@ class Spender:
         draft = self.draft
         if child in draft.names:
             return True
-        if min(self.spare, name_room - draft.names_size) <= 0:
+        # A name is worth less than the rest of a source that is cut.
+        room = min(self.spare - self.owed, name_room - draft.names_size)
+        if room <= 0:
             return False
         cost = self._forms.line_size(visible(child.ref.target))
         if family not in draft.names.values():
             cost += self._forms.line_size(context.left_out(family.parent.ref, []))
-        if cost > min(self.spare, name_room - draft.names_size):
+        if cost > room:
             return False
         draft.names[child] = family
         draft.names_size += cost

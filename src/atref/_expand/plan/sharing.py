@@ -38,7 +38,7 @@ class Sharing:
         self._half = forms.budget // 2
 
     def share(self, room: int, reserve: int, pool: "Pool | None") -> Draft:
-        """Named sources come first, then the pool's passages or else derived sources in order. `reserve` is for notes."""
+        """Named sources come first, then the pool's passages or derived sources in order. `reserve` is for notes."""
         draft = Draft({one: self._starting_form(one) for one in self._named})
         taken = sum(form.size if one.has_choice else min(form.size, self._half) for one, form in draft.sent().items())
         self._upgrade_named(self._spender(draft, room - reserve - taken))
