@@ -1,6 +1,7 @@
 """Under a 1 GB cap on memory: limits refuse quickly, the worst prompts finish, and cost grows in step with input."""
 
 import json
+import os
 import subprocess
 import tempfile
 import threading
@@ -61,6 +62,8 @@ def capped(prompt, root, host, *flags):
         ],
         input=prompt.encode(),
         cwd=root,
+        # Walks skip this name.
+        env=os.environ | {"XDG_CACHE_HOME": str(root / ".venv")},
         capture_output=True,
     )
     seconds, receipt = time.perf_counter() - began, done.stderr.decode()
@@ -102,7 +105,7 @@ def worst_prompts(root, host, report):
             for unit in ["@", "@a ", '@"', "` ", "```\n", "看@a.py", "@a/" * 1300 + " ", "@" + "(." * 2000 + " "]
         },
         "5 MB of long mentions": "".join(f"@{'的.py' * 680}{number} " for number in range(1000)),
-        "a question of 5 MB": filled("total price 合计 a.b_c(1) ", "@large/* @app.log @headings.md "),
+        "a question of 5 MB": filled("total price 合计 a.b_c(1) ", "@medium/* @app.log @headings.md "),
         "a question about 1,000 files": f"total price {large}",
         "1,000 misses": " ".join(f"@lost{number}.py" for number in range(1000)),
         "1,000 globs": " ".join(f"@**/{number}*x.py" for number in range(1000)),

@@ -38,14 +38,15 @@ def test_a_table_is_its_header_its_count_and_its_ends(root, mode, count):
         ("t.tsv", table(orders(20_000), "\t"), "utf-16"),
         ("t.csv", table(orders(20_000), above="Orders,,\n,,\n") + ",,\n\n", "utf-8-sig"),
         ("t.csv", table([[str(n), '"two\nlines, quoted"', "1"] for n in range(20_000)]), "utf-8"),
+        ("t.csv", table(orders(20_000)).replace("\n", ",\n") + "  \n", "utf-8"),
         ("piped", table(orders(20_000)), "utf-8"),
     ],
-    ids=["semicolons", "tabs", "a title", "line breaks in cells", "no name"],
+    ids=["semicolons", "tabs", "a title", "line breaks in cells", "a last comma", "no name"],
 )
 def test_a_table_counts_the_same_however_it_was_saved(root, name, text, encoding):
     write(root, {name: text.encode(encoding)})
     source = only(f"@{name}")
-    assert re.match(r"\[20,000 rows of 3 columns, below this header]\n\d\tid.商品.price\n", body(source))
+    assert re.match(r"\[20,000 rows of 3 columns, below this header]\n\d\tid.商品.price,?\n", body(source))
     assert ("read as" in source.message) == (not encoding.startswith("utf-8"))
 
 

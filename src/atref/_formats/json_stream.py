@@ -7,6 +7,7 @@ in JSON Lines, count as an array.
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from atref._text import BLOCK
@@ -17,7 +18,8 @@ _MAX_DEPTH = 40
 _MAX_SCALAR = 64 * BLOCK
 # Of a container that is too large to decode at once, this many members are kept.
 KEPT_MEMBERS = 200
-_SINGLE_ITEMS = 50
+_SKIPPED_CHARS, _GUESSES = 1 << 14, 6
+_ITEM_START = re.compile(r',\s*(?:\{\s*"[^"]{0,40}"|[\["])?')
 
 
 class Skimmed(NamedTuple):
@@ -100,30 +102,38 @@ class Scanner:
 
     def _skim_members(self, keys: Iterator[str], depth: int, is_object: bool) -> Skimmed:
         member_at, kept, length = self._member_at, {}, 0
-        for turn, key in enumerate(keys, 1):
+        skips_at = KEPT_MEMBERS
+        for key in keys:
             value = self.skim(depth)
             length += 1
             if length <= KEPT_MEMBERS:
                 kept[key] = value
-            elif depth and not is_object and turn % _SINGLE_ITEMS == 0:
-                length += self._skip_items()
+            elif depth and not is_object and length > skips_at:
+                skipped = self._skip_items()
+                length += skipped
+                # Where guessing fails, it must cost little beside reading item by item.
+                skips_at = length if skipped else length + _SKIPPED_CHARS // 8
         if self._keeps is not None:
             self._member_at = member_at
         return Skimmed(kept if is_object else list(kept.values()), length)
 
     def _skip_items(self) -> int:
-        """Passes over many of an array's items in one call, and counts them. A bad guess at an item's end gives 0."""
-        stop = self._buffer.rfind("},", self._at, self._at + BLOCK // 8) + 1
-        stop = stop or self._buffer.rfind("],", self._at, self._at + BLOCK // 8) + 1
-        stop = stop or self._buffer.rfind(",", self._at, self._at + BLOCK // 8)
-        if stop <= self._at or self._buffer[self._at] != ",":
+        """Passes over many of an array's items in one call, and counts them.
+
+        Where an item ends is a guess: before a later one that starts as the next does. A bad guess fails to decode.
+        """
+        start, stop = _ITEM_START.match(self._buffer, self._at), self._at + _SKIPPED_CHARS
+        if start is None:
             return 0
-        try:
-            items, end = _DECODER.raw_decode(f"[0{self._buffer[self._at : stop]}]")
-        except (ValueError, RecursionError):
-            return 0
-        self._at += end - len("[0]")
-        return len(items) - 1
+        for _ in range(_GUESSES):
+            stop = self._buffer.rfind(start[0], self._at + 1, stop)
+            if stop < 0:
+                break
+            with suppress(ValueError, RecursionError):
+                items, end = _DECODER.raw_decode(f"[0{self._buffer[self._at : stop]}]")
+                self._at += end - len("[0]")
+                return len(items) - 1
+        return 0
 
     def _key(self) -> str:
         if self._peek() != '"':

@@ -73,7 +73,7 @@ def _csv_rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
 
     reader = csv.reader(lines(), delimiter=delimiter)
     for cells in reader:
-        if any(cells):
+        if any(map(str.strip, cells)):
             yield reader.line_num - len(pending) + 1, pending.copy()
         pending.clear()
 

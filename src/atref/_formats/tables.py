@@ -46,7 +46,7 @@ def header_of(first_lines: Sequence[str]) -> Header | None:
         )
         at = next(full, 0)
         if best is None or (agreeing, width) > best[0]:
-            best = (agreeing, width), Header(at + 1, first_lines[at], delimiter, split[at])
+            best = (agreeing, width), Header(at + 1, first_lines[at], delimiter, _without_empty_end(split[at]))
     if best:
         return best[1]
     return Header(1, first_lines[0], ",", [first_lines[0]]) if first_lines else None
@@ -95,6 +95,11 @@ def markdown_header(texts: Sequence[str], start: int) -> int:
         if not is_rule(texts[index]) and 2 * sum(bool(cell.strip()) for cell in cells) > len(cells):
             return index
     return start
+
+
+def _without_empty_end(cells: list[str]) -> list[str]:
+    """Some programs end each row with a delimiter."""
+    return cells[:-1] if cells and not cells[-1] else cells
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
