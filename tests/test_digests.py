@@ -288,6 +288,21 @@ def test_over_the_budget_a_search_of_a_log_folds_its_repeats(root):
     assert only("@app.log#/expired/").status == "whole"
 
 
+@pytest.mark.parametrize("mode", ["inject", "auto"])
+@pytest.mark.parametrize("count", [300, 30_000])
+def test_a_folded_search_is_never_whole_and_is_the_same_at_any_size(root, count, mode):
+    write(root, {"app.log": log(count)})
+    source = only("@app.log#/error /", budget=2000, mode=mode)
+    assert (source.status, source.count) == ("cut", count + 5)
+    assert source.message.startswith(f"{count + 5:,} matching records, folded")
+
+
+def test_a_search_is_not_folded_for_grep_or_with_focus_off(root):
+    write(root, {"app.log": log(30_000)})
+    assert "the newest" in only("@app.log#/error /", budget=2000, focus=False).message
+    assert atref.Workspace(root).grep("timed out", limit=20).count("timed out") == 20
+
+
 def test_a_digest_that_does_not_fit_says_how_much_it_lacks(root):
     words = [a + b for a in "ghijklmnop" for b in "qrstuvwxyz"]
     write(root, {"app.log": "".join(records(9, f"ERROR no {word}") for word in words)})

@@ -200,7 +200,8 @@ class Workspace:
         """`path:number:line` for up to `limit` lines that hold `text`, literally and in any case. Raises `Refusal`."""
         from atref._expand.tools import grep
 
-        return grep(text, pattern, limit, self._scope())
+        settings, gate = self._state
+        return grep(text, pattern, limit, self._scope((replace(settings, focus=False), gate)))
 
     def close(self) -> None:
         """Stops the picker's thread, and frees its index and the cached documents. The workspace can still be used."""

@@ -88,7 +88,7 @@ class Scope:
         budget_bytes = BYTES_PER_TOKEN * settings.budget
         whole_bytes = settings.max_file_bytes or max(limits.file_bytes, budget_bytes)
         selected_chars = max(whole_bytes, TOO_LARGE * budget_bytes)
-        options = TextOptions(settings.line_format, settings.encoding, whole_bytes, selected_chars)
+        options = TextOptions(settings.line_format, settings.encoding, whole_bytes, selected_chars, settings.focus)
 
         def loader(work: Work) -> Loader:
             reader = Reader(options, settings.images, limits, kept.documents, work)

@@ -57,8 +57,9 @@ class Digest(Text):
             rows.append(f"[{GAP} cut: {lacking:,} more entries are shortened or left out]")
             message = joined([message, say("digest_cut", count=lacking)])
         numbers = sorted({number for part in kept.values() for number in part.numbers})
-        attribute = "outline" if self.status_of_a_part == "outline" else "folded"
-        return Excerpt("\n".join(rows), runs(numbers), ((attribute, self.what),), message)
+        is_folded = self.status_of_a_part == "cut"
+        attribute = "folded" if is_folded else "outline"
+        return Excerpt("\n".join(rows), runs(numbers), ((attribute, self.what),), message, partial=is_folded)
 
 
 def quoted(first: int, texts: Sequence[str], line_format: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, repeat
 from operator import add
@@ -38,6 +38,8 @@ _ERROR = re.compile(
     r"""|\b(?:error|fatal|panic|crit)[:\]]|[=:] ?"?(?:error|fatal|panic|critical)\b|" 5\d\d |错误|异常|失败"""
 )
 _MAX_GROUPS = 5_000
+# Up to this many, looking for each is quicker than a table of all.
+_FEW_MASKS = 8
 _TAIL_RECORDS = 40
 _TAIL_BYTES = 1 << 16
 # Deep recursion can make a traceback of thousands of lines, of which the two ends tell all.
@@ -76,24 +78,25 @@ class _Folded:
     def _add(self, block: bytes) -> None:
         marked = _BETWEEN_RECORDS.sub(b"\0", block.replace(b"\0", b" "))
         lowered = b"\0" + (marked.decode().lower().encode() if self._has_cased_letters else marked.lower())
-        having: set[int] = set()
-        for sign in self._signs:
-            marks = map(bytes.count, lowered.split(sign)[:-1], repeat(b"\0"))
-            having.update(accumulate(map(add, marks, repeat(sign.count(b"\0")))))
-        if not having:
+        found = [_records_with(sign, lowered) for sign in self._signs]
+        places = list(dict.fromkeys(found[0])) if len(found) == 1 else sorted(set().union(*found))
+        if not places:
             return
-        records, places = [b"", *marked.split(b"\0")], sorted(having)
-        inner_lines = list(accumulate(map(bytes.count, records, repeat(b"\n"))))
+        records = [b"", *marked.split(b"\0")]
+        inner_lines = list(accumulate(map(bytes.count, records, repeat(b"\n")))) if b"\n" in marked else None
+
+        def record_at(place: int) -> _Record:
+            line = self.lines + place + (inner_lines[place - 1] if inner_lines else 0)
+            return _Record(line, records[place].decode(errors="replace"))
+
         # Taking out digits from all at once leaves few distinct records to look at one by one.
         masks = b"\0".join(map(records.__getitem__, places)).translate(None, b"0123456789").split(b"\0")
-        first, last = dict(zip(reversed(masks), reversed(places), strict=True)), dict(zip(masks, places, strict=True))
-        for mask, count in Counter(masks).items():
-            oldest, newest = (
-                _Record(self.lines + place + inner_lines[place - 1], records[place].decode(errors="replace"))
-                for place in (first[mask], last[mask])
-            )
+        counts = Counter(masks)
+        first, last = _first_places(counts, masks, places), _first_places(counts, masks[::-1], places[::-1])
+        for mask, count in counts.items():
+            newest = record_at(last[mask])
             if self._confirm is None or self._confirm.search(newest.text):
-                self._count(oldest, newest, count)
+                self._count(record_at(first[mask]), newest, count)
 
     def _count(self, oldest: _Record, newest: _Record, count: int) -> None:
         key = logs.template(newest.text)
@@ -122,16 +125,29 @@ def folded_search(blocks: Iterable[str], needle: str, line_format: str | None) -
     folded.scan(blocks)
     count = sum(group.count for group in folded.groups.values()) + folded.unfolded
     message = say("hits_folded", count=count, distinct=len(folded.groups))
-    return Digest(
-        _group_parts(folded, line_format), "records that differ only in numbers", message, status_of_a_part="cut"
-    )
+    parts, what = _group_parts(folded, line_format), "records that differ only in numbers"
+    return Digest(parts, what, message, status_of_a_part="cut", count=count, is_useful_in_part=True)
+
+
+def _records_with(sign: bytes, lowered: bytes) -> Iterator[int]:
+    """For each time that it occurs, the place of its record, from 1."""
+    marks = map(bytes.count, lowered.split(sign)[:-1], repeat(b"\0"))
+    return accumulate(map(add, marks, repeat(1)) if b"\0" in sign else marks)
+
+
+def _first_places(distinct: Collection[bytes], masks: list[bytes], places: list[int]) -> dict[bytes, int]:
+    if len(distinct) <= _FEW_MASKS:
+        return {mask: places[masks.index(mask)] for mask in distinct}
+    return dict(zip(reversed(masks), reversed(places), strict=True))
 
 
 def _whole_records(blocks: Iterable[str]) -> Iterator[bytes]:
     """Runs of lines, each without its last line break, that end where a record does."""
     rest = b""
     for block in blocks:
-        rest = (rest + block.encode(errors="replace")).replace(b"\r\n", b"\n")
+        rest += block.encode(errors="replace")
+        if b"\r" in rest:
+            rest = rest.replace(b"\r\n", b"\n")
         ends = [found.start() for found in _BETWEEN_RECORDS.finditer(rest, max(0, len(rest) - _TAIL_BYTES // 4))]
         end = ends[-1] if ends else rest.rfind(b"\n") if len(rest) > BLOCK else -1
         if end >= 0:

@@ -19,6 +19,10 @@ AROUND = 3
 MAX_LINE = 2_000
 
 
+class TooManyError(Exception):
+    """The matches are more than a search may keep."""
+
+
 @dataclass(frozen=True)
 class Hits(Text):
     """`numbers` are the matching lines among `lines`: the newest of the `count`."""
@@ -28,10 +32,10 @@ class Hits(Text):
     clipped: bool
     headings: Sequence[Heading] = ()
     # Gives the matches of a log with its repeats counted.
-    fold: Callable[[], Text | None] = lambda: None
+    fold: Callable[[], Text] | None = None
 
     def digest(self) -> Text | None:
-        return self.fold()
+        return self.fold() if self.fold else None
 
     @property
     def size(self) -> int:
@@ -77,7 +81,8 @@ class _Batch(NamedTuple):
     clipped: bool
 
 
-def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str) -> Hits:
+def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str, gives_up: bool = False) -> Hits:
+    """Past `max_chars` it lets go of the oldest matches, or if it `gives_up`, raises `TooManyError`."""
     wanted = needle.lower()
     kept: deque[_Batch] = deque()
     before: list[str] = []
@@ -97,6 +102,8 @@ def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str)
                 texts = [_shortened(line, wanted) for line in texts]
             kept.append(_Batch(numbers, texts, hits, sum(map(len, texts)) + len(texts), clipped))
             found, size, taken, owed = found + len(hits), size + kept[-1].size, numbers[-1], spans[-1][1]
+            if gives_up and size > max_chars:
+                raise TooManyError
             while size - kept[0].size > max_chars and any(batch.hits for batch in list(kept)[1:]):
                 size -= kept.popleft().size
     if not found:

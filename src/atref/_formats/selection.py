@@ -23,13 +23,11 @@ class Selection(NamedTuple):
     line_format: str
     searched_chars: int
     selected_chars: int
+    folds_logs: bool
 
     def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Document:
         if isinstance(selector, Search):
-            from atref._formats.search import search
-
-            hits = search(stream, selector.needle, self.searched_chars, self.line_format)
-            return replace(hits, headings=stream.table_headers(), fold=partial(stream.folded_search, selector.needle))
+            return self._searched(stream, selector.needle)
         if not isinstance(selector, LineRange | Tail):
             raise Refusal("unsupported", say("pdf_only", mention=mention))
         try:
@@ -60,6 +58,17 @@ class Selection(NamedTuple):
             if symbol.likely != OUTLINE:
                 raise
         return replace(_outline(lines), selector=Symbol(symbol.text, symbol.sigil, OUTLINE))
+
+    def _searched(self, stream: Stream, needle: str) -> Text:
+        from atref._formats.search import TooManyError, search
+
+        fold = partial(stream.folded_search, needle) if self.folds_logs and stream.shape == "log" else None
+        try:
+            hits = search(stream, needle, self.searched_chars, self.line_format, gives_up=fold is not None)
+        except TooManyError:
+            # They could never be sent as they are, so the rest of the log is read once, and not twice.
+            return stream.folded_search(needle)
+        return replace(hits, headings=stream.table_headers(), fold=fold)
 
     def _value(self, symbol: Symbol, stream: Stream, mention: str, instead: str) -> Lines:
         from atref._formats.json_digest import value_at

@@ -84,9 +84,7 @@ class Stream:
             return json_digest(self)
         return None
 
-    def folded_search(self, needle: str) -> Text | None:
-        if self.shape != "log":
-            return None
+    def folded_search(self, needle: str) -> Text:
         from atref._formats.log_digest import folded_search
 
         return folded_search(self, needle, self._line_format)

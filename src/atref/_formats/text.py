@@ -36,6 +36,7 @@ class TextOptions(NamedTuple):
     encoding: str | None
     whole_bytes: int
     selected_chars: int
+    folds_logs: bool
 
 
 class TextReader:
@@ -44,7 +45,9 @@ class TextReader:
         self._limits = limits
         self._cache = cache
         self._work = work
-        self._selection = Selection(options.line_format, options.whole_bytes, options.selected_chars)
+        self._selection = Selection(
+            options.line_format, options.whole_bytes, options.selected_chars, options.folds_logs
+        )
 
     def read(self, blob: Blob, file: IO[bytes], size: int, selector: Selector | None, expects_misses: bool) -> Document:
         encoding = blob.encoding or self.options.encoding
