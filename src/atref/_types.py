@@ -5,7 +5,9 @@ from typing import Literal
 
 from atref._errors import Reason
 
-Kind = Literal["file", "directory", "glob", "url", "image", "document", "git", "attachment", "custom"]
+Kind = Literal[
+    "file", "directory", "glob", "url", "image", "document", "git", "attachment", "custom", "symbol", "trace"
+]
 Tier = Literal["named", "derived"]
 Status = Literal["whole", "cut", "outline", "marker", "dropped", "refused", "pending"]
 Ranges = tuple[tuple[int, int], ...]
@@ -13,11 +15,15 @@ Ranges = tuple[tuple[int, int], ...]
 
 @dataclass(frozen=True)
 class Mention:
-    """An `@…` in the prompt. `sources` are indexes into the expansion's sources; prose has none."""
+    """An `@…` in the prompt. `sources` are indexes into the expansion's sources; prose has none.
+
+    One with no sources may have a `message`, such as what an exclusion left out.
+    """
 
     text: str
     span: tuple[int, int]
     sources: tuple[int, ...]
+    message: str = ""
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,10 @@ class Expansion:
         """What was sent, cut or refused, for the person. Empty if the prompt has no mentions."""
         from atref._expand.receipt import receipt
 
-        if not self.sources and not self._prose:
+        asides = {mention.text: mention.message for mention in self.mentions if mention.message}
+        if not (self.sources or self._prose or asides):
             return ""
-        return receipt(self.sources, self._prose, self._heading(), self._lang, color)
+        return receipt(self.sources, self._prose, asides, self._heading(), self._lang, color)
 
     def _heading(self) -> str:
         sent = sum(1 for source in self.sources if source.content)
@@ -80,7 +81,9 @@ class Expansion:
             "tokens": self.tokens,
             "budget": dict(vars(self.budget)),
             "mentions": [
-                {"text": one.text, "span": list(one.span), "sources": list(one.sources)} for one in self.mentions
+                {"text": one.text, "span": list(one.span), "sources": list(one.sources)}
+                | ({"message": one.message} if one.message else {})
+                for one in self.mentions
             ],
             "sources": [
                 {name: getattr(source, name) for name in _SOURCE_FIELDS} | {"ranges": list(map(list, source.ranges))}

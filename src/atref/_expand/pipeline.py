@@ -45,7 +45,8 @@ def expand(
         focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster), scope.work)
     roster = Roster(forms, scope.policy, scope.loader, scope.work, focus)
     remote_loader = None if is_preview else scope.remote_loader
-    roster.add_mentioned([one.found for one in resolved if one.found], remote_loader, scope.deadline)
+    mentioned = [one.found for one in resolved if one.found and not one.found.ref.kind.sends_nothing]
+    roster.add_mentioned(mentioned, remote_loader, scope.deadline)
     layout = Planner(roster, forms, scope.loader, scope.limits, scope.ranker).plan()
 
     sources = tuple(_source(candidate, outcome, forms, settings.lang) for candidate, outcome in layout.rows.items())
@@ -56,9 +57,9 @@ def expand(
         mode=settings.mode,
         tokens=forms.tokens(used, layout.context, *(source.image for source in sources if source.image)),
         budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
-        mentions=_mentions(resolved, prompt, roster, layout),
+        mentions=_mentions(resolved, prompt, roster, layout, settings.lang),
         sources=sources,
-        _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None),
+        _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
         _lang=settings.lang,
     )
 
@@ -89,15 +90,17 @@ def _attached(roster: Roster) -> dict[Ref, str]:
     return {one.ref: ends_of(one.document) for one in attachments}
 
 
-def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout) -> tuple[Mention, ...]:
+def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout, lang: str) -> tuple[Mention, ...]:
     indexes = {candidate: index for index, candidate in enumerate(layout.rows)}
     mentions = []
-    for start, end, found in resolved:
+    for start, end, found, message in resolved:
         sources: tuple[int, ...] = ()
-        if found and (candidate := roster.get(found.ref)):
+        if found and found.ref.kind.sends_nothing:
+            message = found.ref.kind.effect(found.ref)
+        elif found and (candidate := roster.get(found.ref)):
             sources = tuple(indexes[member] for member in layout.members[candidate])
             end += _growth(found.ref, candidate.ref)
-        mentions.append(Mention(prompt[start:end], (start, end), sources))
+        mentions.append(Mention(prompt[start:end], (start, end), sources, localise(message, lang)))
     return tuple(mentions)
 
 

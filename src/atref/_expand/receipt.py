@@ -1,7 +1,7 @@
 """The receipt: what was sent, cut or refused, for the person."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from atref._text import cell_len, clip, painted, visible
 from atref._types import Source
@@ -18,12 +18,16 @@ _MARKS = {
 }
 _PROBLEMS = ("refused", "dropped", "cut")
 _MAX_ROWS = 24
-_MAX_PROSE = 6
+_MAX_PROSE = _MAX_ASIDES = 6
 _MAX_LABEL = 72
 _ALIGNED_LABEL = 40
 
 
-def receipt(sources: Sequence[Source], prose: Sequence[str], heading: str, lang: str, color: bool) -> str:
+def receipt(
+    sources: Sequence[Source], prose: Sequence[str], asides: Mapping[str, str], heading: str, lang: str, color: bool
+) -> str:
+    """`asides` has the message of each mention that has one and no source."""
+
     def paint(text: str, style: str) -> str:
         return painted(text, style) if color else text
 
@@ -41,6 +45,10 @@ def receipt(sources: Sequence[Source], prose: Sequence[str], heading: str, lang:
     if hidden := Counter(source.status for source in sources) - Counter(source.status for source in shown):
         parts = ", ".join(f"{_MARKS[status][0]} {count:,}" for status, count in hidden.items())
         rows.append("  " + localise(say("more_rows", count=hidden.total(), parts=parts), lang))
+    for text, message in list(asides.items())[:_MAX_ASIDES]:
+        rows.append("  " + paint(visible(f"· {clip(text, _MAX_LABEL)}  {message}"), "dim"))
+    if len(asides) > _MAX_ASIDES:
+        rows[-1] += f" (+{len(asides) - _MAX_ASIDES:,})"
     if names := [visible(clip(text, 30)) for text in dict.fromkeys(prose)]:
         listed = ", ".join(names[:_MAX_PROSE]) + (f" (+{len(names) - _MAX_PROSE:,})" if names[_MAX_PROSE:] else "")
         rows.append("  " + paint(localise(say("prose", names=listed), lang), "dim"))

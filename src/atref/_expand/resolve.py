@@ -11,7 +11,7 @@ from atref._limits import Work
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import MAX_READING, Token, scan
 from atref._text import clip
-from atref._wording import say
+from atref._wording import joined, say
 
 
 class Resolved(NamedTuple):
@@ -20,6 +20,7 @@ class Resolved(NamedTuple):
     start: int
     end: int
     found: Found | None
+    message: str = ""
 
 
 def resolve(
@@ -39,9 +40,12 @@ def resolve(
         tried += 1
         recognised = _recognised(token, kinds) or paths.miss(token)
         end = recognised.end if recognised else plain_reading(token).end
-        if recognised or any(map(str.isalnum, text[token.start : end])):
+        if recognised:
             done = end
-            yield Resolved(token.start, end, _within_length(recognised.found) if recognised else None)
+            yield Resolved(token.start, end, _within_length(recognised.found))
+        elif any(map(str.isalnum, text[token.start : end])):
+            done = end
+            yield Resolved(token.start, end, None, joined(kind.why_prose(token) for kind in kinds))
 
 
 def _recognised(token: Token, kinds: Sequence[Kind]) -> Recognised | None:
@@ -52,7 +56,7 @@ def _recognised(token: Token, kinds: Sequence[Kind]) -> Recognised | None:
 
 
 def _within_length(found: Found) -> Found:
-    if len(found.ref.target) <= MAX_READING:
+    if len(found.ref.target) <= MAX_READING or found.ref.kind.sends_nothing:
         return found
     ref = replace(found.ref, target=clip(found.ref.target, 80), selector=None)
     return Found(ref, Refusal("too_large", say("reading_too_long", limit=MAX_READING)))

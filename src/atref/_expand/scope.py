@@ -15,6 +15,7 @@ from atref._formats.cache import Cache
 from atref._formats.reader import Reader
 from atref._formats.text import TextOptions
 from atref._kinds.attachment import AttachmentKind
+from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.folder import FolderKind
 from atref._kinds.git.kind import GitKind
 from atref._kinds.glob import GlobKind
@@ -102,7 +103,8 @@ class Scope:
         self.lookup = Lookup(Walker(gate, settings), limits)
         folders = FolderKind(gate, settings, limits.listed_entries, self.work)
         self.paths = PathKind(gate, self.lookup, folders, self.resolving)
-        self.globs = GlobKind(gate, Globs(gate, self.lookup, settings, limits, self.work), self.paths)
+        exclusions = ExclusionKind(gate, self.paths, limits, Work(limits.reading_steps, cancelled))
+        self.globs = GlobKind(gate, Globs(gate, self.lookup, settings, limits, self.work), self.paths, exclusions)
         # Of two readings that are equally long, the earlier kind's wins.
         self.kinds: list[Kind] = [
             UrlKind(settings.offline, settings.allow_hosts, host.transport, limits, self.deadline),
@@ -110,6 +112,7 @@ class Scope:
             self.paths,
             *(LoaderKind(prefix, load) for prefix, load in host.loaders.items()),
             GitKind(gate, self.policy, limits, self.work, selected_chars, settings.encoding),
+            exclusions,
             self.globs,
         ]
 

@@ -34,7 +34,7 @@ class Globs:
             if gate.place(base)[0] is None and not gate.allowed_in(base):
                 outside = outside or start not in gate.roots[1:]
                 continue
-            rests = _alternatives(rest, self._limits.brace_alternatives)
+            rests = alternatives(rest, self._limits.brace_alternatives)
             found = self._under(base, rests, filtered=True)
             # Whoever names an ignored folder means it.
             if not found and base not in gate.roots:
@@ -74,7 +74,7 @@ def _literal_folders(start: str, rest: str, lookup: Lookup) -> tuple[str, str]:
         start, rest = lookup.locate(start, name), after
 
 
-def _alternatives(pattern: str, limit: int) -> frozenset[patterns.Segments]:
+def alternatives(pattern: str, limit: int) -> frozenset[patterns.Segments]:
     import bracex
 
     try:

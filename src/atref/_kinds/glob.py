@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from atref._errors import Refusal
 from atref._files.gate import Gate
 from atref._files.skip import is_not_source
+from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._kinds.path import PathKind, listed_roots
 from atref._syntax.readings import is_pattern, plain_reading
@@ -25,9 +26,10 @@ class GlobKind(Kind):
     name = "glob"
     only_has_children = True
 
-    def __init__(self, gate: Gate, globs: "Globs", paths: PathKind) -> None:
+    def __init__(self, gate: Gate, globs: "Globs", paths: PathKind, exclusions: ExclusionKind) -> None:
         self._gate = gate
         self._globs = globs
+        self._exclusions = exclusions
         self._path_kind = paths
 
     def guess(self, token: Token) -> Recognised | None:
@@ -43,6 +45,10 @@ class GlobKind(Kind):
         paths = self._everything() if ref.target == CODEBASE else self._globs.paths(ref.target)
         if not paths:
             raise Refusal("no_match", say("no_match", roots=listed_roots(self._gate)))
+        if left_out := self._exclusions.among(paths):
+            paths = [path for path in paths if path not in left_out]
+        if not paths:
+            raise Refusal("no_match", say("all_excluded", count=len(left_out)))
         return Content(children=Matches(ref, paths, self._gate, self._path_kind))
 
     def _everything(self) -> list[str]:

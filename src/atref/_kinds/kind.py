@@ -82,6 +82,10 @@ class Kind:
     only_has_children = False
     # Whether its text helps to choose the passages of other sources.
     adds_to_the_question = False
+    # Whether its children are few, and all asked for. They then keep their order, and get room before a glob's.
+    has_chosen_children = False
+    # One that acts on other mentions is never loaded, and is asked for its `effect` at the end.
+    sends_nothing = False
 
     def resolve(self, token: Token) -> Recognised | None:
         """The reading of a mention that is certainly of this kind."""
@@ -94,3 +98,10 @@ class Kind:
     def load(self, ref: Ref) -> Content:
         """Called once the policy has agreed."""
         raise NotImplementedError
+
+    def effect(self, ref: Ref) -> str:
+        raise NotImplementedError
+
+    def why_prose(self, token: Token) -> str:
+        """For a mention that no kind knew: a word to the person, if it might have been of this kind."""
+        return ""

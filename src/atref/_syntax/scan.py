@@ -27,6 +27,8 @@ class Token(NamedTuple):
     start: int
     quoted: str | None = None
     quote_end: int = 0
+    # How far `start` lies past the `@`, in a token that is the argument of a prefix.
+    prefix_length: int = 0
 
     @property
     def run(self) -> str:
@@ -42,7 +44,21 @@ class Token(NamedTuple):
     @property
     def starred(self) -> bool:
         """Whether it stands in Markdown emphasis, where a final `*` is no pattern."""
-        return self.text[self.start - 1 : self.start] == "*"
+        at = self.start - self.prefix_length
+        return self.text[at - 1 : at] == "*"
+
+    def after(self, length: int) -> "Token":
+        """What follows a prefix such as `!` or `trace:`, as if a mention started there. It may have its own quotes."""
+        if self.quoted is not None:
+            return self._replace(quoted=self.quoted[length:])
+        inner = Token(self.text, self.start + length, prefix_length=self.prefix_length + length)
+        quote = inner.run[:1]
+        if quote not in QUOTES:
+            return inner
+        inside = re.compile(_QUOTED[quote]).match(self.text, inner.start + 2, inner.start + MAX_READING + 3)
+        if not (inside and inside[1]):
+            return inner
+        return inner._replace(quoted=inside[0][:-1].replace(inside[1] * 2, inside[1]), quote_end=inside.end())
 
 
 def scan(text: str, pasted: Sequence[tuple[int, int]] = (), open_quotes: bool = False) -> Iterator[Token]:

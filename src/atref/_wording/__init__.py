@@ -16,9 +16,9 @@ class Phrase(str):
 
 @cache
 def catalog() -> dict[str, tuple[str, str]]:
-    from atref._wording import core, front_ends, kinds
+    from atref._wording import core, front_ends, kinds, pointers
 
-    return core.MESSAGES | kinds.MESSAGES | front_ends.MESSAGES
+    return core.MESSAGES | kinds.MESSAGES | pointers.MESSAGES | front_ends.MESSAGES
 
 
 def say(key: str, /, **values: object) -> Phrase:
