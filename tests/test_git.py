@@ -28,8 +28,13 @@ def test_uncommitted_changes_are_a_summary_and_one_source_a_file(repo):
     write(repo, {"src/a.py": "alpha = 2\n", "new.txt": "untracked text", ".env.local": "x"})
     git(repo, "mv", "README.md", "INTRO.md")
     result = expand("看看@git:diff的改动")
-    assert result.mentions[0].sources == tuple(range(6))
-    assert [(one.kind, one.tier) for one in result.sources] == [("git", "named")] + [("git", "derived")] * 5
+    assert result.mentions[0].sources == tuple(range(7))
+    assert [(one.kind, one.tier) for one in result.sources] == [
+        ("git", "named"),
+        *[("git", "derived")] * 4,
+        ("file", "derived"),
+        ("git", "derived"),
+    ]
     assert body(result.sources[0]).split("\n")[2:] == [
         "R README.md -> INTRO.md +0 -0",
         "A logo.bin binary",
@@ -40,7 +45,7 @@ def test_uncommitted_changes_are_a_summary_and_one_source_a_file(repo):
     ]
     assert result.sources[3].content.startswith('<git path="src/a.py" in="git:diff">\ndiff --git a/src/a.py')
     assert "-alpha = 1\n+alpha = 2" in result.context
-    assert "untracked text" not in result.context
+    assert "untracked text" in result.context
     assert fates(expand("@git:diff @src/a.py")).count("src/a.py: whole") == 2
 
 
@@ -131,7 +136,6 @@ def test_only_a_commit_is_a_revision(repo):
     blob = git(repo, "rev-parse", "HEAD:.env").strip()
     git(repo, "tag", "blob", blob)
     for argument in [
-        "HEAD:.env",
         blob,
         "blob",
         "HEAD^{tree}",
@@ -212,7 +216,7 @@ def test_the_policy_is_asked_about_a_renamed_files_old_name_and_about_untracked_
     git(repo, "mv", "private.txt", "public.txt")
     write(repo, {"public.txt": numbered(31, "confidential"), "private-new.txt": "", "new.txt": ""})
     result = atref.Workspace(policy=policy).expand("@git:diff")
-    assert fates(result) == ["git:diff: whole", *["public.txt: denied"] * refuses]
+    assert fates(result) == ["git:diff: whole", *["public.txt: denied"] * refuses, "new.txt: whole"]
     assert "untracked new.txt" in result.context
     assert "confidential" not in result.context and "private" not in result.context
 

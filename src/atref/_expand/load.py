@@ -45,6 +45,10 @@ class Loader:
         except Refusal as error:
             return Loaded(found.ref, unreadable_for(error))
 
+    def look_at(self, found: Found) -> Document | None:
+        """`load` for a kind that has to read one source to find others."""
+        return self.load(found, "derived").document
+
     def words_of(self, found: Found) -> str:
         """The text by which a child is ranked: that of `load`, but with no need to lay it out. Raises `Refusal`."""
         self._vet(found, "derived")

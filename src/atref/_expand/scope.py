@@ -14,6 +14,7 @@ from atref._files.walk import Walker
 from atref._formats.cache import Cache
 from atref._formats.reader import Reader
 from atref._formats.text import TextOptions
+from atref._kinds.access import Access
 from atref._kinds.attachment import AttachmentKind
 from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.folder import FolderKind
@@ -100,18 +101,31 @@ class Scope:
         self.remote_loader = loader(Work(limits.reading_steps, cancelled))
         self._index_loader = loader(Work(sys.maxsize, cancelled))
 
-        self.lookup = Lookup(Walker(gate, settings), limits)
+        walker = Walker(gate, settings)
+        self.lookup = Lookup(walker, limits)
         folders = FolderKind(gate, settings, limits.listed_entries, self.work)
         self.paths = PathKind(gate, self.lookup, folders, self.resolving)
         exclusions = ExclusionKind(gate, self.paths, limits, Work(limits.reading_steps, cancelled))
         self.globs = GlobKind(gate, Globs(gate, self.lookup, settings, limits, self.work), self.paths, exclusions)
+        self.access = Access(
+            gate,
+            walker,
+            self.policy,
+            self.paths,
+            exclusions,
+            self.loader.look_at,
+            limits,
+            selected_chars,
+            settings.encoding,
+        )
+        prefixed: dict[str, Kind] = {"git": GitKind(self.access, self.work)}
+        prefixed |= {prefix: LoaderKind(prefix, load) for prefix, load in host.loaders.items()}
         # Of two readings that are equally long, the earlier kind's wins.
         self.kinds: list[Kind] = [
             UrlKind(settings.offline, settings.allow_hosts, host.transport, limits, self.deadline),
             AttachmentKind(attachments, limits.attachment_bytes),
             self.paths,
-            *(LoaderKind(prefix, load) for prefix, load in host.loaders.items()),
-            GitKind(gate, self.policy, limits, self.work, selected_chars, settings.encoding),
+            *prefixed.values(),
             exclusions,
             self.globs,
         ]

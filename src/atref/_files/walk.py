@@ -53,7 +53,7 @@ class Walker:
             settings.extend_ignore_dirs
         )
         self._skipped_uncurated = self._skipped | skip.UNLESS_CURATED if built_in else self._skipped
-        self._hidden = file_filter(settings)
+        self.hidden = file_filter(settings)
 
     def walk(self, top: str, wanted: Callable[[Folder, str], bool] = lambda *_: True) -> Iterator[Folder]:
         """Shallow folders first, each level in name order. An ignored `top` yields nothing."""
@@ -103,7 +103,7 @@ class Walker:
 
     def _left_out(self, rules: Rules, files: list[str], folders: list[str]) -> set[str]:
         skipped = self._skipped if rules.files else self._skipped_uncurated
-        return rules.ignored(files, folders).union(skipped.intersection(folders), self._hidden(files))
+        return rules.ignored(files, folders).union(skipped.intersection(folders), self.hidden(files))
 
     def _sort_link(self, folder: Folder, name: str) -> None:
         try:

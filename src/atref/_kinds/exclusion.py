@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from atref._errors import Refusal
 from atref._files.gate import Gate
 from atref._kinds.kind import Found, Kind, Recognised, Ref
+from atref._kinds.path import PathKind
 from atref._limits import Limits, Steps, Work
-from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
 from atref._wording import say
 
@@ -16,7 +16,7 @@ class ExclusionKind(Kind):
     name = "glob"
     sends_nothing = True
 
-    def __init__(self, gate: Gate, paths: Kind, limits: Limits, work: Work) -> None:
+    def __init__(self, gate: Gate, paths: PathKind, limits: Limits, work: Work) -> None:
         self._gate = gate
         self._paths = paths
         self._limits = limits
@@ -27,12 +27,7 @@ class ExclusionKind(Kind):
     def guess(self, token: Token) -> Recognised | None:
         if not token.written.startswith(("!", "！")):
             return None
-        inner = token.after(1)
-        plain = plain_reading(inner)
-        pattern, end, selector = plain.path, plain.end, plain.selector
-        # Only the disk can tell where `@!tests/的内容` ends.
-        if existing := self._paths.resolve(inner):
-            pattern, end, selector = existing.name, existing.end, existing.found.ref.selector
+        pattern, selector, end, _ = self._paths.reading_of(token.after(1))
         if not any(letter.isalnum() or letter == "*" for letter in pattern):
             return None
         if selector is None:

@@ -75,6 +75,11 @@ class PathKind(Kind):
         size = None if selector else entry.size
         return Ref(kind, entry.target, selector, root=entry.root, entry=entry, size=size)
 
+    def reading_of(self, token: Token) -> Reading:
+        """For a path that need not exist. If it does, the disk tells where it ends, as in `tests/的内容`."""
+        existing = self.resolve(token)
+        return Reading(existing.name, existing.found.ref.selector, existing.end) if existing else plain_reading(token)
+
     def refused(self, reading: Reading, refusal: Refusal) -> Recognised:
         kind = self._folders if reading.path.endswith("/") else self
         return Recognised(Found(Ref(kind, reading.path, reading.selector), refusal), reading.path, reading.end)

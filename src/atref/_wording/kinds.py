@@ -134,8 +134,8 @@ MESSAGES = {
         "根目录都不在 git 仓库中（{cause}）；请用 --root 加入",
     ),
     "no_revision": (
-        "not a commit; write @git:diff, @git:staged, @git:BRANCH... or a commit's name",
-        "这不是一个提交；请写 @git:diff、@git:staged、@git:分支... 或提交名",
+        "not a commit; write @git:diff, @git:staged, @git:log, @git:BRANCH... or a commit's name",
+        "这不是一个提交；请写 @git:diff、@git:staged、@git:log、@git:分支... 或提交名",
     ),
     "no_merge_base": ("the two have no common ancestor; fetch more history", "两者没有共同祖先；请拉取更多历史"),
     "git_failed": ("git failed ({cause}); check the repository", "git 出错（{cause}）；请检查仓库"),

@@ -28,9 +28,10 @@ def content(result: Expansion, pointer: wire.Pointer) -> wire.Content:
     sources = [result.sources[index] for index in indexes]
     # Fetching a URL can move its end, and so change its target.
     source = next((source for source in sources if source.target == pointer.target), sources[0])
+    if _is_withheld(source, result):
+        return wire.Content(source=wire.Source.model_validate(source), content=source.marker, image=None)
     image = f"data:{source.image.media_type};base64,{b64encode(source.image.data).decode()}" if source.image else None
-    text = source.marker if _is_withheld(source, result) else source.content
-    return wire.Content(source=wire.Source.model_validate(source), content=text, image=image)
+    return wire.Content(source=wire.Source.model_validate(source), content=source.content, image=image)
 
 
 def completion(found: Completion | None, caret: wire.Caret, mode: str) -> wire.Completion | None:
@@ -42,4 +43,7 @@ def completion(found: Completion | None, caret: wire.Caret, mode: str) -> wire.C
 
 
 def _is_withheld(source: Source, result: Expansion) -> bool:
-    return result.mode == "reference" and source.kind == "git" and source.tier == "derived" and bool(source.content)
+    """A patch is derived. A file at a commit has a path after its revision, and may have turned out to be an image."""
+    is_patch = source.kind == "git" and source.tier == "derived"
+    has_a_path = source.target.startswith("git:") and ":" in source.target.removeprefix("git:")
+    return result.mode == "reference" and bool(source.content) and (is_patch or has_a_path)

@@ -1,1 +1,1 @@
-"""`@git:…`: running git safely, what a revision means, and the changes as sources."""
+"""`@git:…`: running git safely, what a revision means, and its changes and history as sources."""

@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._files.gate import Gate
+from atref._kinds.access import Access
 from atref._kinds.git.repository import Repository, fields
 from atref._kinds.git.revisions import Comparison
+from atref._kinds.git.untracked import untracked
+from atref._kinds.git.written_paths import WrittenPath
 from atref._kinds.kind import Content, Found, Kind, Ref
-from atref._kinds.policy import Policy
-from atref._limits import Limits
 from atref._text import decode, split_lines, visible
 from atref._wording import say
 
@@ -47,47 +47,75 @@ class Diff(Kind):
     name = "git"
 
     def __init__(
-        self, git: Repository, compared: Comparison, mention: str, max_patch_bytes: int, encoding: str | None
+        self, git: Repository, compared: Comparison, mention: str, path: WrittenPath | None, access: Access
     ) -> None:
         self._git = git
         self._compared = compared
         self._mention = mention
-        self._max_patch_bytes = max_patch_bytes
-        self._encoding = encoding
+        self._path = path
+        self._access = access
         self._changes = list(_changes(git.changed_names(compared.sides)))
         self._nested = _nested(self._changes)
         self._children: dict[Ref, _Change] = {}
         self._counts: dict[str, _Count] = {}
         self._fetched: dict[_Change, bytes | None] = {}
 
-    def summary(self, gate: Gate, policy: Policy, limits: Limits) -> Content:
-        inside = [change for change in self._changes if self._admitted(change.names[-1], gate)]
+    def summary(self) -> Content:
+        limits = self._access.limits
+        changes, new_names, excluded = self._asked_for()
+        inside = [change for change in changes if self._admitted(change.names[-1])]
         inside.sort(key=lambda change: change.names[-1].endswith(_LOCK_FILES))
-        vetted = {change: self._vetted(change.names, gate, policy) for change in inside[: limits.changed_files]}
+        vetted = {change: self._vetted(change.names) for change in inside[: limits.changed_files]}
         shown = {change: found for change, found in vetted.items() if found}
         self._children = {found.ref: change for change, found in shown.items() if not found.refusal}
         self._counts = dict(self._counted(list(self._children.values())))
-        untracked = self._untracked(gate, policy) if self._compared.with_untracked else []
+        verdicts = {name: self._vetted((name.removesuffix("/"),)) for name in new_names}
+        permitted = [name for name, found in verdicts.items() if found and not found.refusal]
+        new = untracked(permitted, self._git.top, self._mention, limits.changed_files - len(vetted), self._access)
 
-        outside, unlisted = len(self._changes) - len(inside), len(inside) - len(vetted)
+        outside, unlisted = len(changes) - len(inside), len(inside) - len(vetted)
         changed = [self._row(change, found) for change, found in shown.items()]
         rows = [*split_lines(self._compared.description), ""]
-        rows += _first(changed, limits.summary_rows, "changed", outside + unlisted) or ["No tracked file changed."]
-        rows += _first([f"untracked {visible(name)}" for name in untracked], limits.summary_rows, "untracked")
+        rows += [f"Only in {visible(self._path.text)}"] if self._path else []
+        none_changed = [] if excluded else ["No tracked file changed."]
+        rows += _first(changed, limits.summary_rows, "changed", outside + unlisted) or none_changed
+        rows += _first([f"untracked {visible(name)}" for name in new.files], limits.summary_rows, "untracked")
+        rows += [f"[… {excluded:,} more files, which the user left out with @!]"] if excluded else []
+        held_back = new.skipped + sum(1 for found in verdicts.values() if found and found.refusal)
+        only_named = sum(1 for found in new.files.values() if found is None)
         remarks = (
-            say("changed_files", count=len(self._changes)),
-            say("untracked", count=len(untracked)) if untracked else "",
+            say("changed_files", count=len(changes)),
+            say("untracked", count=len(new.files)) if new.files else "",
+            say("untracked_named", count=only_named) if only_named else "",
+            say("untracked_held_back", count=held_back) if held_back else "",
             say("changes_outside", count=outside) if outside else "",
             say("changes_unlisted", count=unlisted, limit=limits.changed_files) if unlisted else "",
         )
-        return Content("\n".join(rows), [self._sized(change, found) for change, found in shown.items()], remarks)
+        children = [*(self._sized(change, found) for change, found in shown.items()), *filter(None, new.files.values())]
+        children.sort(key=lambda found: found.ref.target.endswith(_LOCK_FILES))
+        return Content("\n".join(rows), children, remarks)
+
+    def _asked_for(self) -> tuple[list[_Change], list[str], int]:
+        """The changes and the untracked names that are under the mention's path, and how many `@!` took from them."""
+        changes, new = self._changes, []
+        if self._compared.with_untracked:
+            new = self._git.names("ls-files", "--others", "--exclude-standard", "-z")
+        if self._path:
+            matches = self._path.matcher(self._access.limits.brace_alternatives)
+            changes = [change for change in changes if any(map(matches, change.names))]
+            new = [name for name in new if matches(name.removesuffix("/"))]
+            if not changes and not new:
+                raise Refusal("no_match", say("no_change_matches", path=self._path.text))
+        left_out = self._access.exclusions.among([*map(self._real, [*(one.names[-1] for one in changes), *new])])
+        changes = [change for change in changes if self._real(change.names[-1]) not in left_out]
+        return changes, [name for name in new if self._real(name) not in left_out], len(left_out)
 
     def load(self, ref: Ref) -> Content:
         change = self._children[ref]
         patch = self._patch(change)
         count = self._counts.get(change.names[-1])
         remark = say("change", counts=count.text if count else change.status, origin=self._mention)
-        return Content(decode(patch, self._encoding).text, remarks=(remark,))
+        return Content(decode(patch, self._access.encoding).text, remarks=(remark,))
 
     def _patch(self, change: _Change) -> bytes:
         """Starting git costs more than a small patch does, so those that follow it are fetched along with it."""
@@ -102,7 +130,7 @@ class Diff(Kind):
 
     def _patches(self, changes: list[_Change]) -> bytes:
         paths = [path for change in changes for path in self._pathspecs(change)]
-        return self._git.diff("-U3", *self._compared.sides, "--", *paths, limit=self._max_patch_bytes)
+        return self._git.diff("-U3", *self._compared.sides, "--", *paths, limit=self._access.selected_chars)
 
     def _small_changes_from(self, first: _Change) -> list[_Change]:
         changes = list(self._children.values())
@@ -115,9 +143,12 @@ class Diff(Kind):
             batch.append(change)
         return batch
 
-    def _admitted(self, name: str, gate: Gate) -> Found | None:
+    def _real(self, name: str) -> str:
+        return os.path.join(self._git.top, name.removesuffix("/").replace("/", os.sep))
+
+    def _admitted(self, name: str) -> Found | None:
         """None for what lies outside, since its name is not ours to show."""
-        path = os.path.join(self._git.top, name.replace("/", os.sep))
+        path, gate = self._real(name), self._access.gate
         try:
             entry = gate.admit_name(path)
         except Refusal as refusal:
@@ -125,25 +156,20 @@ class Diff(Kind):
             return Found(Ref(self, target, origin=self._mention), refusal) if root else None
         return Found(Ref(self, entry.target, origin=self._mention, root=entry.root, entry=entry))
 
-    def _vetted(self, names: tuple[str, ...], gate: Gate, policy: Policy) -> Found | None:
+    def _vetted(self, names: tuple[str, ...]) -> Found | None:
         """A patch shows lines of the file under each of its names, so each must pass. It goes by the last."""
-        admitted = [self._admitted(name, gate) for name in names]
+        admitted = [self._admitted(name) for name in names]
         newest = admitted[-1]
         if newest is None:
             return None
         outside = Found(newest.ref, Refusal("outside", say("outside")))
         refusal = None
         for found in admitted:
-            verdict = policy.vetted(found or outside, "derived")
+            verdict = self._access.policy.vetted(found or outside, "derived")
             if verdict is None:
                 return None
             refusal = refusal or verdict.refusal
         return newest._replace(refusal=refusal)
-
-    def _untracked(self, gate: Gate, policy: Policy) -> list[str]:
-        names = self._git.names("ls-files", "--others", "--exclude-standard", "-z")
-        vetted = {name: self._vetted((name.removesuffix("/"),), gate, policy) for name in names}
-        return [name for name, found in vetted.items() if found and not found.refusal]
 
     def _pathspecs(self, change: _Change) -> list[str]:
         others = [other for name in change.names for other in self._nested[name] if other not in change.names]

@@ -1,33 +1,70 @@
-"""`@git:…` as a kind."""
+"""`@git:…` as a kind: where its mention ends, and which of its forms that is."""
 
-from atref._files.gate import Gate
-from atref._kinds.kind import Content, Ref
-from atref._kinds.policy import Policy
+import os
+import re
+
+from atref._errors import Refusal
+from atref._files.storage import exists
+from atref._kinds.access import Access
+from atref._kinds.kind import Content, Found, Recognised, Ref
 from atref._kinds.prefixed import PrefixedKind
-from atref._limits import Limits, Work
+from atref._limits import Work
+from atref._syntax.scan import Token
+from atref._wording import say
+
+# All that comes before the path. A date in braces may hold colons, and `:/text` is a revision too.
+BEFORE_PATH = r"git:((?:[^:{}]|\{[^{}]*\})+):"
 
 
 class GitKind(PrefixedKind):
-    """A patch of one file may have `max_patch_bytes`, and is read in `encoding` if that is set."""
-
     name = "git"
     prefix = "git"
 
-    def __init__(
-        self, gate: Gate, policy: Policy, limits: Limits, work: Work, max_patch_bytes: int, encoding: str | None
-    ) -> None:
-        self._gate = gate
-        self._policy = policy
-        self._limits = limits
+    def __init__(self, access: Access, work: Work) -> None:
+        self._access = access
         self._work = work
-        self._max_patch_bytes = max_patch_bytes
-        self._encoding = encoding
+
+    def resolve(self, token: Token) -> Recognised | None:
+        whole = super().resolve(token)
+        head = whole and re.match(BEFORE_PATH, token.written)
+        if not (whole and head and whole.name.startswith(head[0][:-1])):
+            return whole
+        reading = self._access.paths.reading_of(token.after(head.end()))
+        if not reading.path:
+            return whole
+        target = head[0] + reading.path
+        return Recognised(Found(Ref(self, target, reading.selector)), target, reading.end)
 
     def load(self, ref: Ref) -> Content:
+        from atref._kinds.git import history
         from atref._kinds.git.changes import Diff
         from atref._kinds.git.repository import Repository
-        from atref._kinds.git.revisions import comparison
+        from atref._kinds.git.revisions import commit_named, comparison
+        from atref._kinds.git.written_paths import WrittenPath
 
-        git = Repository(self._gate.roots, self._limits, self._work)
-        diff = Diff(git, comparison(self.argument(ref), git), ref.target, self._max_patch_bytes, self._encoding)
-        return diff.summary(self._gate, self._policy, self._limits)
+        access = self._access
+        head = re.match(BEFORE_PATH, ref.target)
+        revision, written = (head[1], ref.target[head.end() :]) if head else (self.argument(ref), "")
+        roots = sorted(access.gate.roots, key=lambda root: not exists(access.gate.files, _within(root, written)))
+        git = Repository(roots, access.limits, self._work)
+        path = WrittenPath(written, git.top, access.gate) if written else None
+
+        commit = commit_named(revision, git) if revision == "log" or (path and _is_one_commit(revision)) else None
+        if path and commit and (file := history.file_at(commit, path, ref, git, access)):
+            return file
+        if ref.selector:
+            raise Refusal("unsupported", say("git_selector"))
+        # A branch that is called `log` is the user's own.
+        if revision == "log" and not commit:
+            return history.log(path, ref, git, access)
+        return Diff(git, comparison(revision, git), ref.target, path, access).summary()
+
+
+def _is_one_commit(revision: str) -> bool:
+    return revision not in ("diff", "staged") and ".." not in revision
+
+
+def _within(root: str, written: str) -> str:
+    """The path under the root, or the root itself for one that would lead out of it."""
+    path = os.path.normpath(os.path.join(root, written))
+    return path if path.startswith(os.path.join(root, "")) else root

@@ -7,7 +7,7 @@ from atref._kinds.git.repository import GitFailed, Repository
 from atref._wording import say
 
 _MAX_SUBJECTS = 50
-_LOG = ("log", "--no-color", "--no-notes", "--encoding=UTF-8", "--date=short")
+LOG = ("log", "--no-color", "--no-notes", "--encoding=UTF-8", "--date=short")
 
 
 class Comparison(NamedTuple):
@@ -20,7 +20,7 @@ class Comparison(NamedTuple):
 
 def comparison(argument: str, git: Repository) -> Comparison:
     if argument in ("diff", "staged"):
-        head = _commit("HEAD", git) or _empty_tree(git)
+        head = commit_named("HEAD", git) or _empty_tree(git)
         if argument == "staged":
             return Comparison(("--cached", head), "Staged changes")
         return Comparison((head,), "Uncommitted changes", with_untracked=True)
@@ -28,8 +28,15 @@ def comparison(argument: str, git: Repository) -> Comparison:
         if dots in argument:
             return _range(*argument.partition(dots), git)
     commit = _verified(argument, git)
-    parent = _commit(commit + "^", git) or _empty_tree(git)
-    return Comparison((parent, commit), git.text(*_LOG, "-1", "--format=commit %H%n%an, %ad%n%n%B", commit, "--"))
+    parent = commit_named(commit + "^", git) or _empty_tree(git)
+    return Comparison((parent, commit), git.text(*LOG, "-1", "--format=commit %H%n%an, %ad%n%n%B", commit, "--"))
+
+
+def log_range(argument: str, git: Repository) -> str | None:
+    """`main` or `main..topic` as verified hashes. None if it is not of that form, and so may be a path."""
+    left, dots, right = argument.replace("...", "..").partition("..")
+    sides = [commit_named(side or "HEAD", git) for side in ((left, right) if dots else (left,))]
+    return "..".join(filter(None, sides)) if all(sides) else None
 
 
 def _range(left: str, dots: str, right: str, git: Repository) -> Comparison:
@@ -39,18 +46,18 @@ def _range(left: str, dots: str, right: str, git: Repository) -> Comparison:
             base = git.text("merge-base", base, tip)
         except GitFailed:
             raise Refusal("not_found", say("no_merge_base")) from None
-    subjects = git.text(*_LOG, f"-{_MAX_SUBJECTS}", "--format=%h %s", f"{base}..{tip}", "--")
+    subjects = git.text(*LOG, f"-{_MAX_SUBJECTS}", "--format=%h %s", f"{base}..{tip}", "--")
     description = f"Changes from {base[:12]} to {tip[:12] if right else 'the working tree'}\n{subjects}".rstrip()
     return Comparison((base, tip) if right else (base,), description, with_untracked=not right)
 
 
 def _verified(revision: str, git: Repository) -> str:
-    if commit := _commit(revision, git):
+    if commit := commit_named(revision, git):
         return commit
     raise Refusal("not_found", say("no_revision"))
 
 
-def _commit(revision: str, git: Repository) -> str | None:
+def commit_named(revision: str, git: Repository) -> str | None:
     if not revision or revision[0] in "-^":
         return None
     try:

@@ -1,0 +1,133 @@
+"""A file as it was at a commit, and the latest commits."""
+
+import os
+from dataclasses import replace
+from textwrap import indent
+
+from atref._errors import Refusal, bare
+from atref._files.globs import alternatives
+from atref._files.storage import kind_at
+from atref._formats.blob import Blob, opener
+from atref._formats.failures import too_large
+from atref._kinds.access import Access
+from atref._kinds.git.repository import Repository
+from atref._kinds.git.revisions import LOG, commit_named, log_range
+from atref._kinds.git.written_paths import WrittenPath
+from atref._kinds.kind import Content, Found, Ref
+from atref._syntax.readings import is_pattern
+from atref._syntax.spelling import spell
+from atref._text import decode, split_lines, visible
+from atref._wording import say
+
+_COMMITS = 20
+# Enough to say why, and not the whole of a squashed branch's history.
+_BODY_LINES = 8
+_MAX_LISTED = 8
+_LINK_MODE = "120000"
+
+
+def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: Access) -> Content | None:
+    """None if the path is a folder or a pattern, which limits the commit's diff instead."""
+    if path.text.endswith("/") or "." in path.names:
+        return None
+    for name in path.names:
+        _vet(name, path, ref, access)
+        if listed := _listed(commit, name, git):
+            return _file(name, listed, ref, git, access)
+    if is_pattern(path.text):
+        return None
+    name = _by_ending(commit, path, ref, git, access)
+    content = _file(name, _listed(commit, name, git), ref, git, access)
+    return content and content._replace(remarks=(say("found_at", path=access.gate.place(path.real(name))[1]),))
+
+
+def log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> Content:
+    if commit_named("HEAD", git) is None:
+        raise Refusal("not_found", say("no_commits"))
+    is_on_disk = path and any(kind_at(access.gate.files, path.real(name)) for name in path.names)
+    revisions = log_range(path.text, git) if path and not is_on_disk else None
+    arguments = _of_the_roots(git, access) if revisions or not path else _of_a_path(path, ref, access)
+    output = git.run(*LOG, f"-{_COMMITS + 1}", "-z", "--format=%h %ad %an: %s%n%b", revisions or "HEAD", *arguments)
+    commits = [decode(one).text for one in output.split(b"\0") if one]
+    if not commits:
+        raise Refusal("no_match", say("no_commits_match"))
+    rows = [_commit_rows(commit) for commit in commits[:_COMMITS]]
+    if len(commits) > _COMMITS:
+        text = "\n".join([f"The latest {_COMMITS} commits, newest first", *rows, "[… older commits]"])
+        return Content(text, remarks=(say("latest_commits", count=_COMMITS),))
+    return Content("\n".join(["Commits, newest first", *rows]), remarks=(say("commits", count=len(commits)),))
+
+
+def _vet(name: str, path: WrittenPath, ref: Ref, access: Access) -> None:
+    """By its name alone, so a file is refused alike whether or not it was ever there. A policy may know either kind."""
+    entry = access.gate.admit_name(path.real(name))
+    for kind in (ref.kind, access.paths):
+        verdict = access.policy.vetted(Found(replace(ref, kind=kind, target=entry.target, root=entry.root)), "named")
+        if verdict is None:
+            raise Refusal("denied", say("policy"))
+        if verdict.refusal:
+            raise bare(verdict.refusal)
+
+
+def _listed(commit: str, name: str, git: Repository) -> list[str]:
+    """Its mode, type, hash and size, or nothing."""
+    rows = git.names("--literal-pathspecs", "ls-tree", "-z", "-l", commit, "--", name)
+    return rows[0].partition("\t")[0].split() if rows else []
+
+
+def _file(name: str, listed: list[str], ref: Ref, git: Repository, access: Access) -> Content | None:
+    mode, form, digest, size = listed
+    if form != "blob":
+        return None
+    if mode == _LINK_MODE:
+        raise Refusal("unsupported", say("link_in_history"))
+    if not size.isdigit():
+        raise Refusal("unreadable", say("not_fetched"))
+    if int(size) > access.limits.git_output_bytes:
+        raise too_large(int(size), access.limits.git_output_bytes, say("save_from_history"))
+    data = git.run("cat-file", "blob", digest)
+    return Content(Blob(opener(data), name, visible(spell(ref.target)), ("git", digest)))
+
+
+def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: Access) -> str:
+    names = []
+    for name in git.names("ls-tree", "-r", "-z", "--name-only", commit):
+        if name.endswith("/" + path.text):
+            try:
+                _vet(name, path, ref, access)
+            except Refusal:
+                continue
+            names.append(name)
+    if not names:
+        raise Refusal("not_found", say("not_in_commit", mention=visible(spell("git:log:" + path.text))))
+    if len(names) > 1:
+        listed = ", ".join(names[:_MAX_LISTED]) + (", …" if names[_MAX_LISTED:] else "")
+        raise Refusal("ambiguous", say("ambiguous", count=len(names), names=listed))
+    return names[0]
+
+
+def _of_the_roots(git: Repository, access: Access) -> list[str]:
+    roots = access.gate.roots
+    below = [] if git.top in roots else [root for root in roots if root.startswith(os.path.join(git.top, ""))]
+    return ["--", *(f":(literal){root}" for root in below)]
+
+
+def _of_a_path(path: WrittenPath, ref: Ref, access: Access) -> list[str]:
+    for name in path.names:
+        _vet(name, path, ref, access)
+    kinds = {name: kind_at(access.gate.files, path.real(name)) for name in path.names}
+    if existing := next((name for name, kind in kinds.items() if kind), None):
+        return [*(["--follow"] if kinds[existing] == "file" else []), "--", f":(literal){existing}"]
+    pathspecs = []
+    for name in path.names:
+        for *folders, last in alternatives(name, access.limits.brace_alternatives):
+            pattern = "/".join([*folders, *(["**"] if path.is_at_any_depth else []), last])
+            pathspecs += f":(glob){pattern}", f":(glob){pattern}/**"
+    return ["--", *sorted(pathspecs)]
+
+
+def _commit_rows(commit: str) -> str:
+    subject, *body = [line for line in split_lines(commit) if line.strip()]
+    if len(body) > _BODY_LINES:
+        body[_BODY_LINES:] = [f"[… {len(body) - _BODY_LINES:,} more lines; see @git:{subject.split()[0]}]"]
+    return "\n".join([subject, indent("\n".join(body), "    ")]).rstrip()
