@@ -7,6 +7,8 @@ from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, shed
 
 # A single line number usually comes from a stack trace, and means little without its neighbours.
 AROUND = 20
+# The name of every operator that a type defines, since a mention cannot spell `<=>` or `[]`.
+OPERATOR = "operator"
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,10 @@ class Search(Selector):
 
 @dataclass(frozen=True)
 class Symbol(Selector):
-    """`name` keeps any prose glued to it, since only the file can say where `#安装步骤是什么` ends."""
+    """`name` keeps any prose glued to it, since only the file can say where `#安装步骤是什么` ends.
+
+    The same goes for the end of `#empty?`, `#save!`, `#name=` and `#log:warn`.
+    """
 
     sigil: str = field(compare=False)
     name: str
@@ -55,20 +60,26 @@ class Symbol(Selector):
 
     def shortenings(self) -> list[str]:
         """The name, and each start of it that could be followed by prose, longest first."""
-        ends = [found.start() for found in re.finditer(f"(?<=[^.:-])(?={GLUED})|(?<={GLUED})", self.name)]
+        ends = [found.start() for found in re.finditer(_MAY_END, self.name)]
         return list(dict.fromkeys([self.name, *(self.name[:end] for end in reversed(ends))]))
 
 
 _NUMBER = "[0-9]{1,15}"
 _COLUMN = f"(?:[C:]{_NUMBER})?"
 _ENDS = r"(?![A-Za-z0-9_/+~=%&\\-]|\.[A-Za-z0-9])"
+# A `#` starts a private member, as in `Box.#secret`, or joins a class and a method, as in `Cart#total`.
+_NAME = r"(?:[\w$~.-]|::|\#(?=[A-Za-z_$])|[?!=](?=\.[A-Za-z_])){1,200}+"
+_SETTER = rf"(?<=\w)=(?=[{SPACE}.,;:?!)*]|{GLUED}|\Z)"
+# What is as likely the sentence's as the name's.
+_MORE = r"(?:(?<=\w):[A-Za-z_][\w.-]{0,100}+(?![\w/=\\])){0,5}(?:(?<=\w)[?!](?![A-Za-z0-9=]))?"
 _FORMS = (
     rf"(?:(?::|\#L?)(?P<first>{_NUMBER}){_COLUMN}(?:(?P<dash>[-–])(?:L?(?P<last>{_NUMBER}){_COLUMN})?)?"
     rf"|:-(?P<tail>{_NUMBER})"
     rf"|\#page=(?P<page>{_NUMBER})(?:(?P<page_dash>[-–])(?P<last_page>{_NUMBER})?)?"
     rf"|\#/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
-    rf"|(?P<sigil>\#|::)(?P<name>(?:[\w$~.-]|::){{1,200}}+)(?![\w/=\\])"
+    rf"|(?P<sigil>\#|::)(?P<name>{_NAME})(?:(?P<setter>{_SETTER})|(?![\w/=\\])(?P<more>{_MORE}))"
 )
+_MAY_END = rf"(?<=[^.:#-])(?={GLUED}|:(?!:)|[?!=])|(?<={GLUED})"
 _PROSE_AFTER_ASCII = rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]"
 
 
@@ -89,7 +100,8 @@ def selector_at(text: str, position: int) -> Selector | None:
         return Search(found[0], found["needle"])
     name = shed(found["name"])
     likely = re.split(_PROSE_AFTER_ASCII, name, maxsplit=1)[0]
-    return Symbol(found["sigil"] + likely, found["sigil"], name) if name else None
+    more = found["setter"] or found["more"].rstrip(".")
+    return Symbol(found["sigil"] + likely, found["sigil"], name + more) if name else None
 
 
 def _number(digits: str | None) -> int | None:

@@ -8,11 +8,13 @@ from difflib import get_close_matches
 from atref._errors import Refusal
 from atref._formats.lines import Lines
 from atref._formats.symbols.definition import Definition
-from atref._syntax.selectors import Symbol
+from atref._syntax.selectors import OPERATOR, Symbol
 from atref._text import fold
 from atref._wording import joined, say
 
 _MAX_COMPARED = 5_000
+# What may end the name of a Ruby method. After a heading it is the sentence's.
+_MARKS = "?!="
 
 
 def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
@@ -44,26 +46,51 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
 
 def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
     """False if it is certain, without parsing, that the text lacks the name. Headings and indexes are not literal."""
+    if language in ("markdown", "json", "yaml", "toml"):
+        return True
     folded = fold(text)
-    last_names = (re.split(r"\.|::", name)[-1] for name in symbol.shortenings())
-    return language in ("markdown", "json", "yaml", "toml") or any(fold(name) in folded for name in last_names)
+    # Word by word, since `name=` may be written `attr_writer :name`, and `adds-up` may be written with a space.
+    spellings = (re.findall(r"\w+", fold(_parts(name)[-1])) for name in symbol.shortenings())
+    return any(words == [OPERATOR] or all(word in folded for word in words) for words in spellings)
 
 
 def _named(name: str, known: Sequence[Definition]) -> list[Definition]:
     if known and known[0].role == "heading":
+        if name.endswith(tuple(_MARKS)):
+            return []
         wanted = _letters(name)
         # `#install` also finds "2.1 Install" and `#安装` finds "二、安装".
         return [one for one in known if _letters(one.names[0]) == wanted] or [
             one for one in known if _letters(re.sub(r"^(?:[\d一二三四五六七八九十]+-)+", "", one.names[0])) == wanted
         ]
-    names = tuple(re.split(r"\.|::", name))
+    names = _parts(name)
     # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
     if exact := [one for one in known if one.role == "key" and one.names == names]:
         return exact
-    folded = tuple(map(fold, names))
-    return [one for one in known if one.names[-len(names) :] == names] or [
-        one for one in known if tuple(map(fold, one.names[-len(names) :])) == folded
-    ]
+    # Ruby's `self.find` and PHP's `$items` are listed as `find` and `items`.
+    plain = _parts(re.sub(r"\bself\.(?=\w)|(?<![\w$])\$(?=\w)", "", name))
+    return _ending_in(names, known) or (_ending_in(plain, known) if plain != names else [])
+
+
+def _ending_in(names: tuple[str, ...], known: Sequence[Definition]) -> list[Definition]:
+    """The closest spelling that finds any: as it is typed, then without a definition's marks, then in any case."""
+    count, folded = len(names), tuple(map(fold, names))
+    return (
+        [one for one in known if one.names[-count:] == names]
+        or [one for one in known if tuple(map(_unmarked, one.names[-count:])) == names]
+        or [one for one in known if tuple(map(fold, one.names[-count:])) == folded]
+        or [one for one in known if tuple(fold(_unmarked(part)) for part in one.names[-count:]) == folded]
+    )
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    """Ruby's `Cart#total` has two, and so has `Box.#secret`."""
+    return tuple(re.split(r"\.|::|(?<=\w)#", name))
+
+
+def _unmarked(part: str) -> str:
+    """`secret` finds `#secret`, and `empty` finds `empty?`, unless something has that very name."""
+    return part.removeprefix("#").rstrip(_MARKS)
 
 
 def _letters(name: str) -> str:
@@ -73,6 +100,6 @@ def _letters(name: str) -> str:
 
 def _near(name: str, known: Sequence[Definition]) -> list[str]:
     by_name = {fold(one.names[-1]): ".".join(one.names) for one in reversed(known[:_MAX_COMPARED])}
-    last = fold(re.split(r"\.|::", name)[-1])
+    last = fold(_parts(name)[-1])
     near = get_close_matches(last, by_name, 3, 0.7) or [other for other in by_name if last in other][:3]
     return [by_name[other] for other in near]
