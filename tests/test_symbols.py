@@ -138,6 +138,263 @@ template <class T> «Cart::total
 int& Cart<T>::total() const { «Cart::total
 } «Cart::total
 """,
+    "wrapped.js": """
+// Creates. «create
+exports.create = wrap(async (request) => { «create
+  const local = 1 «create
+}) «create
+exports.LIMIT = 5 «LIMIT
+const Field = memo(forwardRef(() => { «Field
+  const local = 1 «Field
+})) «Field
+exports.Field = Field
+module.exports = {
+  drop: guard(auth, wrap(() => { «drop
+  })), «drop
+  port: 80, «port
+  Field: Field,
+}
+class Box { «Box
+  #secret = 1 «Box Box.#secret #secret Box.secret
+  #size = 1 «Box Box.#size
+  get size() {} «Box Box.size
+  static #open() {} «Box Box::#open open
+} «Box
+export default connect(() => { «default
+}) «default
+""",
+    "macros.h": """
+#ifdef __cplusplus
+extern "C" {
+#endif
+API_EXPORT int WINAPI start(char* _Nullable name) { «start
+} «start
+#ifdef __cplusplus
+}
+#endif
+SHOP_NAMESPACE_BEGIN
+
+DEFINE_FLAG(int, port, 80);
+class API_EXPORT Cart final : public BASE { «Cart
+  Q_OBJECT «Cart
+ public: «Cart
+  int get() const LOCKS_EXCLUDED(mu) { «Cart Cart::get
+    int local = (int) MAX; «Cart Cart::get
+  } «Cart Cart::get
+  DEPRECATED("use get") «Cart put
+  void put() noexcept override «Cart put
+      REQUIRES(mu) NO_CHECKS { «Cart put
+  } «Cart put
+  int size GUARDED_BY(mu) = 0; «Cart size
+  static const Count LIMIT = 1; «Cart LIMIT
+  Cart() «Cart Cart::Cart
+#ifdef DEBUG «Cart Cart::Cart
+      : size(1) { «Cart Cart::Cart
+#else «Cart Cart::Cart
+      : size(0) { «Cart Cart::Cart
+#endif «Cart Cart::Cart
+  } «Cart Cart::Cart
+}; «Cart
+#ifdef WINDOWS
+BOOL «stop
+stop(void) {} «stop
+#else
+int stop(void) {} «stop
+#endif
+template <class T> «Traits
+struct Traits< «Traits
+    T, Box<T>> {}; «Traits
+""",
+    "a.cs": """
+using System;
+namespace Shop.Web; «Shop.Web
+/// <summary>A cart.</summary> «Shop.Web Shop.Web.Cart
+[Serializable] «Shop.Web Shop.Web.Cart
+public class Cart<T> { «Shop.Web Shop.Web.Cart
+    int low, high; «Shop.Web Shop.Web.Cart high
+    public int Size { «Shop.Web Shop.Web.Cart Cart.Size
+        get { var local = 1; return local; } «Shop.Web Shop.Web.Cart Cart.Size
+    } «Shop.Web Shop.Web.Cart Cart.Size
+    int Total() «Shop.Web Shop.Web.Cart Cart::Total
+#if FAST «Shop.Web Shop.Web.Cart Cart::Total
+        => 1 «Shop.Web Shop.Web.Cart Cart::Total
+#endif «Shop.Web Shop.Web.Cart Cart::Total
+        ; «Shop.Web Shop.Web.Cart Cart::Total
+    public static int operator +(Cart<T> a, int b) => b; «Shop.Web Shop.Web.Cart Cart.operator
+} «Shop.Web Shop.Web.Cart
+record Line(int Count); «Shop.Web Line
+""",
+    "a.kt": """
+package shop
+
+/** «Cart
+ * A cart. «Cart
+ */ «Cart
+@Table(Row::class) «Cart
+@Entity «Cart
+class Cart( «Cart
+    val owner: String, «Cart Cart.owner
+) { «Cart
+    val size: Int «Cart Cart.size
+        get() = 1 «Cart Cart.size
+    init { «Cart Cart.init
+        val local = 1 «Cart Cart.init
+    } «Cart Cart.init
+    companion object { «Cart
+        @JvmStatic «Cart Cart.empty
+        fun empty() = Cart("") «Cart Cart.empty
+    } «Cart
+    fun `adds up`() {} «Cart adds-up
+} «Cart
+// Sums. «List.total
+fun <T> List<T>?.total(): Int = 1 «List.total
+val cache by «cache
+    lazy { 1 } «cache
+typealias Id = String «Id
+""",
+    "a.swift": """
+import Foundation
+/// A cart. «Cart
+@MainActor «Cart
+struct Cart<T> { «Cart
+    let low = 1, high = 2 «Cart high
+    var size: Int { «Cart Cart.size
+        let local = 1 «Cart Cart.size
+        return local «Cart Cart.size
+    } «Cart Cart.size
+    init(size: Int) {} «Cart Cart.init
+} «Cart
+extension Cart: Equatable { «Cart
+    @discardableResult «Cart Cart.total
+    func total(with tax: Int) -> Int { 1 } «Cart Cart.total
+    static func == (a: Cart, b: Cart) -> Bool { true } «Cart Cart.operator
+} «Cart
+protocol Priced { «Priced
+    var price: Int { get } «Priced Priced.price
+} «Priced
+enum Colour { «Colour
+    case red, green «Colour Colour.green
+} «Colour
+""",
+    "a.rb": """
+require "set"
+# A cart. «Shop::Cart
+class Shop::Cart < Base «Shop::Cart
+  TEXT = <<~END «Shop::Cart Cart::TEXT
+    hello «Shop::Cart Cart::TEXT
+  END «Shop::Cart Cart::TEXT
+  attr_accessor :owner, :size «Shop::Cart size owner=
+  # Finds. «Shop::Cart Cart.find self.find
+  def self.find(id) «Shop::Cart Cart.find self.find
+    local = 1 «Shop::Cart Cart.find self.find
+  end «Shop::Cart Cart.find self.find
+  sig { returns(Boolean) } «Shop::Cart empty? Cart#empty? empty
+  def empty? = true «Shop::Cart empty? Cart#empty? empty
+  def save; end «Shop::Cart save Cart#save
+  def save!; end «Shop::Cart save!
+  def name; end «Shop::Cart name
+  private def name=(value); end «Shop::Cart name=
+  def <=>(other); end «Shop::Cart Cart.operator
+  alias store save «Shop::Cart store
+  class << self «Shop::Cart
+    def build; end «Shop::Cart Cart.build
+  end «Shop::Cart
+end «Shop::Cart
+""",
+    "a.php": """
+<h1>function title() {}</h1>
+<?php
+define('DEBUG', true); «DEBUG
+/** A cart. */ «Cart
+#[Entity] «Cart
+final class Cart { «Cart
+    const LIMIT = 1; «Cart Cart::LIMIT
+    /** @var array */ «Cart Cart::$items items
+    private $items = []; «Cart Cart::$items items
+    public function total(): int { «Cart Cart::total
+        $local = 1; «Cart Cart::total
+    } «Cart Cart::total
+} «Cart
+$double = fn($n) => $n * 2; «double $double
+trait Priced {} «Priced
+""",
+    "a.scala": """
+package shop
+/** A cart. */ «Cart
+@deprecated «Cart
+case class Cart(size: Int) { «Cart
+  val low, high = 1 «Cart high
+  def total(tax: Int): Int = { «Cart Cart.total
+    val local = 1 «Cart Cart.total
+  } «Cart Cart.total
+} «Cart
+enum Colour: «Colour
+  case Red, Green «Colour Colour.Red
+
+// Makes carts. «Cart
+object Cart: «Cart
+  def empty = «Cart Cart.empty
+    Cart(0) «Cart Cart.empty
+
+given Ordering[Cart] = null «Ordering
+""",
+    "a.sh": """
+export PORT=80 «PORT
+PORT=81 serve
+# Builds. «build-all
+build-all() { «build-all
+  local=1 «build-all
+  cat <<END «build-all
+} «build-all
+END «build-all
+} «build-all
+function log { :; } «log
+function log:warn { :; } «log:warn
+db::open() ( : ) «db::open db.open open
+""",
+    "a.zsh": """
+first() { «first
+  for name (${(k)table}) { print ${(j:,:)name} } «first
+  inner() { true } «first first.inner
+} «first
+# The second. «second
+function second «second
+{ «second
+  print *(.N) &| «second
+} «second
+""",
+    "a.vue": """
+<template>
+  <p @click="save()">function hidden() {}</p>
+</template>
+<!-- <script>function save() {}</script> -->
+<script>
+export default defineComponent({
+  props: ["id"], «props
+  methods: { «methods
+    // Saves. «methods methods.save save
+    save() {}, «methods methods.save save
+    search: debounce(function () { «methods search
+    }), «methods search
+  }, «methods
+})
+</script>
+<script setup lang="ts" generic="T extends Row<Id>">
+interface Props { id: T } «Props
+</script>
+""",
+    "a.svelte": """
+<script module>export const LIMIT = 1</script> «LIMIT
+<script lang="ts">
+  let count: number = 0 «count
+  $: doubled = count * 2 «doubled
+  function add(by: number) { «add
+    count += by «add
+  } «add
+</script>
+<script type="text/template">function add() {}</script>
+<button on:click={add}>{count}</button>
+""",
     "a.md": """
 # Guide «guide
 ## 1. Install «guide INSTALL 1-install
@@ -201,13 +458,13 @@ def test_the_file_says_where_a_name_gives_way_to_prose(root, text, mention):
         ("a.py#total_price", "no_symbol", "total"),
         ("a.py#zzz", "no_symbol", "@a.py#/zzz/"),
         ("a.md#title", "no_symbol", "nothing is named title"),
-        ("a.rb#x", "unsupported", "@a.rb#/x/"),
+        ("a.txt#x", "unsupported", "@a.txt#/x/"),
         ("big.py#x", "too_large", "@big.py#/x/"),
         ("long.md#x", "too_large", "80,000 lines"),
     ],
 )
 def test_a_miss_says_what_to_try(root, mention, reason, says):
-    files = {"a.py": "class Cart:\n  def total(self): ...\n", "a.md": "---\ntitle\n---\n", "a.rb": "def x; end"}
+    files = {"a.py": "class Cart:\n  def total(self): ...\n", "a.md": "---\ntitle\n---\n", "a.txt": "def x; end"}
     write(root, files | {"big.py": "x = 1\n" * 400_000, "long.md": "# x\n" * 80_001})
     assert (only("@" + mention).reason, says in only("@" + mention).message) == (reason, True)
 
@@ -261,13 +518,13 @@ def offered(text):
 
 def test_completion_offers_symbols(root):
     code = "class Cart:\n  def total(self): ...\n  def clear(self): ...\ndef tally(): ...\n"
-    write(root, {"a.py": code, "my b.py": code, "a.md": "# 2024\n# Set up\n", "a.rb": "", ".env": "def x(): ..."})
+    write(root, {"a.py": code, "my b.py": code, "a.md": "# 2024\n# Set up\n", "a.txt": "", ".env": "def x(): ..."})
     assert offered("@a.py#") == ["@a.py#Cart ", "@a.py#Cart.total ", "@a.py#Cart.clear ", "@a.py#tally "]
     assert offered("看@a.py::tot") == ["@a.py::Cart.total "]
     assert offered("@a.py#Cart.c") == ["@a.py#Cart.clear "]
     assert offered('@"my b.py"#tall') == ['@"my b.py"#tally ']
     assert offered("@a.md#") == ["@a.md#set-up "]
-    assert offered("@a.py#1") == offered("@a.rb#") == offered("@.env#") == offered("@src#") == []
+    assert offered("@a.py#1") == offered("@a.txt#") == offered("@.env#") == offered("@src#") == []
     match = atref.Workspace().complete("@a.py#tot", 9).choices[0].match
     assert (match.kind, "".join(match.path[index] for index in match.positions)) == ("symbol", "tot")
 

@@ -1,5 +1,6 @@
 """Chooses the parser for a file."""
 
+import re
 from collections.abc import Sequence
 
 from atref._errors import Refusal
@@ -22,27 +23,56 @@ _ENDINGS = {
     "c": "c",
     # A header may be either, and the C++ grammar reads nearly all C.
     "cpp": "h cc cpp cxx hh hpp hxx",
+    "csharp": "cs csx",
+    "kotlin": "kt kts",
+    "swift": "swift",
+    "ruby": "rb rake gemspec ru",
+    "php": "php phtml",
+    "scala": "scala sc sbt",
+    "bash": "sh bash zsh ksh bashrc bash_profile bash_aliases zshrc",
+    "vue": "vue",
+    "svelte": "svelte",
 }
 _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
+_WHOLE_NAMES = dict.fromkeys(("rakefile", "gemfile", "vagrantfile", "podfile", "fastfile"), "ruby")
+_INTERPRETERS = {
+    "ruby": "ruby",
+    "php": "php",
+    "node": "javascript",
+    **dict.fromkeys(("sh", "bash", "dash", "ash", "ksh", "zsh"), "bash"),
+}
 
 
 def language_of(name: str, text: str) -> str | None:
-    is_script = text.startswith("#!") and "python" in text[:100].partition("\n")[0]
-    return _LANGUAGES.get(name.rpartition(".")[2].lower(), "python" if is_script else None)
+    _, dot, ending = name.rpartition("/")[2].lower().rpartition(".")
+    return (_LANGUAGES if dot else _WHOLE_NAMES).get(ending) or _interpreted(text)
+
+
+def _interpreted(text: str) -> str | None:
+    """By the shebang, where the program may follow `env` and its options, and may carry a version."""
+    if not text.startswith("#!"):
+        return None
+    shebang = text[2:100].partition("\n")[0]
+    if "python" in shebang:
+        return "python"
+    programs = (re.sub(r"[\d.]+$", "", word.rpartition("/")[2]) for word in shebang.split())
+    return next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
 
 
 def definitions(language: str, text: str, max_lines: int) -> Sequence[Definition]:
     """Raises `Refusal` with the cause alone."""
-    from atref._formats.symbols import data, grammars, markdown, python
+    from atref._formats.symbols import components, data, grammars, markdown, python
 
     # Parsers end a line at a lone carriage return, and our numbering does not.
-    lines = split_lines(text.replace("\r\n", "\n").replace("\r", " "))
+    lines = split_lines(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", " "))
     if len(lines) > max_lines:
         raise Refusal("too_large", say("too_many_lines", limit=max_lines))
     if language == "markdown":
         return markdown.definitions(lines)
     if language in ("yaml", "toml"):
         return data.yaml_keys(lines) if language == "yaml" else data.toml_keys(lines)
+    if language in ("vue", "svelte"):
+        return grammars.definitions(*components.scripts(lines))
     if language != "python":
         return grammars.definitions(language, lines)
     try:
