@@ -66,6 +66,11 @@ class Limits(NamedTuple):
     focused_files: int = 50
     focused_bytes: int = 800_000
 
+    # A trace: the lines that are read for it, the frames that are taken from them, and the files that those may be in.
+    trace_lines: int = 1_000_000
+    trace_frames: int = 20_000
+    trace_files: int = 100
+
     # Images and documents
     image_bytes: int = 30 * MB
     image_megapixels: int = 64
@@ -109,6 +114,7 @@ class Steps:
     PARSED_BYTE = 50
     RANKED_BYTE = 20
     RANKED_PASSAGE = 1_500
+    TRACE_LINE = 300
     XML_BYTE = 8
     PDF_PAGE = 150_000
     PIXEL = 2

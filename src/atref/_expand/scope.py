@@ -24,6 +24,7 @@ from atref._kinds.kind import Kind
 from atref._kinds.path import PathKind
 from atref._kinds.policy import Policy
 from atref._kinds.prefixed import LoaderKind
+from atref._kinds.trace.kind import TraceKind
 from atref._kinds.url.kind import UrlKind
 from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
 from atref._settings.values import Settings
@@ -118,12 +119,14 @@ class Scope:
             selected_chars,
             settings.encoding,
         )
-        prefixed: dict[str, Kind] = {"git": GitKind(self.access, self.work)}
+        attached = AttachmentKind(attachments, limits.attachment_bytes)
+        trace = TraceKind(self.lookup, attached, self.access, self.work)
+        prefixed: dict[str, Kind] = {"git": GitKind(self.access, self.work), "trace": trace}
         prefixed |= {prefix: LoaderKind(prefix, load) for prefix, load in host.loaders.items()}
         # Of two readings that are equally long, the earlier kind's wins.
         self.kinds: list[Kind] = [
             UrlKind(settings.offline, settings.allow_hosts, host.transport, limits, self.deadline),
-            AttachmentKind(attachments, limits.attachment_bytes),
+            attached,
             self.paths,
             *prefixed.values(),
             exclusions,

@@ -210,7 +210,7 @@ class _Table:
 
 def _function_name(passage: Passage) -> str | None:
     definition = passage.definition
-    return definition.names[-1] if definition and definition.role == "function" else None
+    return definition.names[-1].strip("#?!=") if definition and definition.role == "function" else None
 
 
 def _encoded(name: str | None) -> bytes:

@@ -63,7 +63,7 @@ def value_at(
         raise Refusal("too_large", say("selection_too_large")) from None
     except ValueError as error:
         raise Refusal("unreadable", say("not_parsed", cause=error)) from None
-    close = get_close_matches(symbol.likely, near, 3, 0.75)
+    close = get_close_matches(symbol.likely, dict.fromkeys(near), 3, 0.75)
     next_step = say("did_you_mean", names=", ".join(close)) if close else instead
     raise Refusal("no_symbol", say("no_symbol", name=symbol.likely, next=next_step))
 

@@ -10,7 +10,7 @@ from atref._formats.lines import Lines
 from atref._formats.oversized import Oversized
 from atref._formats.ranges import Within, select
 from atref._formats.stream import Stream
-from atref._syntax.selectors import LineRange, Search, Selector, Symbol, Tail
+from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol, Tail
 from atref._text import split_lines
 from atref._wording import say
 
@@ -28,7 +28,9 @@ class Selection(NamedTuple):
     def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Document:
         if isinstance(selector, Search):
             return self._searched(stream, selector.needle)
-        if not isinstance(selector, LineRange | Tail):
+        if not isinstance(selector, LineRange | Tail | PageRange):
+            return self._marked(stream, selector, mention)
+        if isinstance(selector, PageRange):
             raise Refusal("unsupported", say("pdf_only", mention=mention))
         try:
             return self._part(*select(stream, selector, self.selected_chars), mention)
@@ -69,6 +71,15 @@ class Selection(NamedTuple):
             # They could never be sent as they are, so the rest of the log is read once, and not twice.
             return stream.folded_search(needle)
         return replace(hits, headings=stream.table_headers(), fold=fold)
+
+    def _marked(self, stream: Stream, selector: Selector, mention: str) -> Lines:
+        from atref._formats.marked import Marked, MarkedLines, lines_in
+
+        assert isinstance(selector, Marked)
+        numbers, texts = lines_in(stream, selector.ranges, self.selected_chars)
+        return MarkedLines(
+            numbers, texts, None, self.line_format, mention, marks=selector.marks, is_useful_in_part=True
+        )
 
     def _value(self, symbol: Symbol, stream: Stream, mention: str, instead: str) -> Lines:
         from atref._formats.json_digest import value_at

@@ -31,6 +31,9 @@ class AttachmentKind(Kind):
                 return Recognised(Found(Ref(self, reading.path, reading.selector)), reading.path, reading.end)
         return None
 
+    def all(self) -> list[Found]:
+        return [Found(Ref(self, name)) for name in self._attachments]
+
     def load(self, ref: Ref) -> Content:
         given, mention = self._attachments[ref.target], visible(spell(ref.target))
         if len(given) > self._max_bytes:

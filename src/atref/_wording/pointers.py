@@ -13,6 +13,51 @@ MESSAGES = {
         "too many exclusions for so many files; use fewer patterns",
         "排除项和文件都太多；请减少排除项",
     ),
+    # Traces
+    "no_trace": (
+        "no stack trace or compiler error was found; paste one, pipe it in, or write @trace:FILE",
+        "没有找到堆栈或编译错误；请粘贴、用管道传入，或写 @trace:文件",
+    ),
+    "no_trace_in": (
+        "it has no stack trace or compiler error; mention it alone",
+        "其中没有堆栈或编译错误；请直接引用它",
+    ),
+    "no_lines_for_trace": ("only text can be read for a trace", "只能从文本中读取堆栈"),
+    "no_frame_ours": (
+        "no frame's code could be sent; add its project with --root",
+        "没有可发送代码的栈帧；请用 --root 加入它所在的项目",
+    ),
+    "trace_stopped": (
+        "only read as far as line {line:,}; name a part, like @trace:FILE:-5000",
+        "只读到第 {line:,} 行；请指定一部分，例如 @trace:文件:-5000",
+    ),
+    "frames": ("frames in the roots: {count:,}", "{count:,} 个栈帧在根目录内"),
+    "foreign_frames": ("frames elsewhere: {count:,}", "{count:,} 个栈帧在根目录外"),
+    "frames_unread": (
+        "frames past the limit of {limit:,} files: {count:,}",
+        "超过 {limit:,} 个文件的上限，另有 {count:,} 个栈帧未处理",
+    ),
+    "trace_lines": ("only the lines around the trace", "只发送了堆栈附近的行"),
+    "first_trace_lines": ("only the lines around its first {count:,} frames", "只发送了前 {count:,} 个栈帧附近的行"),
+    "at_lines": ("line {lines}", "第 {lines} 行"),
+    "function_moved": (
+        "{name} is no longer at line {line}, so it was found by its name",
+        "{name} 已不在第 {line} 行，按名字找到",
+    ),
+    "function_gone": ("the trace says {name}, which this file lacks", "堆栈中写的是 {name}，但此文件中没有"),
+    "line_moved": ("the trace's line {old} is now line {new}", "堆栈中的第 {old} 行现在是第 {new} 行"),
+    "line_changed": ("line {line} is no longer as the trace quotes it", "第 {line} 行已与堆栈中引用的不同"),
+    "file_changed": ("the file has changed since the trace", "堆栈产生之后文件已改动"),
+    "frame_past_end": (
+        "the trace's line {line:,} is past the last, {total:,}; run it again",
+        "堆栈中的第 {line:,} 行超出末尾（共 {total:,} 行）；请重新运行",
+    ),
+    "by_name_alone": ("only its file name matches {path}", "只有文件名与 {path} 相同"),
+    "part_of_function": ("only this part of {name}'s {count:,} lines", "{name} 共 {count:,} 行，只发送了这一部分"),
+    "cut_around_marks": (
+        "the {count:,} lines furthest from the frame cut to fit; see {mention}",
+        "离栈帧最远的 {count:,} 行因预算被截去；见 {mention}",
+    ),
     # Git
     "git_selector": (
         "only a file at one commit has lines or symbols, like @git:HEAD:a.py#main",

@@ -11,6 +11,7 @@ from atref._wording import localise, say
 # One byte past the library's limits, so that it refuses a longer input instead of getting a silently shortened one.
 _PROMPT_BYTES = (5 << 20) + 1
 _ATTACHMENT_BYTES = (100 << 20) + 1
+_PIPED_TRACES = ("trace", "trace:stdin")
 
 
 class Input(NamedTuple):
@@ -28,16 +29,23 @@ def read_input(text: str | None, workspace: Workspace) -> Input:
         return Input(sys.stdin.buffer.read(_PROMPT_BYTES) if sys.stdin else b"", {})
     assert text is not None
     # A pipe is read only if it is mentioned: one that we merely inherited may never close.
-    if not _mentions_stdin(text, workspace):
+    reader = _reader_of_stdin(text, workspace)
+    if reader is None:
         return Input(text, {}, localise(say("pipe_unused"), lang) if not is_typed and _has_data() else "")
     if is_typed:
-        return Input(text, {}, localise(say("no_pipe"), lang))
+        return Input(text, {}, localise(say("no_pipe"), lang) if reader == "attachment" else "")
     return Input(text, {"stdin": sys.stdin.buffer.read(_ATTACHMENT_BYTES)})
 
 
-def _mentions_stdin(text: str, workspace: Workspace) -> bool:
-    sources = workspace.preview(text, mode="reference", attachments={"stdin": ""}).sources if "stdin" in text else ()
-    return any(source.kind == "attachment" for source in sources)
+def _reader_of_stdin(text: str, workspace: Workspace) -> str | None:
+    """The kind of source that wants the pipe: `@stdin`, or a `@trace` that finds none without it."""
+    if "stdin" not in text and "trace" not in text:
+        return None
+    sources = workspace.preview(text, mode="reference", attachments={"stdin": ""}).sources
+    if any(source.kind == "attachment" for source in sources):
+        return "attachment"
+    is_empty = (one.kind == "trace" and one.reason == "no_match" for one in sources if one.target in _PIPED_TRACES)
+    return "trace" if any(is_empty) else None
 
 
 def _has_data() -> bool:

@@ -31,6 +31,11 @@ class Family:
         """Whether one row stands for all the children that are not sent. A diff lists them, unless it was ranked."""
         return self.parent.document is None or self.is_ranked
 
+    @property
+    def is_chosen(self) -> bool:
+        """Whether each child was asked for, and is in its place already, as the functions of a trace are."""
+        return self.parent.ref.kind.has_chosen_children
+
     @cached_property
     def rest(self) -> Candidate:
         """Whose row that is."""

@@ -37,7 +37,8 @@ class Planner:
 
     @cached_property
     def _families(self) -> list[Family]:
-        return list(filter(None, map(self._roster.family_of, self._roster.mentioned())))
+        families = filter(None, map(self._roster.family_of, self._roster.mentioned()))
+        return sorted(families, key=lambda family: not family.is_chosen)
 
     @cached_property
     def _named(self) -> list[Candidate]:
@@ -54,7 +55,7 @@ class Planner:
         families = [
             family
             for family in self._families
-            if not isinstance(family.parent.ref.selector, Search)
+            if not (family.is_chosen or isinstance(family.parent.ref.selector, Search))
             # In `reference` a glob's files are not read, and a diff's are.
             and (self._forms.mode != "reference" or family.parent.document)
         ]

@@ -76,7 +76,13 @@ class Sharing:
         return named.cutter.cut(most) if is_summary and form.size > most else form
 
     def _fill(self, pool: "Pool", spender: Spender) -> int:
-        """Returns the size of the passages."""
+        """Returns the size of the passages, and of the chosen children that come before them."""
+        before = spender.spare
+        for family in self._families:
+            if family.is_chosen:
+                spender.admit(family, name_room=0)
+                spender.upgrade([child for child in family.pulled if child.tier == "derived"], family.size)
+        chosen = before - spender.spare
         name_room = min(self._budget // _NAMES_PART_IN_FOCUS, max(0, spender.spare) // 10)
         filling = pool.fill(spender.spare - name_room)
         spender.draft.forms |= filling.forms
@@ -85,7 +91,7 @@ class Sharing:
         for family in self._families:
             if family.is_ranked:
                 spender.name(family, name_room)
-        return filling.size
+        return chosen + filling.size
 
     def _cut_to_fit(self, draft: Draft, sent: dict[Candidate, Outcome], room: int, reserve: int) -> Draft:
         shares = allot([one.claim(form) for one, form in sent.items()], room, self._half, reserve)

@@ -1,0 +1,97 @@
+"""`@trace` and `@trace:ci.log` as a kind. The mention is a summary, and its children are the functions."""
+
+from contextlib import suppress
+
+from atref._errors import Refusal
+from atref._files.lookup import Lookup
+from atref._formats.document import unreadable_for
+from atref._kinds.access import Access
+from atref._kinds.attachment import AttachmentKind
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._limits import Work
+from atref._syntax.readings import plain_reading
+from atref._syntax.scan import Token
+from atref._syntax.selectors import selector_at
+from atref._text import split_lines
+from atref._wording import say
+
+TRACE = "trace"
+
+
+class TraceKind(Kind):
+    name = "trace"
+    has_chosen_children = True
+
+    def __init__(self, lookup: Lookup, attachments: AttachmentKind, access: Access, work: Work) -> None:
+        self._lookup = lookup
+        self._attachments = attachments
+        self._access = access
+        self._work = work
+        self._prompt = ""
+        # For each mention that names a file, that file.
+        self._origins: dict[Ref, Found] = {}
+
+    def resolve(self, token: Token) -> Recognised | None:
+        # `@trace:12` is a line of the user's own file.
+        if not token.written.startswith(TRACE + ":") or selector_at(token.written, len(TRACE)):
+            return None
+        inner, paths = token.after(len(TRACE) + 1), self._access.paths
+        origin = self._attachments.resolve(inner) or paths.resolve(inner) or paths.guess(inner) or paths.miss(inner)
+        if origin is None:
+            return None
+        ref = Ref(self, f"{TRACE}:{origin.name}", origin.found.ref.selector)
+        self._origins[ref] = origin.found
+        return Recognised(Found(ref, origin.found.refusal), ref.target, origin.end)
+
+    def guess(self, token: Token) -> Recognised | None:
+        reading = plain_reading(token)
+        # In `fix @trace:` with the trace on the same line, the colon is the sentence's.
+        if reading.path.partition(":")[0] != TRACE or reading.selector:
+            return None
+        self._prompt = token.text
+        end = token.start + 1 + len(TRACE) if token.quoted is None else reading.end
+        if reading.path[len(TRACE) + 1 :].isascii() and reading.path != TRACE:
+            missing = self._access.paths.why_missing(reading.path.partition(":")[2])
+            return Recognised(Found(Ref(self, reading.path), missing), reading.path, reading.end)
+        return Recognised(Found(Ref(self, TRACE)), TRACE, end)
+
+    def load(self, ref: Ref) -> Content:
+        from atref._kinds.trace import origins
+        from atref._kinds.trace.functions import functions
+        from atref._kinds.trace.locating import Locator
+
+        access, limits = self._access, self._access.limits
+        reads, sent = [], []
+
+        def read(origin: Found) -> None:
+            found = origins.read(origins.numbered_lines(access.read(origin)), limits, self._work)
+            reads.append(found)
+            if found.stacks:
+                sent.append(origins.part_with(found, origin))
+
+        if ref in self._origins:
+            read(self._origins[ref])
+        else:
+            reads.append(origins.read(enumerate(split_lines(self._prompt), 1), limits, self._work))
+            for attachment in self._attachments.all():
+                # An image may be attached beside the log.
+                with suppress(Refusal):
+                    read(attachment)
+        stopped = [say("trace_stopped", line=found.last) for found in reads if found.is_cut]
+        stacks = [stack for found in reads for stack in found.stacks]
+        if not stacks:
+            raise Refusal(
+                "no_match", stopped[0] if stopped else say("no_trace_in" if ref in self._origins else "no_trace")
+            )
+
+        found = functions(stacks, Locator(self._lookup, access), access.paths, limits.trace_files)
+        left_out = access.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
+        children = [*sent, *(one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out))]
+        remarks = (
+            say("frames", count=found.ours) if found.summary else "",
+            say("foreign_frames", count=found.foreign) if found.foreign else "",
+            say("frames_unread", count=found.unread, limit=limits.trace_files) if found.unread else "",
+            say("search_cut") if self._lookup.search_was_cut else "",
+            *stopped,
+        )
+        return Content(found.summary or unreadable_for(Refusal("not_found", say("no_frame_ours"))), children, remarks)

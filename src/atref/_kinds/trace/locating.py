@@ -1,0 +1,151 @@
+"""Finds the file in the roots that a frame means. The trace may be from another machine, so only endings can agree."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._files.gate import Entry
+from atref._files.lookup import Lookup
+from atref._formats.document import Unreadable
+from atref._formats.lines import Lines
+from atref._formats.oversized import Oversized
+from atref._formats.symbols.definition import Definition
+from atref._kinds.access import Access
+from atref._kinds.kind import Found, Ref
+from atref._kinds.trace.frames import Frame
+from atref._text import fold
+from atref._wording import say
+
+# What follows one of these is a package's own path. It is ours only as an installed copy of the roots' own package.
+_INSTALLED = re.compile(r".*(?:^|/)(?:site-packages|dist-packages|node_modules)/")
+_NEVER_OURS = re.compile(
+    r"^node:|^<|/lib(?:64)?/python[\d.]+/|/Python\d+/Lib/|^/rustc/|/\.cargo/(?:registry|git)/|/\.rustup/|/pkg/mod/"
+    r"|/(?:local/go|golang|go-[\d.]+|go/[\d.]+/\w+|Program Files/Go)/src/|^/usr/include/|/gems/[^/]+-\d"
+)
+# More files with one ending than this cannot be told apart without reading them all.
+_MAX_COMPARED = 12
+
+
+class File(NamedTuple):
+    """`definitions` is None if they cannot be told. `doubt` is for the receipt."""
+
+    entry: Entry
+    texts: Sequence[str]
+    definitions: Sequence[Definition] | None
+    doubt: str = ""
+
+    def named(self, frame: Frame) -> list[Definition]:
+        """The definitions that have the name of the frame's function."""
+        names = {*frame.names[-1:], *(name.removeprefix("get_").removeprefix("set_") for name in frame.names[-1:])}
+        found = [one for one in self.definitions or () if one.names[-1].lstrip("#") in names]
+        # A constructor has the name of its class.
+        return [one for one in found if one.role == "function"] or found
+
+
+class Locator:
+    def __init__(self, lookup: Lookup, access: Access) -> None:
+        self._lookup = lookup
+        self._access = access
+        self._gate = access.gate
+        self._read: dict[str, File | Found | None] = {}
+
+    def locate(self, frames: Sequence[Frame]) -> File | Found | None:
+        """For frames that share a path. A `Found` has a refusal, and None means that they are not ours."""
+        written = frames[0].path
+        root, path = self._gate.place(os.path.normpath(written)) if os.path.isabs(written) else (None, written)
+        installed = _INSTALLED.match(path)
+        if not installed and _NEVER_OURS.search(path):
+            return None
+        segments = [name for name in path[installed.end() if installed else 0 :].split("/") if name not in ("", ".")]
+        if not segments:
+            return None
+        paths = self._lookup.endings(segments[-1])
+        if not installed and (root or not (os.path.isabs(path) or ".." in segments or path.startswith("~"))):
+            # As it is written, it can also be a file that is ignored or denied.
+            try:
+                exact = self._lookup.find(os.path.join(root, path) if root else path)
+            except Refusal as refusal:
+                return Found(Ref(self._access.paths, path), refusal)
+            if exact and not exact.is_folder:
+                paths = [exact.path] if root else list(dict.fromkeys([exact.path, *paths]))
+        shared = {one: _shared(segments, self._gate.place(one)[1].split("/")) for one in paths}
+        longest = max(shared.values(), default=0)
+        if not longest or (installed and longest < len(segments)):
+            return None
+        is_sure = not installed and (longest > 1 or len(segments) == 1 or root is not None)
+        if frames[0].package:
+            is_sure = longest == len(segments)
+        return self._best([one for one in paths if shared[one] == longest], longest, is_sure, frames)
+
+    def _best(self, paths: list[str], shared: int, is_sure: bool, frames: Sequence[Frame]) -> File | Found | None:
+        """Unless the path makes it sure, the file must also have what the frames name."""
+        whole = [path for path in paths if self._gate.place(path)[1].count("/") + 1 == shared]
+        if len(paths) > _MAX_COMPARED and not whole:
+            return self._ambiguous(paths, frames[0]) if is_sure else None
+        read = [self._file(path) for path in (paths if len(paths) <= _MAX_COMPARED else whole)]
+        files = [one for one in read if isinstance(one, File) and (is_sure or _may_be(one, frames))]
+        if not files:
+            return next((one for one in read if isinstance(one, Found)), None)
+        scores = [(_agreement(file, frames), file.entry.path in whole) for file in files]
+        best = [file for file, score in zip(files, scores, strict=True) if score == max(scores)]
+        if len(best) > 1:
+            return self._ambiguous([file.entry.path for file in best], frames[0])
+        is_a_guess = not is_sure and max(scores) == (0, False)
+        return best[0]._replace(doubt=say("by_name_alone", path=frames[0].path)) if is_a_guess else best[0]
+
+    def _ambiguous(self, paths: list[str], frame: Frame) -> Found | None:
+        named = (Found(Ref(self._access.paths, target, root=root)) for root, target in map(self._gate.place, paths))
+        targets = [one.ref.target for one in named if self._access.policy.vetted(one, "derived")]
+        message = say("ambiguous", count=len(targets), names=", ".join(targets[:4] + ["…"] * (len(targets) > 4)))
+        return Found(Ref(self._access.paths, frame.path), Refusal("ambiguous", message)) if targets else None
+
+    def _file(self, path: str) -> File | Found | None:
+        if path not in self._read:
+            try:
+                self._read[path] = self._opened(path)
+            except Refusal as refusal:
+                self._read[path] = Found(Ref(self._access.paths, self._gate.place(path)[1]), refusal)
+        return self._read[path]
+
+    def _opened(self, path: str) -> File | None:
+        entry = self._gate.admit(path)
+        found = entry and self._access.policy.vetted(Found(self._access.paths.ref(entry)), "derived")
+        if not (entry and found):
+            return None
+        document = self._access.read(found)
+        if isinstance(document, Oversized):
+            document = document.read()
+        if not isinstance(document, Lines):
+            raise document.refusal if isinstance(document, Unreadable) else Refusal("binary", say("binary"))
+        try:
+            return File(entry, document.texts, document.definitions())
+        except Refusal:
+            return File(entry, document.texts, None)
+
+
+def _shared(theirs: list[str], ours: list[str]) -> int:
+    pairs = zip(reversed(theirs), reversed(ours), strict=False)
+    return next((count for count, (a, b) in enumerate(pairs) if fold(a) != fold(b)), min(len(theirs), len(ours)))
+
+
+def _may_be(file: File, frames: Sequence[Frame]) -> bool:
+    """False if it is plainly another file of the same name."""
+    if package := frames[0].package:
+        return any(re.match(rf"\s*package {re.escape(package)}(?![\w.])", text) for text in file.texts)
+    names = [frame.names[-1] for frame in frames if frame.names]
+    if file.definitions is None and names:
+        return any(name in text for text in file.texts for name in names)
+    return _agreement(file, frames) > 0 or not (names or any(frame.code for frame in frames))
+
+
+def _agreement(file: File, frames: Sequence[Frame]) -> int:
+    """A point for each function that it has, another if that is at the frame's line, and one for each quoted line."""
+    texts = {text.strip() for text in file.texts} if any(frame.code for frame in frames) else set()
+    points = 0
+    for frame in frames:
+        named = file.named(frame)
+        points += bool(named) + any(one.first <= frame.line <= one.last for one in named)
+        points += bool(frame.code) and frame.code in texts
+    return points

@@ -1,0 +1,69 @@
+"""The texts that are read for frames, and the part of each that is sent along with the functions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._formats.document import Document, Unreadable
+from atref._formats.lines import Lines
+from atref._formats.marked import marked
+from atref._kinds.kind import Found
+from atref._kinds.trace.places import merged
+from atref._kinds.trace.stacks import Sighting, Stack, Stacks
+from atref._limits import Limits, Steps, Work
+from atref._text import split_lines, whole_lines
+from atref._wording import say
+
+# A shorter text goes whole.
+_WHOLE_LINES = 120
+# An error's message stands just above its frames or just below them.
+_ABOVE, _BELOW = 4, 6
+_MAX_SIGHTINGS = 150
+
+
+class Read(NamedTuple):
+    """`last` is the last line that was read. A limit ended the reading if it `is_cut`."""
+
+    stacks: list[Stack]
+    last: int
+    is_cut: bool
+
+
+def read(lines: Iterable[tuple[int, str]], limits: Limits, work: Work) -> Read:
+    stacks, number = Stacks(), 0
+    for count, (number, line) in enumerate(lines):
+        if stacks.count >= limits.trace_frames or count >= limits.trace_lines:
+            return Read(stacks.found(), number - 1, True)
+        work.spend(Steps.TRACE_LINE)
+        stacks.read(number, line)
+    return Read(stacks.found(), number, False)
+
+
+def numbered_lines(document: Document | None) -> Iterable[tuple[int, str]]:
+    """Raises `Refusal` for what has none."""
+    if isinstance(document, Lines):
+        return zip(document.numbers, document.texts, strict=True)
+    if document and document.stream:
+        return enumerate(chain.from_iterable(map(split_lines, whole_lines(document.stream))), 1)
+    raise document.refusal if isinstance(document, Unreadable) else Refusal("unsupported", say("no_lines_for_trace"))
+
+
+def part_with(found: Read, origin: Found) -> Found:
+    """The origin as a source. Of a long one, the lines around each frame, where that is not a repeat."""
+    if found.last <= _WHOLE_LINES and not found.is_cut:
+        return origin
+    sightings = list(_distinct(sorted(found.stacks, key=lambda stack: stack.rank)))
+    windows = ((max(1, one.first - _ABOVE), min(found.last, one.last + _BELOW)) for one in sightings[:_MAX_SIGHTINGS])
+    remark = say("first_trace_lines", count=_MAX_SIGHTINGS) if sightings[_MAX_SIGHTINGS:] else say("trace_lines")
+    return Found(replace(origin.ref, selector=marked(merged(windows)), size=None), remarks=(remark,))
+
+
+def _distinct(stacks: list[Stack]) -> Iterator[Sighting]:
+    seen = set()
+    for stack in stacks:
+        new = {one.frame: one for one in reversed(stack.sightings) if one.frame not in seen}
+        seen.update(new)
+        if new:
+            yield from dict.fromkeys([stack.sightings[0], stack.sightings[-1], *reversed(new.values())])

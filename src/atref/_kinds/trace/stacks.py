@@ -1,0 +1,146 @@
+"""Gathers the frames of a text into stacks, each of which starts nearest its fault."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from atref._kinds.trace.frames import Frame, Style, frame_in, function_names
+
+# No runtime prints a longer frame, and the patterns take time by the length.
+_MAX_LINE = 1_000
+_MAX_RECORD = 100_000
+_COLOUR = re.compile(r"(?:\x1b|␛|\^\[)\[[0-9;?]*[A-Za-z]|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)")
+_ESCAPED_TRACE = re.compile(r"\\n(?:\\t|  )")
+_UNESCAPED = {"n": "\n", "t": "\t", "r": ""}
+_STARTS_ANEW = re.compile(r"Traceback \(most recent|above exception|___ \S.* ___").search
+_NEXT_FAULT = re.compile(r"(?:Error|Exception)(?::|$)|goroutine \d").search
+_CAUSE = re.compile(r"Caused by: |\[cause\]: ").search
+_PYTEST_FUNCTION = re.compile(r"    (?:async )?def (\w+)\(").search
+_GO_FUNCTION = re.compile(r"([^\s/]+)\([^()]*\)\s*$|created by (?:\S*/)?(\S+)").search
+_RUST_FUNCTION = re.compile(r"\s\d+: +(?:0x\w+ - )?(\S.*)").search
+_ESLINT_FILE = re.compile(r"(\S+\.(?:[cm]?[jt]sx?|vue|svelte))\s*$").search
+_ESLINT_PLACE = re.compile(r"\s(\d{1,9}):\d+ +(error|warning)  ").search
+_RANK = {"call": 0, "outer_call": 0, "error": 0, "warning": 1, "other": 2}
+# Some runtimes quote the code between two frames.
+_MAX_GAP = 8
+
+
+class Sighting(NamedTuple):
+    """A frame, and the lines of the text that it takes."""
+
+    frame: Frame
+    first: int
+    last: int
+
+
+class _Listing(NamedTuple):
+    """pytest lists a function above its frame, with `>` in `column` at the line that ran."""
+
+    first: int
+    column: int
+    function: str
+    code: str = ""
+
+
+@dataclass
+class Stack:
+    style: Style
+    sightings: list[Sighting] = field(default_factory=list)
+
+    @property
+    def rank(self) -> int:
+        """Warnings come after errors and calls, and a line that does not say what it is comes last."""
+        return _RANK[self.style]
+
+    def frames(self) -> list[Frame]:
+        frames = [sighting.frame for sighting in self.sightings]
+        return frames[::-1] if self.style == "outer_call" else frames
+
+
+class Stacks:
+    """Give it each line in turn. Of chained exceptions, the cause comes before what it led to."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._stacks: list[Stack] = []
+        self._open: Stack | None = None
+        # Where the stack of the exception that a `Caused by` explains stands.
+        self._chain_start = 0
+        self._is_cause = False
+        self._previous = ""
+        self._quote_column: int | None = None
+        self._listing: _Listing | None = None
+        self._eslint_file = ""
+
+    def read(self, number: int, line: str) -> None:
+        for text in _cleaned(line):
+            if found := frame_in(text):
+                self._add(number, *found)
+            else:
+                self._between(number, text)
+            self._previous = text
+
+    def found(self) -> list[Stack]:
+        """Beside a real stack, a line that only names a place is most often a log's own call site."""
+        has_calls = any(stack.style.endswith("call") for stack in self._stacks)
+        return [stack for stack in self._stacks if not (has_calls and stack.style == "other")]
+
+    def _add(self, number: int, style: Style, frame: Frame, column: int) -> None:
+        first = number
+        self._quote_column = column if style == "outer_call" else None
+        if style == "outer_call" and self._listing and not frame.names and frame.path.endswith(".py"):
+            first, self._quote_column = self._listing.first, None
+            frame = frame._replace(names=(self._listing.function,), code=self._listing.code)
+        elif style == "call" and not frame.names:
+            frame = frame._replace(names=_named_above(frame.path, self._previous))
+        self._listing = None
+        stack = self._open
+        is_far = stack and style == "call" and number - stack.sightings[-1].last > _MAX_GAP
+        if stack is None or stack.style != style or not style.endswith("call") or is_far:
+            stack = self._open = Stack(style)
+            if not self._is_cause:
+                self._chain_start = len(self._stacks)
+            self._stacks.insert(self._chain_start, stack)
+            self._is_cause = False
+        stack.sightings.append(Sighting(frame, first, number))
+        self.count += 1
+
+    def _between(self, number: int, text: str) -> None:
+        column, self._quote_column = self._quote_column, None
+        if self._open and column is not None and text[column : column + 2] == "  ":
+            frame, first, _ = self._open.sightings[-1]
+            self._open.sightings[-1] = Sighting(frame._replace(code=text[column:].strip()), first, number)
+        elif "def " in text and (function := _PYTEST_FUNCTION(text)):
+            self._listing = self._listing or _Listing(number, function.start(), function[1])
+        elif self._listing and text.startswith(">   ", self._listing.column):
+            self._listing = self._listing._replace(code=text[self._listing.column + 1 :].strip())
+        elif _CAUSE(text):
+            self._open, self._is_cause = None, True
+        elif _STARTS_ANEW(text):
+            self._open = self._listing = None
+        elif self._open and self._open.style == "call" and _NEXT_FAULT(text):
+            self._open = None
+        elif place := "  " in text and _ESLINT_PLACE(text):
+            if file := _ESLINT_FILE(self._previous):
+                self._eslint_file = file[1].replace("\\", "/")
+            if self._eslint_file:
+                self._add(
+                    number, "error" if place[2] == "error" else "warning", Frame(self._eslint_file, int(place[1])), 0
+                )
+
+
+def _cleaned(line: str) -> Iterator[str]:
+    """A log in JSON has a whole trace on one line."""
+    parts: Iterable[str] = [line]
+    if "\\n" in line and _ESCAPED_TRACE.search(line):
+        parts = re.sub(r"\\(.)", lambda found: _UNESCAPED.get(found[1], found[1]), line[:_MAX_RECORD]).split("\n")
+    for part in parts:
+        part = _COLOUR.sub("", part[:_MAX_RECORD]) if "[" in part or "\x1b" in part else part
+        yield part.rstrip("\r").rpartition("\r")[2][:_MAX_LINE]
+
+
+def _named_above(path: str, above: str) -> tuple[str, ...]:
+    search = _GO_FUNCTION if path.endswith(".go") else _RUST_FUNCTION if path.endswith(".rs") else None
+    found = search(above) if search else None
+    return function_names(found[found.lastindex or 0]) if found else ()

@@ -1,0 +1,7 @@
+package main
+
+import "example.com/gosvc/cart"
+
+func main() {
+	println((&cart.Cart{}).Last())
+}

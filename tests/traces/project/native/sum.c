@@ -1,0 +1,8 @@
+int untidy(void) {
+    int unused;
+    return 0;
+}
+
+int sum(int first) {
+    return first + second;
+}

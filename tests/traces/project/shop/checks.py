@@ -1,0 +1,5 @@
+from pricing import Basket
+
+
+def test_total():
+    assert Basket().total("fr") == 120
