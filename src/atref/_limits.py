@@ -66,6 +66,15 @@ class Limits(NamedTuple):
     focused_files: int = 50
     focused_bytes: int = 800_000
 
+    # Symbols anywhere
+    symbol_searches: int = 50
+    # What one search may parse, of the files that seem to define the name.
+    symbol_parsed_bytes: int = 8 * MB
+    # A name with no `#` is as often prose, so it is looked for only in a tree that takes a moment.
+    bare_name_entries: int = 50_000
+    bare_name_bytes: int = 100 * MB
+    offered_symbols: int = 500_000
+
     # A trace: the lines that are read for it, the frames that are taken from them, and the files that those may be in.
     trace_lines: int = 1_000_000
     trace_frames: int = 20_000

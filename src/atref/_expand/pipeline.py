@@ -107,7 +107,7 @@ def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Lay
 def _growth(written: Ref, loaded: Ref) -> int:
     """Loading can move the end of a mention: only then is it known where a URL or a heading gives way to prose."""
     if isinstance(written.selector, Symbol) and isinstance(loaded.selector, Symbol):
-        return len(loaded.selector.likely) - len(written.selector.likely)
+        return len(loaded.selector.text) - len(written.selector.text)
     return len(loaded.target) - len(written.target)
 
 

@@ -24,6 +24,7 @@ from atref._kinds.kind import Kind
 from atref._kinds.path import PathKind
 from atref._kinds.policy import Policy
 from atref._kinds.prefixed import LoaderKind
+from atref._kinds.symbol.kind import SymbolKind
 from atref._kinds.trace.kind import TraceKind
 from atref._kinds.url.kind import UrlKind
 from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 
     from atref._expand.focus.shortlist import Ranker
     from atref._expand.focus.word_index import WordIndex
+    from atref._kinds.symbol.catalog import Reading
+    from atref._kinds.symbol.store import Store
 
 _WORTH_REMEMBERING = 4_000
 
@@ -58,6 +61,7 @@ class Kept:
         self._folder = folder
         self._lock = threading.Lock()
         self._indexes: dict[tuple[str, bool], WordIndex] = {}
+        self._stores: dict[str, Store] = {}
 
     def index(self, identity: str, is_worth_saving: bool) -> "WordIndex":
         from atref._expand.focus.word_index import WordIndex
@@ -65,6 +69,12 @@ class Kept:
         folder = self._folder if is_worth_saving else None
         with self._lock:
             return self._indexes.setdefault((identity, folder is None), WordIndex(folder, identity))
+
+    def symbols(self, identity: str) -> "Store":
+        from atref._kinds.symbol.store import Store
+
+        with self._lock:
+            return self._stores.setdefault(identity, Store(self._folder, identity))
 
 
 class Scope:
@@ -100,7 +110,8 @@ class Scope:
         self.loader = loader(self.work)
         # Remote sources arrive in any order, which must not decide the fate of a local one.
         self.remote_loader = loader(Work(limits.reading_steps, cancelled))
-        self._index_loader = loader(Work(sys.maxsize, cancelled))
+        self._indexing = Work(sys.maxsize, cancelled)
+        self._index_loader = loader(self._indexing)
 
         walker = Walker(gate, settings)
         self.lookup = Lookup(walker, limits)
@@ -131,14 +142,26 @@ class Scope:
             *prefixed.values(),
             exclusions,
             self.globs,
+            SymbolKind(self.access, self.reading, suggests=settings.mode != "reference"),
         ]
 
     def ranker(self) -> "Ranker":
         from atref._expand.focus.shortlist import Ranker
 
-        index = partial(self._kept.index, repr((self.gate.roots, self.settings.encoding)))
+        index = partial(self._kept.index, self.identity)
         loaders = self.loader, self._index_loader
         return Ranker(self.gate, self.policy, *loaders, self.limits, self.work, index, self._report)
+
+    def reading(self) -> "Reading":
+        from atref._kinds.symbol.catalog import Reading
+
+        store, loader = partial(self._kept.symbols, self.identity), self._index_loader
+        return Reading(loader.words_of, loader.look_at, store, self._report, self._indexing)
+
+    @property
+    def identity(self) -> str:
+        """What decides the text of a file that is indexed."""
+        return repr((self.gate.roots, self.settings.encoding))
 
     def _report(self, progress: tuple[int, int] | None) -> bool:
         """Returns whether the indexing may go on."""

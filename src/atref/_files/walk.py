@@ -47,6 +47,7 @@ class Walker:
 
     def __init__(self, gate: Gate, settings: Settings, filtered: bool = True) -> None:
         self.gate = gate
+        self._settings = settings
         self._filtered = filtered
         built_in = settings.ignore_dirs is None
         self._skipped = (skip.ALWAYS if built_in else frozenset(settings.ignore_dirs or ())).union(
@@ -54,6 +55,9 @@ class Walker:
         )
         self._skipped_uncurated = self._skipped | skip.UNLESS_CURATED if built_in else self._skipped
         self.hidden = file_filter(settings)
+
+    def unfiltered(self) -> "Walker":
+        return Walker(self.gate, self._settings, filtered=False)
 
     def walk(self, top: str, wanted: Callable[[Folder, str], bool] = lambda *_: True) -> Iterator[Folder]:
         """Shallow folders first, each level in name order. An ignored `top` yields nothing."""

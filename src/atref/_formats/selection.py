@@ -85,9 +85,7 @@ class Selection(NamedTuple):
         from atref._formats.json_digest import value_at
 
         name, line, text = value_at(symbol, lambda: stream, stream.has_records, self.selected_chars, instead)
-        return replace(
-            self._part(line, split_lines(text), None, mention), selector=Symbol(symbol.sigil + name, symbol.sigil, name)
-        )
+        return replace(self._part(line, split_lines(text), None, mention), selector=symbol.as_found(name))
 
     def _part(self, first: int, texts: list[str], total: int | None, mention: str) -> Lines:
         numbers = range(first, first + len(texts))

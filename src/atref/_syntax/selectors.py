@@ -47,16 +47,22 @@ class Search(Selector):
 class Symbol(Selector):
     """`name` keeps any prose glued to it, since only the file can say where `#安装步骤是什么` ends.
 
-    The same goes for the end of `#empty?`, `#save!`, `#name=` and `#log:warn`.
+    The same goes for the end of `#empty?`, `#save!`, `#name=` and `#log:warn`. Of several definitions with the name,
+    `line` picks the nearest, as in `#total:12`.
     """
 
     sigil: str = field(compare=False)
     name: str
+    line: int | None = None
 
     @property
     def likely(self) -> str:
         """The name as far as it can be told without the file."""
-        return self.text.removeprefix(self.sigil)
+        return self.name if self.line else self.text.removeprefix(self.sigil)
+
+    def as_found(self, name: str) -> "Symbol":
+        """With the name as the file turned out to have it."""
+        return Symbol(self.sigil + name + (f":{self.line}" if self.line else ""), self.sigil, name, self.line)
 
     def shortenings(self) -> list[str]:
         """The name, and each start of it that could be followed by prose, longest first."""
@@ -77,6 +83,8 @@ _FORMS = (
     rf"|:-(?P<tail>{_NUMBER})"
     rf"|\#page=(?P<page>{_NUMBER})(?:(?P<page_dash>[-–])(?P<last_page>{_NUMBER})?)?"
     rf"|\#/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
+    rf"|(?P<line_sigil>\#|::)(?P<at_line>{_NAME}(?::[A-Za-z_][\w.-]{{0,100}}+){{0,5}}[?!=]?)"
+    rf":(?P<line>[1-9][0-9]{{0,14}}){_ENDS}"
     rf"|(?P<sigil>\#|::)(?P<name>{_NAME})(?:(?P<setter>{_SETTER})|(?![\w/=\\])(?P<more>{_MORE}))"
 )
 _MAY_END = rf"(?<=[^.:#-])(?={GLUED}|:(?!:)|[?!=])|(?<={GLUED})"
@@ -98,6 +106,8 @@ def selector_at(text: str, position: int) -> Selector | None:
         return PageRange(found[0], int(found["page"]), _number(found["last_page" if found["page_dash"] else "page"]))
     if found["needle"]:
         return Search(found[0], found["needle"])
+    if found["line"]:
+        return Symbol(found[0], found["line_sigil"], found["at_line"], int(found["line"]))
     name = shed(found["name"])
     likely = re.split(_PROSE_AFTER_ASCII, name, maxsplit=1)[0]
     more = found["setter"] or found["more"].rstrip(".")

@@ -13,6 +13,37 @@ MESSAGES = {
         "too many exclusions for so many files; use fewer patterns",
         "排除项和文件都太多；请减少排除项",
     ),
+    # Symbols
+    "one_of": ("one of {count} files that define {name}", "定义了 {name} 的 {count} 个文件之一"),
+    "many_definitions": (
+        "{count} files define it; add its class or its folder, or write one out: {names}",
+        "有 {count} 个文件定义了它；请加上类名或目录，或写出其中之一：{names}",
+    ),
+    "variables_too": ("files with only a variable of that name: {count:,}", "另有 {count:,} 个文件只有同名变量"),
+    "maybe_unparsed": (
+        "files that may define it but could not be parsed: {count:,} ({cause})",
+        "{count:,} 个文件可能定义了它，但无法解析（{cause}）",
+    ),
+    "maybe_unread": (
+        "files that may define it but were past the limit: {count:,}; name a folder, like @src/#name",
+        "{count:,} 个文件可能定义了它，但已超出上限；请指定目录，例如 @src/#名字",
+    ),
+    "symbols_unindexed": (
+        "{count:,} files are not indexed yet, and were not searched; ask again",
+        "还有 {count:,} 个文件尚未建立索引，未参与查找；请再试一次",
+    ),
+    "too_much_code": (
+        "too many files to look through; name a folder, like @src/#name",
+        "文件太多，无法全部查找；请指定目录，例如 @src/#名字",
+    ),
+    "too_many_symbols": (
+        "one prompt may look for {limit} names; write the path",
+        "每次最多查找 {limit} 个名字；请写出路径",
+    ),
+    "bare_name_unsearched": (
+        "left as plain text, with too much to look through; if it is code, write @#{name}",
+        "要查找的内容太多，按普通文字处理；如果是代码，请写 @#{name}",
+    ),
     # Traces
     "no_trace": (
         "no stack trace or compiler error was found; paste one, pipe it in, or write @trace:FILE",

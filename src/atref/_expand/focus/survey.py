@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._expand.focus.word_index import COUNTS, Damaged, Entry, Rows, Session, WordIndex, path_of, rounded
+from atref._expand.focus.word_index import COUNTS, Entry, Rows, Session, WordIndex, path_of, rounded
 from atref._files import deny
 from atref._files.gate import Gate
 from atref._files.storage import exists
@@ -52,14 +52,7 @@ class Survey:
         self._is_stopped = False
 
     def run(self, index: WordIndex) -> Findings:
-        """A damaged file is built again once. After that the index is kept in memory, which cannot fail."""
-        may_start_over = True
-        while True:
-            try:
-                with index.opened(self._work, may_start_over) as session:
-                    return self._with(session)
-            except Damaged:
-                may_start_over = False
+        return index.run(self._with, self._work)
 
     def _with(self, session: Session) -> Findings:
         with session.transaction():

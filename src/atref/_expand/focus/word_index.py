@@ -4,27 +4,20 @@ FTS5 keeps only which rows have a token, so each token carries how often its fil
 a new row, and its old tokens are left behind until there are too many of those.
 """
 
-import os
 import sqlite3
-import threading
-import time
-import zlib
 from bisect import bisect_right
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
+from atref._database import Database, Result, transaction
 from atref._errors import Refusal
 from atref._limits import Work
 from atref._wording import say
 
 # Raise this whenever the layout, or what a file's terms are, changes.
 _VERSION = 1
-_SUFFIX = ".words"
-_UNUSED_S = 30 * 24 * 3600
-_BUSY_S = 10
 _SPARE_ROWS = 500
-_CORRUPT = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, key BLOB, length INTEGER, is_generated INTEGER
@@ -74,47 +67,16 @@ def _path_in(key: bytes) -> bytes:
     return key.partition(b"\0")[0]
 
 
-class Damaged(Exception):
-    """The index cannot be used. It has made way for an empty one, so trying again will work."""
-
-
 class WordIndex:
-    """Saved in `folder`, or kept in memory if there is none or it cannot be written. Safe between threads."""
-
     def __init__(self, folder: str | None, identity: str) -> None:
-        name = f"{zlib.crc32(ascii((_VERSION, identity)).encode()):08x}{_SUFFIX}"
-        self._path = os.path.join(folder, name) if folder else None
-        self._memory: sqlite3.Connection | None = None
-        self._lock = threading.Lock()
+        self._database = Database(folder, (_VERSION, identity), ".words", _SCHEMA)
 
-    @contextmanager
-    def opened(self, work: Work, may_start_over: bool) -> Iterator["Session"]:
-        """Raises `Damaged`. With `may_start_over` a damaged file is replaced, and otherwise memory takes its place."""
-        with work.holding(self._lock):
-            if self._path is None:
-                self._memory = self._memory or _in_memory()
-                yield Session(self._memory)
-                return
-            try:
-                with closing(self._connect_to_file(self._path)) as database:
-                    yield Session(database)
-            except (sqlite3.Error, OSError) as error:
-                # A full disk or a busy writer is not the file's fault.
-                is_corrupt = getattr(error, "sqlite_errorname", "").startswith(_CORRUPT)
-                if is_corrupt and may_start_over:
-                    _remove(self._path)
-                else:
-                    self._path = None
-                raise Damaged from error
-
-    def _connect_to_file(self, path: str) -> sqlite3.Connection:
-        if not os.path.exists(path):
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-            _prune(os.path.dirname(path))
-            # SQLite gives its journal the permissions of the file.
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        os.utime(path)
-        return _connect(path)
+    def run(self, use: Callable[["Session"], Result], work: Work) -> Result:
+        try:
+            return self._database.run(lambda connection: use(Session(connection)), work)
+        except sqlite3.OperationalError as error:
+            # Not even memory would do.
+            raise Refusal("unsupported", say("no_fts5", cause=error)) from None
 
 
 class Session:
@@ -154,39 +116,5 @@ class Session:
         (ids,) = self._database.execute(query, (f'"{_MARKS[count]}{term}"',)).fetchone()
         return map(int, ids.split(",")) if ids else ()
 
-    @contextmanager
-    def transaction(self, kind: str = "DEFERRED") -> Iterator[None]:
-        """Within it, another process's writes do not show."""
-        self._database.execute(f"BEGIN {kind}")
-        with self._database:
-            yield
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=_BUSY_S, isolation_level=None, check_same_thread=False)
-    try:
-        database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {_SCHEMA}")
-    except sqlite3.Error:
-        database.close()
-        raise
-    return database
-
-
-def _in_memory() -> sqlite3.Connection:
-    try:
-        return _connect(":memory:")
-    except sqlite3.OperationalError as error:
-        raise Refusal("unsupported", say("no_fts5", cause=error)) from None
-
-
-def _remove(path: str) -> None:
-    for ending in ("", "-wal", "-shm"):
-        with suppress(OSError):
-            os.unlink(path + ending)
-
-
-def _prune(folder: str) -> None:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < time.time() - _UNUSED_S:
-                _remove(entry.path)
+    def transaction(self, kind: str = "DEFERRED") -> AbstractContextManager[None]:
+        return transaction(self._database, kind)

@@ -34,6 +34,9 @@ _ENDINGS = {
     "svelte": "svelte",
 }
 _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
+_CODE_ENDINGS = tuple(
+    f".{ending}" for ending, language in _LANGUAGES.items() if language not in ("markdown", "json", "yaml", "toml")
+)
 _WHOLE_NAMES = dict.fromkeys(("rakefile", "gemfile", "vagrantfile", "podfile", "fastfile"), "ruby")
 _INTERPRETERS = {
     "ruby": "ruby",
@@ -46,6 +49,11 @@ _INTERPRETERS = {
 def language_of(name: str, text: str) -> str | None:
     _, dot, ending = name.rpartition("/")[2].lower().rpartition(".")
     return (_LANGUAGES if dot else _WHOLE_NAMES).get(ending) or _interpreted(text)
+
+
+def code_files(names: list[str]) -> list[str]:
+    """Those whose ending shows them to be code. Headings and keys are not looked for without their file."""
+    return [name for name in names if name.lower().endswith(_CODE_ENDINGS)]
 
 
 def _interpreted(text: str) -> str | None:

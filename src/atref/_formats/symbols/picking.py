@@ -23,12 +23,14 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
     except Refusal as refusal:
         raise Refusal(refusal.reason, joined([refusal.message, search_instead])) from None
     for name in symbol.shortenings():
-        if chosen := _named(name, known):
+        if chosen := named(name, known):
             break
     else:
         near = _near(symbol.likely, known)
         next_step = say("did_you_mean", names=", ".join(near)) if near else search_instead
         raise Refusal("no_symbol", say("no_symbol", name=symbol.likely, next=next_step))
+    if line := symbol.line:
+        chosen = [min(chosen, key=lambda one: abs((one.header or one.first) - line))]
     spans = {(one.first, one.last) for one in chosen}
     inside = {number for first, last in spans for number in range(first, last + 1)}
     numbers = sorted(inside)
@@ -37,7 +39,7 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
         numbers=numbers,
         texts=[lines.texts[number - 1] for number in numbers],
         parse=lambda: [one for one in known if one.first in inside],
-        selector=Symbol(symbol.sigil + name, symbol.sigil, name),
+        selector=symbol.as_found(name),
         how_to_narrow=say("narrow_selection"),
         stream=None,
     )
@@ -50,11 +52,11 @@ def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
         return True
     folded = fold(text)
     # Word by word, since `name=` may be written `attr_writer :name`, and `adds-up` may be written with a space.
-    spellings = (re.findall(r"\w+", fold(_parts(name)[-1])) for name in symbol.shortenings())
+    spellings = (re.findall(r"\w+", fold(parts_of(name)[-1])) for name in symbol.shortenings())
     return any(words == [OPERATOR] or all(word in folded for word in words) for words in spellings)
 
 
-def _named(name: str, known: Sequence[Definition]) -> list[Definition]:
+def named(name: str, known: Sequence[Definition]) -> list[Definition]:
     if known and known[0].role == "heading":
         if name.endswith(tuple(_MARKS)):
             return []
@@ -63,27 +65,34 @@ def _named(name: str, known: Sequence[Definition]) -> list[Definition]:
         return [one for one in known if _letters(one.names[0]) == wanted] or [
             one for one in known if _letters(re.sub(r"^(?:[\d一二三四五六七八九十]+-)+", "", one.names[0])) == wanted
         ]
-    names = _parts(name)
+    names = parts_of(name)
     # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
     if exact := [one for one in known if one.role == "key" and one.names == names]:
         return exact
     # Ruby's `self.find` and PHP's `$items` are listed as `find` and `items`.
-    plain = _parts(re.sub(r"\bself\.(?=\w)|(?<![\w$])\$(?=\w)", "", name))
+    plain = parts_of(re.sub(r"\bself\.(?=\w)|(?<![\w$])\$(?=\w)", "", name))
     return _ending_in(names, known) or (_ending_in(plain, known) if plain != names else [])
 
 
 def _ending_in(names: tuple[str, ...], known: Sequence[Definition]) -> list[Definition]:
-    """The closest spelling that finds any: as it is typed, then without a definition's marks, then in any case."""
-    count, folded = len(names), tuple(map(fold, names))
-    return (
-        [one for one in known if one.names[-count:] == names]
-        or [one for one in known if tuple(map(_unmarked, one.names[-count:])) == names]
-        or [one for one in known if tuple(map(fold, one.names[-count:])) == folded]
-        or [one for one in known if tuple(fold(_unmarked(part)) for part in one.names[-count:]) == folded]
-    )
+    """Those of the closest spelling that finds any."""
+    wanted = fold(_unmarked(names[-1]))
+    alike = [(distance(names, one), one) for one in known if fold(_unmarked(one.names[-1])) == wanted]
+    least = min((far for far, _ in alike if far is not None), default=None)
+    return [one for far, one in alike if far is not None and far == least]
 
 
-def _parts(name: str) -> tuple[str, ...]:
+def distance(names: tuple[str, ...], one: Definition) -> int | None:
+    """0 if its name ends as typed, 1 if it does without its marks, and 2 or 3 if either takes another case."""
+    ending = one.names[-len(names) :]
+    spellings = [ending, tuple(map(_unmarked, ending))]
+    if names in spellings:
+        return spellings.index(names)
+    folded = [tuple(map(fold, spelling)) for spelling in (names, *spellings)]
+    return folded.index(folded[0], 1) + 1 if folded[0] in folded[1:] else None
+
+
+def parts_of(name: str) -> tuple[str, ...]:
     """Ruby's `Cart#total` has two, and so has `Box.#secret`."""
     return tuple(re.split(r"\.|::|(?<=\w)#", name))
 
@@ -100,6 +109,6 @@ def _letters(name: str) -> str:
 
 def _near(name: str, known: Sequence[Definition]) -> list[str]:
     by_name = {fold(one.names[-1]): ".".join(one.names) for one in reversed(known[:_MAX_COMPARED])}
-    last = fold(_parts(name)[-1])
+    last = fold(parts_of(name)[-1])
     near = get_close_matches(last, by_name, 3, 0.7) or [other for other in by_name if last in other][:3]
     return [by_name[other] for other in near]

@@ -1,0 +1,199 @@
+"""The files that hold code, and their definitions: from the store where that is up to date, and else by reading."""
+
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from atref._errors import Refusal, bare
+from atref._files import deny
+from atref._files.skip import is_not_source
+from atref._files.storage import exists
+from atref._formats.document import Document, Unreadable
+from atref._formats.oversized import Oversized
+from atref._formats.symbols.definition import Definition
+from atref._formats.symbols.languages import code_files, language_of
+from atref._kinds.access import Access
+from atref._kinds.kind import Found, Ref
+from atref._limits import Work
+from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref._kinds.symbol.store import Record, Store
+
+# Small enough that a cancelled preview loses little, and that another process never waits long for its turn.
+_BATCH_FILES = 200
+_PARSED_BATCH_FILES = 25
+_HEAD_BYTES = 100
+
+
+class CodeFile(NamedTuple):
+    """One with no `stamp` has only just changed, so nothing is saved of it."""
+
+    path: str
+    root: str
+    target: str
+    size: int
+    stamp: str | None
+
+
+class Tree(NamedTuple):
+    """A limit ended the walk unless it `is_whole`."""
+
+    files: list[CodeFile]
+    size: int
+    is_whole: bool
+
+
+class Reading(NamedTuple):
+    """The one load, with no limit on its work: what is saved must not decide how far a prompt gets.
+
+    `progress` returns whether indexing may go on.
+    """
+
+    text: Callable[[Found], str]
+    document: Callable[[Found], Document | None]
+    store: Callable[[], "Store"]
+    progress: Callable[[tuple[int, int] | None], bool]
+    work: Work
+
+
+class Catalog:
+    def __init__(self, access: Access, reading: Reading) -> None:
+        self._access = access
+        self._gate = access.gate
+        self._reading = reading
+        self._work = reading.work
+
+    def tree(self, top: str | None, max_entries: int, max_bytes: int) -> Tree:
+        """Under one folder, or else in every root, shallow first. What the policy withholds is not there."""
+        files: dict[str, CodeFile] = {}
+        entries = size = 0
+        for start in [top] if top else self._gate.roots:
+            walker = self._access.walker
+            # Whoever names an ignored folder means it.
+            for folder in (walker.unfiltered() if top and walker.inherited(top) is None else walker).walk(start):
+                self._work.spend()
+                entries += len(folder.files) + len(folder.folders)
+                for file in self._code_in(folder.prefix, folder.files):
+                    size += file.size
+                    files[file.path] = file
+                if entries > max_entries or size > max_bytes:
+                    return Tree(list(files.values()), size, False)
+        return Tree(list(files.values()), size, True)
+
+    def holding(self, files: Sequence[CodeFile], words: Sequence[str], in_any_case: bool) -> list[CodeFile]:
+        """Those that may have all the words in them, by a look at their bytes. Nothing of those is kept."""
+        if not all(word.isascii() for word in words):
+            return list(files)
+        needles = [(word.lower() if in_any_case else word).encode() for word in words]
+        found = []
+        for file in files:
+            self._work.spend()
+            with suppress(OSError), self._gate.files.open(file.path) as opened:
+                data = opened.read(min(file.size + 1, self._access.limits.parsed_bytes))
+                data = data.lower() if in_any_case else data
+                # In UTF-16 no word is as it seems.
+                if b"\0" in data[:_HEAD_BYTES] or all(one in data or one in _spelled(file) for one in needles):
+                    found.append(file)
+        return found
+
+    def declared(self, file: CodeFile) -> set[str]:
+        from atref._formats.symbols.declared import declared_words
+
+        try:
+            return declared_words(language_of(file.target, "") or "", self._reading.text(self.found(file)))
+        except Refusal:
+            return set()
+
+    def index(self, files: Sequence[CodeFile], store: "Store") -> int:
+        """Saves the words of each. Returns how many were left when the host stopped it."""
+        from atref._kinds.symbol.store import Record
+
+        try:
+            for done in range(0, len(files), _BATCH_FILES):
+                if not self._reading.progress((done, len(files))):
+                    return len(files) - done
+                batch = files[done : done + _BATCH_FILES]
+                store.save([Record(one.path, one.stamp, self.declared(one)) for one in batch if one.stamp], self._work)
+            if files:
+                self._reading.progress((len(files), len(files)))
+        finally:
+            self._reading.progress(None)
+        return 0
+
+    def forget_the_gone(self, saved: set[str], store: "Store") -> None:
+        store.forget([path for path in saved if not exists(self._gate.files, path)], self._work)
+
+    def definitions(
+        self, files: Sequence[CodeFile], store: "Store | None"
+    ) -> Generator[tuple[CodeFile, Sequence[Definition] | Refusal], None, None]:
+        """In order. A file is parsed only when its turn comes."""
+        for start in range(0, len(files), _PARSED_BATCH_FILES):
+            batch = files[start : start + _PARSED_BATCH_FILES]
+            saved = store.definitions({one.path: one.stamp for one in batch if one.stamp}, self._work) if store else {}
+            records: list[Record] = []
+            try:
+                for file in batch:
+                    found = saved[file.path] if file.path in saved else self._parsed(file)
+                    if store and file.path not in saved and file.stamp and not isinstance(found, Refusal):
+                        records.append(self._record(file, file.stamp, found))
+                    yield file, found
+            finally:
+                if store:
+                    store.save(records, self._work)
+
+    def found(self, file: CodeFile) -> Found:
+        """Raises `Refusal`."""
+        entry = self._gate.admit(file.path)
+        if entry is None:
+            raise Refusal("not_found", say("vanished"))
+        return Found(self._access.paths.ref(entry))
+
+    def permits(self, file: CodeFile) -> bool:
+        verdict = self._access.policy.vetted(Found(Ref(self._access.paths, file.target, root=file.root)), "derived")
+        return verdict is not None and verdict.refusal is None
+
+    def _code_in(self, prefix: str, names: list[str]) -> Iterator[CodeFile]:
+        """A link is passed over, since what it leads to has its own turn. So is a denied file that is allowed."""
+        names = code_files(names)
+        if names and self._gate.allowances:
+            names = [name for name in names if not deny.denied((prefix + name).split(os.sep), is_folder=False)]
+        root, above = self._gate.place(prefix) if names else (None, "")
+        for name in sorted(names) if root else ():
+            try:
+                status = self._gate.files.stat(prefix + name)
+            except OSError:
+                continue
+            if root and status and status.kind == "file":
+                stamp = None if status.stamp is None else repr(status.stamp)
+                file = CodeFile(prefix + name, root, name if above == "." else above + name, status.size, stamp)
+                if not self._access.policy.is_set or self.permits(file):
+                    yield file
+
+    def _parsed(self, file: CodeFile) -> Sequence[Definition] | Refusal:
+        try:
+            document = self._reading.document(self.found(file))
+            if isinstance(document, Unreadable) and not isinstance(document, Oversized):
+                # Video files end in `.ts` too.
+                return () if document.refusal.reason == "binary" else document.refusal
+            return document.definitions() if document else ()
+        except Refusal as refusal:
+            return bare(refusal)
+
+    def _record(self, file: CodeFile, stamp: str, definitions: Sequence[Definition]) -> "Record":
+        from atref._kinds.symbol.store import Record
+
+        return Record(file.path, stamp, self.declared(file), definitions)
+
+
+def likeliest_first(file: CodeFile) -> tuple[bool, int, str]:
+    """A project's own source comes before its tests and what its tools wrote."""
+    names = file.target.lower().split("/")
+    is_aside = any("test" in name or name in ("vendor", "third_party", "examples", "spec") for name in names)
+    return is_aside or is_not_source(file.target), len(names), file.target
+
+
+def _spelled(file: CodeFile) -> bytes:
+    """A qualifier may be in the path, as a module's name is."""
+    return os.fsencode(file.target + file.target.lower())

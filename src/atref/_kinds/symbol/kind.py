@@ -1,0 +1,159 @@
+"""`@#Cart.total`, `@shop/#total` and bare `@Cart.total` as a kind.
+
+The search is part of resolving, since only it can tell a name from prose. One file is then the named source itself,
+and a few are the mention's children.
+"""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from atref._errors import Refusal
+from atref._kinds.access import Access
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._syntax.names import bare_name
+from atref._syntax.scan import Token
+from atref._syntax.selectors import Symbol, selector_at
+from atref._syntax.spelling import spell
+from atref._text import visible
+from atref._wording import joined, say
+
+if TYPE_CHECKING:
+    from atref._kinds.symbol.catalog import Catalog, Reading, Tree
+    from atref._kinds.symbol.search import Hit, Outcome, Search
+
+_FEW_FILES = 5
+_LISTED = 6
+# Each takes several more searches, and a prompt full of misses must stay quick.
+_SUGGESTED_MISSES = 3
+
+
+class SymbolKind(Kind):
+    """Unless it `suggests`, a miss names nothing that the files hold."""
+
+    name = "symbol"
+    only_has_children = True
+    has_chosen_children = True
+
+    def __init__(self, access: Access, reading: Callable[[], "Reading"], suggests: bool) -> None:
+        self._access = access
+        self._reading = reading
+        self._suggestions_left = _SUGGESTED_MISSES if suggests else 0
+        self._trees: dict[tuple[str | None, bool], Tree] = {}
+        # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
+        self._found: dict[tuple[str | None, str, bool], tuple[Found | None, str]] = {}
+        self._children: dict[Ref, list[Found]] = {}
+        self._unsearched: dict[str, str] = {}
+
+    def resolve(self, token: Token) -> Recognised | None:
+        may_be = re.search("#|::", token.run) or token.quoted
+        folder = self._access.paths.resolve(token) if may_be else None
+        if not (folder and (entry := folder.found.ref.entry) and entry.is_folder):
+            return None
+        symbol = folder.found.ref.selector
+        if not isinstance(symbol, Symbol):
+            return None
+        return self._recognised(folder.name, entry.path, symbol, folder.end - len(symbol.text))
+
+    def guess(self, token: Token) -> Recognised | None:
+        if token.quoted is not None:
+            return None
+        if name := bare_name(token.text, token.start + 1):
+            found, _ = self._search(Ref(self, name), None, Symbol(name, "", name), is_bare=True)
+            return Recognised(found, name, token.start + 1 + len(name)) if found else None
+        symbol = selector_at(token.text, token.start + 1)
+        if isinstance(symbol, Symbol) and symbol.sigil == "#" and any(map(str.isalpha, symbol.likely)):
+            return self._recognised("", None, symbol, token.start + 1)
+        return None
+
+    def why_prose(self, token: Token) -> str:
+        return self._unsearched.get(bare_name(token.text, token.start + 1) or "", "")
+
+    def load(self, ref: Ref) -> Content:
+        return Content(children=self._children[ref])
+
+    def _recognised(self, folder: str, top: str | None, symbol: Symbol, start: int) -> Recognised:
+        found, name = self._search(Ref(self, folder + symbol.text), top, symbol, is_bare=False)
+        assert found
+        written = symbol.as_found(name).text
+        return Recognised(found, folder + written, start + len(written))
+
+    def _search(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
+        key = top, symbol.name, is_bare
+        if key not in self._found:
+            try:
+                self._found[key] = self._searched(ref, top, symbol, is_bare)
+            except Refusal as refusal:
+                if is_bare and refusal.reason == "too_large":
+                    self._unsearched[symbol.name] = say("bare_name_unsearched", name=symbol.name)
+                self._found[key] = None if is_bare else Found(ref, refusal), symbol.likely
+        return self._found[key]
+
+    def _searched(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
+        from atref._kinds.symbol.catalog import Catalog
+        from atref._kinds.symbol.search import Search
+
+        limits, reading = self._access.limits, self._reading()
+        verdict = self._access.policy.vetted(Found(ref), "named")
+        if verdict is None or verdict.refusal:
+            return None if is_bare else verdict or Found(ref), symbol.likely
+        if sum(1 for key in self._found if key[2] == is_bare) >= limits.symbol_searches:
+            raise Refusal("too_large", say("too_many_symbols", limit=limits.symbol_searches))
+        catalog = Catalog(self._access, reading)
+        search = Search(self._tree(catalog, top, is_bare), catalog, reading, limits, is_exact=is_bare)
+        for name in [symbol.name] if is_bare else symbol.shortenings():
+            outcome = search.find(name)
+            if outcome.hits:
+                return self._of_hits(ref, outcome, catalog), name
+        if is_bare:
+            self._unsearched[symbol.name] = joined(outcome.remarks)
+            return None, symbol.name
+        raise self._miss(symbol.likely, search, outcome)
+
+    def _tree(self, catalog: "Catalog", top: str | None, is_bare: bool) -> "Tree":
+        limits = self._access.limits
+        if (top, is_bare) not in self._trees:
+            most = (limits.searched_entries, limits.ranked_bytes)
+            most = (limits.bare_name_entries, limits.bare_name_bytes) if is_bare else most
+            self._trees[top, is_bare] = catalog.tree(top, *most)
+        if not self._trees[top, is_bare].is_whole:
+            raise Refusal("too_large", say("too_much_code"))
+        return self._trees[top, is_bare]
+
+    def _of_hits(self, ref: Ref, outcome: "Outcome", catalog: "Catalog") -> Found:
+        from atref._kinds.symbol.search import COUNTED_FILES
+
+        hits = outcome.hits
+        if len(hits) > 1:
+            left_out = self._access.exclusions.among([hit.file.path for hit in hits])
+            hits = [hit for hit in hits if hit.file.path not in left_out] or hits
+        if len(hits) > _FEW_FILES:
+            count = f"{COUNTED_FILES}+" if len(outcome.hits) > COUNTED_FILES else len(hits)
+            names = ", ".join(visible(spell(hit.file.target)) + _selector(hit).text for hit in hits[:_LISTED])
+            more = ", …" if hits[_LISTED:] else ""
+            return Found(ref, Refusal("ambiguous", say("many_definitions", count=count, names=names + more)))
+        told = (
+            say("read_from", written=ref.target) if len(hits) == 1 else say("one_of", count=len(hits), name=ref.target)
+        )
+        sources = [self._source(hit, catalog, (told, *outcome.remarks)) for hit in hits]
+        self._children[ref] = sources
+        return sources[0] if len(sources) == 1 else Found(ref)
+
+    def _source(self, hit: "Hit", catalog: "Catalog", remarks: tuple[str, ...]) -> Found:
+        entry = catalog.found(hit.file).ref.entry
+        assert entry
+        return Found(self._access.paths.ref(entry, _selector(hit)), remarks=remarks)
+
+    def _miss(self, name: str, search: "Search", outcome: "Outcome") -> Refusal:
+        self._suggestions_left -= 1
+        near = search.near(name) if self._suggestions_left >= 0 else []
+        instead = say("try_search", mention="@codebase", name=name)
+        next_step = say("did_you_mean", names=", ".join(near)) if near else instead
+        return Refusal("no_symbol", joined([say("no_symbol", name=name, next=next_step), *outcome.remarks]))
+
+
+def _selector(hit: "Hit") -> Symbol:
+    """By its class and its name, where that is the same for all that were found."""
+    own = {".".join(one.names[-max(2, hit.name.count(".") + 1) :]) for one in hit.definitions}
+    name = own.pop() if len(own) == 1 else hit.name
+    return Symbol("#" + name, "#", name)

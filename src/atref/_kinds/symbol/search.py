@@ -1,0 +1,173 @@
+"""Finds the definitions that a name stands for, in any file. Only the files that seem to define it are parsed."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
+
+from atref._errors import Refusal
+from atref._formats.symbols.definition import Definition
+from atref._formats.symbols.picking import distance, parts_of
+from atref._kinds.symbol.catalog import Catalog, CodeFile, Reading, Tree, likeliest_first
+from atref._limits import Limits
+from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref._kinds.symbol.store import Store
+
+# Counting further would only say "many" more exactly.
+COUNTED_FILES = 30
+_SUGGESTED = 3
+_MAX_COMPARED = 50_000
+# Below this `distance`, a name is spelled in the right case.
+_ANOTHER_CASE = 2
+
+
+class Hit(NamedTuple):
+    """`name` is the part of what was written that names it within its file."""
+
+    file: CodeFile
+    definitions: list[Definition]
+    name: str
+
+
+class Outcome(NamedTuple):
+    """`remarks` say what the search had to leave out."""
+
+    hits: list[Hit]
+    remarks: tuple[str, ...]
+
+
+class _Closeness(NamedTuple):
+    """Less is closer. A variable is most often an import of the function or the class that is meant."""
+
+    is_in_another_case: bool
+    is_value: bool
+    is_by_path: bool
+    distance: int
+
+
+class Search:
+    """With `is_exact`, as for a name with no `#`, case counts and no index is built."""
+
+    def __init__(self, tree: Tree, catalog: Catalog, reading: Reading, limits: Limits, is_exact: bool) -> None:
+        self._files = tree.files
+        self._catalog = catalog
+        self._work = reading.work
+        self._limits = limits
+        self._is_exact = is_exact
+        # A small tree is quicker to read than to index.
+        self._store: Store | None = reading.store() if tree.size >= limits.saved_index_bytes else None
+        self._unindexed = 0
+
+    def find(self, name: str) -> Outcome:
+        parts = parts_of(name)
+        candidates = sorted(self._candidates(parts), key=likeliest_first)
+        affordable = _within(candidates, self._limits.symbol_parsed_bytes)
+        hits: dict[_Closeness, list[Hit]] = {}
+        failures: list[Refusal] = []
+        unparsed = len(candidates) - len(affordable)
+        with closing(self._catalog.definitions(affordable, self._store)) as parsed:
+            for file, definitions in parsed:
+                if isinstance(definitions, Refusal):
+                    failures.append(definitions)
+                elif closest := self._closest(parts, file, definitions):
+                    hits.setdefault(closest[0], []).append(closest[1])
+                if len(hits.get(_Closeness(False, False, False, 0), ())) > COUNTED_FILES:
+                    break
+        best = min(hits, default=None)
+        values = sum(len(some) for closeness, some in hits.items() if best and closeness.is_value > best.is_value)
+        remarks = (
+            say("variables_too", count=values) if values else "",
+            say("maybe_unparsed", count=len(failures), cause=failures[0].message) if failures else "",
+            say("maybe_unread", count=unparsed) if unparsed else "",
+            say("symbols_unindexed", count=self._unindexed) if self._unindexed else "",
+        )
+        return Outcome(hits[best] if best else [], remarks)
+
+    def near(self, name: str) -> list[str]:
+        """Names that are defined, and that the person may have meant."""
+        from difflib import get_close_matches
+
+        *owners, last = parts_of(name)
+        last = last.lower()
+        if self._store:
+            words = self._store.words({file.path for file in self._files}, self._work)
+        else:
+            words = set().union(*map(self._catalog.declared, self._files))
+        alike = sorted(
+            one for one in words if abs(len(one) - len(last)) < 4 and (one[0] == last[0] or one[-1] == last[-1])
+        )
+        close = get_close_matches(last, alike[:_MAX_COMPARED], 2 * _SUGGESTED, 0.75)
+        close += sorted((one for one in words if last in one and one not in close), key=lambda one: (len(one), one))[:3]
+        for above in [owners, []] if owners else [[]]:
+            found: dict[str, None] = {}
+            for word in close:
+                for hit in self.find(".".join([*above, word])).hits[:_SUGGESTED] if len(found) < _SUGGESTED else ():
+                    found[".".join(hit.definitions[0].names[-2:])] = None
+            if found:
+                return list(found)[:_SUGGESTED]
+        return []
+
+    def _candidates(self, parts: tuple[str, ...]) -> list[CodeFile]:
+        spelled = re.findall(r"\w+", " ".join(parts))
+        words, last_words = {word.lower() for word in spelled}, set(re.findall(r"\w+", parts[-1].lower()))
+        if not last_words:
+            return []
+        if self._store is None and not self._is_exact:
+            return self._catalog.holding(self._files, spelled, in_any_case=True)
+
+        def may_define(file: CodeFile, declared: set[str]) -> bool:
+            return last_words <= declared and all(word in file.target.lower() for word in words - declared)
+
+        indexed, unknown = self._indexed(words) if self._store else ({}, self._files)
+        unknown = self._catalog.holding(unknown, spelled, in_any_case=not self._is_exact)
+        read = {file: self._catalog.declared(file) for file in unknown}
+        return [file for file, declared in (indexed | read).items() if may_define(file, declared)]
+
+    def _indexed(self, words: set[str]) -> tuple[dict[CodeFile, set[str]], list[CodeFile]]:
+        """Which of the words each file declares, where it has any, and the files that the store cannot speak for."""
+        store = self._store
+        assert store
+        saved = store.look_up(words, self._work)
+        stale = [file for file in self._files if file.stamp and saved.stamps.get(file.path) != file.stamp]
+        left: set[CodeFile] = set()
+        if stale and not self._is_exact:
+            self._catalog.forget_the_gone(saved.stamps.keys() - {file.path for file in self._files}, store)
+            self._unindexed = self._catalog.index(stale, store)
+            left = set(stale[len(stale) - self._unindexed :])
+            saved = store.look_up(words, self._work)
+        having = set().union(*saved.declaring.values())
+        indexed, unknown = {}, []
+        for file in self._files:
+            if not file.stamp or saved.stamps.get(file.path) != file.stamp:
+                unknown += [] if file in left else [file]
+            elif file.path in having:
+                indexed[file] = {word for word in words if file.path in saved.declaring[word]}
+        return indexed, unknown
+
+    def _closest(
+        self, parts: tuple[str, ...], file: CodeFile, definitions: Sequence[Definition]
+    ) -> tuple[_Closeness, Hit] | None:
+        found: dict[_Closeness, Hit] = {}
+        for one in definitions:
+            # What comes before a definition's own names may be its module's, as in `shop.tax.apply_tax`.
+            module, own = parts[: -len(one.names)], parts[-len(one.names) :]
+            far = distance(own, one)
+            if far is None or (self._is_exact and far >= _ANOTHER_CASE) or not _is_in(module, file):
+                continue
+            closeness = _Closeness(far >= _ANOTHER_CASE, one.role == "value", bool(module), far)
+            found.setdefault(closeness, Hit(file, [], ".".join(own))).definitions.append(one)
+        return min(found.items(), default=None)
+
+
+def _is_in(module: tuple[str, ...], file: CodeFile) -> bool:
+    return not module or f"/{'/'.join(module)}/" in f"/{file.target.rpartition('.')[0].replace('.', '/')}/"
+
+
+def _within(files: list[CodeFile], max_bytes: int) -> list[CodeFile]:
+    for count, file in enumerate(files):
+        max_bytes -= file.size
+        if max_bytes < 0 and count:
+            return files[:count]
+    return files
