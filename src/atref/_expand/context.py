@@ -22,7 +22,8 @@ def envelope(parts: Sequence[str]) -> str:
 
 
 def content(tag: str, ref: Ref, excerpt: Excerpt, first_root: str) -> str:
-    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes), excerpt.text)
+    notes = [("note", "; ".join(ref.notes))] if ref.notes else []
+    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes, *notes), excerpt.text)
 
 
 def image(ref: Ref, picture: Image, first_root: str) -> str:

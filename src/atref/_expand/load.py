@@ -96,5 +96,6 @@ class Loader:
             document = replace(self._reader.plain(body), is_useful_in_part=bool(content.children))
         else:
             document = body
-        settled = replace(ref, target=content.target or ref.target, selector=document.selector or ref.selector)
-        return Loaded(settled, document.remarking(*content.remarks), content.children)
+        document = document.remarking(*content.remarks)
+        target, selector = content.target or ref.target, document.selector or ref.selector
+        return Loaded(replace(ref, target=target, selector=selector, notes=document.notes), document, content.children)

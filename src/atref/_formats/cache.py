@@ -10,6 +10,8 @@ from atref._limits import Work
 
 Value = TypeVar("Value")
 
+# A converter takes many times its input in memory, and running several at once is no quicker.
+CONVERTING = threading.Lock()
 # An entry's key, lock and bookkeeping.
 _ENTRY_BYTES = 600
 

@@ -9,6 +9,7 @@ from atref._formats.symbols.definition import Definition
 from atref._formats.tables import Header
 from atref._syntax.selectors import Selector
 from atref._types import Image, Kind, Ranges, Status
+from atref._wording import Notice
 
 Shape = Literal["text", "table", "log", "json", "patch"]
 
@@ -39,7 +40,10 @@ class Rereadable(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
-    """`remarks` tell the user what reading guessed or left out. `count` is the entries or matches that it holds."""
+    """`remarks` tell the user what reading guessed or left out, and each that is a `Notice` tells the model too.
+
+    `count` is the entries or matches that it holds.
+    """
 
     remarks: tuple[str, ...] = ()
     encoding: str | None = None
@@ -55,6 +59,10 @@ class Document:
     def size(self) -> int:
         """About how many characters it holds in memory."""
         return 0
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(remark for remark in self.remarks if isinstance(remark, Notice))
 
     def definitions(self) -> Sequence[Definition]:
         """Its functions, classes or sections. Raises `Refusal` if they cannot be told."""

@@ -11,7 +11,7 @@ from atref._formats.blob import Blob
 from atref._formats.cache import Cache
 from atref._formats.document import Document, Text
 from atref._formats.failures import not_binary, too_large
-from atref._formats.lines import Lines, Parse
+from atref._formats.lines import Lines, Parse, plain
 from atref._formats.oversized import Oversized
 from atref._formats.selection import OUTLINE, Selection
 from atref._formats.sniff import HEAD_BYTES
@@ -85,6 +85,11 @@ class TextReader:
         if not isinstance(selector, Symbol):
             return lines if text else lines.remarking(say("empty"))
         return self._selection.named(selector, lines, stream, mention)
+
+    def plain(self, text: str, name: str = "") -> Lines:
+        """Text that is sent without line numbers."""
+        lines = plain(split_lines(text), Stream(name, lambda: [text], None))
+        return replace(lines, parse=self.parser(language_of(name, text), text))
 
     def parser(self, language: str | None, text: str) -> Parse:
         return partial(self._definitions, language, text)

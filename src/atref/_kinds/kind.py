@@ -27,6 +27,8 @@ class Ref:
     entry: Entry | None = field(default=None, compare=False)
     # About how many bytes it has, if that is known before it is loaded.
     size: int | None = field(default=None, compare=False)
+    # What the model must know of how it was read.
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def selector_text(self) -> str | None:

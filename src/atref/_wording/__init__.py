@@ -14,17 +14,30 @@ class Phrase(str):
     zh: str
 
 
+class Notice(Phrase):
+    """A remark on how a source was read that the model gets too, as the `note` of its tag."""
+
+
 @cache
 def catalog() -> dict[str, tuple[str, str]]:
-    from atref._wording import core, front_ends, kinds, pointers
+    from atref._wording import core, documents, front_ends, git, kinds, pointers, remote
 
-    return core.MESSAGES | kinds.MESSAGES | pointers.MESSAGES | front_ends.MESSAGES
+    tables = core, documents, front_ends, git, kinds, pointers, remote
+    return {key: texts for table in tables for key, texts in table.MESSAGES.items()}
 
 
 def say(key: str, /, **values: object) -> Phrase:
     english, chinese = catalog()[key]
     translated = {name: value.zh if isinstance(value, Phrase) else value for name, value in values.items()}
     return _phrase(english.format(**values), chinese.format(**translated))
+
+
+def tell(key: str, /, **values: object) -> Notice:
+    """`say`, to the person and to the model."""
+    phrase = say(key, **values)
+    notice = Notice(phrase)
+    notice.zh = phrase.zh
+    return notice
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Messages about images, documents, symbols, searches and git."""
+"""Messages about images, symbols, focus and searches."""
 
 MESSAGES = {
     "missing_extra": (
@@ -26,35 +26,6 @@ MESSAGES = {
     ),
     "read_image": ("an image has no text to read; it must be mentioned with @", "图片没有可读的文字；需要用 @ 引用"),
     "shrink_image": ("scale it down", "请先缩小图片"),
-    # Documents
-    "split_document": ("split it", "请先拆分文档"),
-    "unpacks_too_large": ("unpacks to too much ({limit}); split it", "解压后太大（{limit}）；请先拆分文档"),
-    "encrypted": ("encrypted; save a copy without the password", "文件已加密；请另存一份不带密码的副本"),
-    "unknown_document": (
-        "not a document that can be read; export it as PDF or docx",
-        "无法识别这种文档；请导出为 PDF 或 docx",
-    ),
-    "no_document_text": ("it holds no text; mention its pictures as images", "文档中没有文字；请把其中的图片单独引用"),
-    "pdf_only": (
-        "only a PDF has pages; ask for lines, like {mention}:1-50",
-        "只有 PDF 能按页选取；请按行选取，例如 {mention}:1-50",
-    ),
-    "page_past_end": (
-        "page {page:,} is past the end; the last page is {total:,}",
-        "第 {page:,} 页超出末尾；最后一页是第 {total:,} 页",
-    ),
-    "too_many_pages": ("too much text to read at once; {next}", "文字太多，无法一次读取；{next}"),
-    "ask_for_pages": ("ask for some pages: {mention}#page=1-10", "请只取几页：{mention}#page=1-10"),
-    "pages": ("pages: {count:,}", "共 {count:,} 页"),
-    "pages_scanned": ("scanned, with no text: page {pages}", "第 {pages} 页是扫描图，没有文字"),
-    "pages_blank": ("no text: page {pages}", "第 {pages} 页没有文字"),
-    "pages_damaged": ("damaged: page {pages}", "第 {pages} 页已损坏"),
-    "run_ocr": ("run OCR on it, or mention a screenshot", "请先做文字识别（OCR），或引用截图"),
-    "cut_pages": ("pages {lines} cut to fit; {next}", "第 {lines} 页因预算被截去；{next}"),
-    "cut_page_characters": (
-        "{count:,} characters cut from page {line:,}; raise the budget to send it all",
-        "第 {line:,} 页被截去 {count:,} 个字符；提高预算即可完整发送",
-    ),
     # Symbols and outlines
     "no_symbol": ("nothing is named {name}; {next}", "没有名为 {name} 的定义或标题；{next}"),
     "try_search": ("search for it: {mention}#/{name}/", "可改用搜索：{mention}#/{name}/"),
@@ -124,29 +95,4 @@ MESSAGES = {
         "已发送最新的 {count:,} 个匹配行，省略 {left_out:,} 个；请缩小搜索范围或提高预算",
     ),
     "long_lines": ("long lines shortened; ask for one by its number", "过长的行已截短；可按行号单独引用"),
-    # Git
-    "no_git": (
-        "needs git 2.31 or later; install it, or pipe a diff in as @stdin",
-        "需要 git 2.31 或更新版本；请安装，或用管道传入并引用 @stdin",
-    ),
-    "no_repository": (
-        "no root is in a git repository ({cause}); add one with --root",
-        "根目录都不在 git 仓库中（{cause}）；请用 --root 加入",
-    ),
-    "no_revision": (
-        "not a commit; write @git:diff, @git:staged, @git:log, @git:BRANCH... or a commit's name",
-        "这不是一个提交；请写 @git:diff、@git:staged、@git:log、@git:分支... 或提交名",
-    ),
-    "no_merge_base": ("the two have no common ancestor; fetch more history", "两者没有共同祖先；请拉取更多历史"),
-    "git_failed": ("git failed ({cause}); check the repository", "git 出错（{cause}）；请检查仓库"),
-    "git_slow": ("git took over {limit} s; mention fewer changes", "git 超过 {limit} 秒仍未完成；请缩小范围"),
-    "diff_too_large": ("the diff is over {limit}; mention the files themselves", "差异超过 {limit}；请直接引用文件"),
-    "changed_files": ("files changed: {count:,}", "{count:,} 个文件有改动"),
-    "untracked": ("untracked: {count:,}", "{count:,} 个文件未跟踪"),
-    "changes_outside": ("left out as outside the roots: {count:,}", "{count:,} 个在根目录外，未包含"),
-    "changes_unlisted": (
-        "left out past the limit of {limit:,} files: {count:,}",
-        "超过 {limit:,} 个文件的上限，另有 {count:,} 个未包含",
-    ),
-    "change": ("{counts} in {origin}", "{origin}：{counts}"),
 }

@@ -175,7 +175,7 @@ class Candidate:
         """What is too large to load shows its encoding only once it is read."""
         if self.loaded and isinstance(self.document, Oversized):
             described = replace(self.document, encoding=read.encoding, remarks=read.remarks)
-            self.loaded = self.loaded._replace(document=described)
+            self.loaded = self.loaded._replace(document=described, ref=replace(self.ref, notes=read.notes))
 
     def _definitions(self) -> Sequence[Definition]:
         document = self.document

@@ -118,7 +118,7 @@ def _of_a_path(path: WrittenPath, ref: Ref, access: Access) -> list[str]:
     kinds = {name: kind_at(access.gate.files, path.real(name)) for name in path.names}
     if existing := next((name for name, kind in kinds.items() if kind), None):
         return [*(["--follow"] if kinds[existing] == "file" else []), "--", f":(literal){existing}"]
-    pathspecs = []
+    pathspecs: list[str] = []
     for name in path.names:
         for *folders, last in alternatives(name, access.limits.brace_alternatives):
             pattern = "/".join([*folders, *(["**"] if path.is_at_any_depth else []), last])

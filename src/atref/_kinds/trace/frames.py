@@ -11,38 +11,36 @@ Style = Literal["call", "outer_call", "error", "warning", "other"]
 
 _N = r"(?P<line>\d{1,9})"
 _PATH = r"(?<![^\s(\[\"'=,])(?P<path>(?:[A-Za-z]:[/\\]|[a-z-]+://[^\s/]*/)?(?:[^\s:\"'<>|*=,()]|\(\w+\)(?=/))+)"
-_FORMS: list[tuple[Style, re.Pattern[str]]] = [
-    (style, re.compile(pattern))
-    for style, pattern in [
-        # Python, its fault handler, IPython and pytest
-        ("outer_call", rf'File "(?P<path>[^"]+)", line {_N}(?:, in (?P<function>\S+)|\s*$)'),
-        ("call", rf'File "(?P<path>[^"]+)", line {_N} in (?P<function>\S+)'),
-        ("outer_call", rf"\bFile (?P<path>\S+):{_N}(?:, in (?P<function>[\w.]+)|\s*$)"),
-        ("outer_call", rf"{_PATH}(?<=\.py):{_N}:(?: in (?P<function>\S+)| [A-Z]\w*)?\s*$"),
-        # The JVM
-        ("call", rf"\bat (?:\S*/)?(?P<method>[\w$.<>-]+) ?\((?P<path>[\w$-]+\.(?:java|kts?|scala|groovy)):{_N}\)"),
-        # .NET, also in Chinese
-        ("call", rf"(?:\bat|在) (?P<function>[^\s(]+)\([^()]*\) (?:in|位置) (?P<path>.+):(?:line|行号) {_N}"),
-        # V8 with a function and without, then Firefox and Safari, then Vitest
-        ("call", rf"\bat (?P<function>[^()]+) \((?P<path>.+?):{_N}(?::\d+)?\)(?: \{{|,)?\s*$"),
-        ("call", rf"(?:^|\s\s|\t)\s?at (?:async )?(?P<path>[^\s].*?):{_N}(?::\d+)?(?: \{{)?\s*$"),
-        ("call", rf"(?<!\S)(?P<function>[^\s@]*)@(?P<path>[a-z-]+://\S+?):{_N}:\d+\s*$"),
-        ("call", rf"❯ (?:(?P<function>\S+) )?(?P<path>\S+?):{_N}:\d+\s*$"),
-        # Go, whose function is on the line above
-        ("call", rf"(?:^|\s)(?P<path>(?:[A-Za-z]:)?[^\s:]+\.go):{_N}(?: \+0x\w+.*)?\s*$"),
-        # Ruby and PHP
-        ("call", rf"{_PATH}:{_N}:in [`'](?P<function>[^']+)'"),
-        ("call", rf"#\d+ (?P<path>\S+\.php)\({_N}\): "),
-        ("error", rf" in (?P<path>\S+\.php)(?::| on line ){_N}"),
-        # Rust's panics and compiler
-        ("error", rf"(?:panicked at (?:'.*', )?|--> )(?P<path>\S+?):{_N}:\d+"),
-        # gcc and its many followers, tsc and MSVC, Maven, and a place that is all of its line
-        ("other", rf"{_PATH}:{_N}(?::\d+)?(?::(?!\d)| - )"),
-        ("other", rf"{_PATH}\({_N}(?:,\d+)*\) ?:"),
-        ("other", rf"{_PATH}:\[{_N},\d+\]"),
-        ("other", rf"^\s*{_PATH}:{_N}(?::\d+)?\s*$"),
-    ]
+_PATTERNS: list[tuple[Style, str]] = [
+    # Python, its fault handler, IPython and pytest
+    ("outer_call", rf'File "(?P<path>[^"]+)", line {_N}(?:, in (?P<function>\S+)|\s*$)'),
+    ("call", rf'File "(?P<path>[^"]+)", line {_N} in (?P<function>\S+)'),
+    ("outer_call", rf"\bFile (?P<path>\S+):{_N}(?:, in (?P<function>[\w.]+)|\s*$)"),
+    ("outer_call", rf"{_PATH}(?<=\.py):{_N}:(?: in (?P<function>\S+)| [A-Z]\w*)?\s*$"),
+    # The JVM
+    ("call", rf"\bat (?:\S*/)?(?P<method>[\w$.<>-]+) ?\((?P<path>[\w$-]+\.(?:java|kts?|scala|groovy)):{_N}\)"),
+    # .NET, also in Chinese
+    ("call", rf"(?:\bat|在) (?P<function>[^\s(]+)\([^()]*\) (?:in|位置) (?P<path>.+):(?:line|行号) {_N}"),
+    # V8 with a function and without, then Firefox and Safari, then Vitest
+    ("call", rf"\bat (?P<function>[^()]+) \((?P<path>.+?):{_N}(?::\d+)?\)(?: \{{|,)?\s*$"),
+    ("call", rf"(?:^|\s\s|\t)\s?at (?:async )?(?P<path>[^\s].*?):{_N}(?::\d+)?(?: \{{)?\s*$"),
+    ("call", rf"(?<!\S)(?P<function>[^\s@]*)@(?P<path>[a-z-]+://\S+?):{_N}:\d+\s*$"),
+    ("call", rf"❯ (?:(?P<function>\S+) )?(?P<path>\S+?):{_N}:\d+\s*$"),
+    # Go, whose function is on the line above
+    ("call", rf"(?:^|\s)(?P<path>(?:[A-Za-z]:)?[^\s:]+\.go):{_N}(?: \+0x\w+.*)?\s*$"),
+    # Ruby and PHP
+    ("call", rf"{_PATH}:{_N}:in [`'](?P<function>[^']+)'"),
+    ("call", rf"#\d+ (?P<path>\S+\.php)\({_N}\): "),
+    ("error", rf" in (?P<path>\S+\.php)(?::| on line ){_N}"),
+    # Rust's panics and compiler
+    ("error", rf"(?:panicked at (?:'.*', )?|--> )(?P<path>\S+?):{_N}:\d+"),
+    # gcc and its many followers, tsc and MSVC, Maven, and a place that is all of its line
+    ("other", rf"{_PATH}:{_N}(?::\d+)?(?::(?!\d)| - )"),
+    ("other", rf"{_PATH}\({_N}(?:,\d+)*\) ?:"),
+    ("other", rf"{_PATH}:\[{_N},\d+\]"),
+    ("other", rf"^\s*{_PATH}:{_N}(?::\d+)?\s*$"),
 ]
+_FORMS = [(style, re.compile(pattern)) for style, pattern in _PATTERNS]
 _MAY_BE_A_FRAME = re.compile(r'[\w?](?::\[?|\(|", line | on line |:line |:行号 )\d').search
 _HAS_A_FILE = re.compile(r'\.[A-Za-z]\w{0,9}[:(?" ]|File "').search
 _FILELESS = re.compile(r"(?:\s\s|\t)at (?:node:|[^\s(]*\.[^(]{1,300}\(|[\w ]{1,80} \((?:node:|<))").search

@@ -10,6 +10,7 @@ from atref._formats.document import Document, Unreadable
 from atref._formats.lines import Lines
 from atref._formats.marked import marked
 from atref._kinds.kind import Found
+from atref._kinds.trace.frames import Frame
 from atref._kinds.trace.places import merged
 from atref._kinds.trace.stacks import Sighting, Stack, Stacks
 from atref._limits import Limits, Steps, Work
@@ -61,7 +62,7 @@ def part_with(found: Read, origin: Found) -> Found:
 
 
 def _distinct(stacks: list[Stack]) -> Iterator[Sighting]:
-    seen = set()
+    seen: set[Frame] = set()
     for stack in stacks:
         new = {one.frame: one for one in reversed(stack.sightings) if one.frame not in seen}
         seen.update(new)

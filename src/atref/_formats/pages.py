@@ -1,0 +1,35 @@
+"""What a web server sent, if it is neither an image nor a document."""
+
+from atref._errors import Refusal
+from atref._formats.blob import Served
+from atref._formats.cache import CONVERTING
+from atref._formats.document import Document
+from atref._formats.failures import not_binary
+from atref._formats.text import TextReader, with_encoding
+from atref._limits import Steps, Work
+from atref._text import clip, decode, is_encoding
+from atref._wording import say
+
+_HTML = ("text/html", "application/xhtml+xml")
+_TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
+
+
+def read(data: bytes, served: Served, reader: TextReader, work: Work) -> Document:
+    media_type = served.media_type
+    is_html = media_type in _HTML or (not media_type and data.lstrip()[:14].lower() == b"<!doctype html")
+    if is_html:
+        from atref._formats import html
+
+        with work.holding(CONVERTING):
+            work.spend(len(data) * Steps.XML_BYTE)
+            text, encoding = html.to_markdown(data, served.charset, served.url)
+    elif not media_type or media_type.startswith("text/") or media_type.endswith(_TEXT_ENDINGS):
+        text, encoding = decode(data, served.charset if is_encoding(served.charset) else None)
+    else:
+        raise Refusal("unsupported", say("content_type", type=clip(media_type, 60)))
+    if not not_binary(text).strip():
+        raise Refusal("no_text", say("no_page_text"))
+    is_markdown = is_html or media_type == "text/markdown" or served.url.endswith(".md")
+    name = ".csv" if media_type == "text/csv" else served.url.partition("#")[0].partition("?")[0]
+    page = reader.plain(text, ".md" if is_markdown else name)
+    return with_encoding(page, encoding, is_forced=False)

@@ -1,0 +1,37 @@
+"""Messages about URLs and loaders."""
+
+MESSAGES = {
+    "offline": ("fetching URLs is off; paste the text instead", "未开启网址获取；请直接粘贴内容"),
+    "blocked": (
+        "{host} is not a public address; allow it with --allow-host {host}",
+        "{host} 不是公网地址；可用 --allow-host {host} 放行",
+    ),
+    "fake_ip": (
+        "{host} resolves to a proxy's fake address (198.18.0.0/15); set HTTPS_PROXY and HTTP_PROXY to that proxy",
+        "{host} 解析到代理的虚拟地址（198.18.0.0/15，fake-ip）；请把 HTTPS_PROXY 和 HTTP_PROXY 设为该代理",
+    ),
+    "no_such_host": ("cannot look up {host}; check the address and the network", "无法解析 {host}；请检查网址和网络"),
+    "not_http": ("{url} is not a web address; check it", "{url} 不是有效的网址；请检查"),
+    "timed_out": ("no answer in time; try again, or paste the text", "等待超时；请重试，或直接粘贴内容"),
+    "fetch_error": (
+        "could not be fetched ({cause}); check it, or paste the text",
+        "获取失败（{cause}）；请检查，或直接粘贴内容",
+    ),
+    "redirect_loop": (
+        "more than {limit} redirects; mention the final address",
+        "重定向超过 {limit} 次；请引用最终的网址",
+    ),
+    "http": ("the server answered HTTP {status}; check the address", "服务器返回 HTTP {status}；请检查网址"),
+    "http_login": (
+        "the server answered HTTP {status}, and may want a login; paste the text",
+        "服务器返回 HTTP {status}，可能需要登录；请直接粘贴内容",
+    ),
+    "page_too_large": ("over {limit}; save it and mention a part", "超过 {limit}；请下载后引用其中一部分"),
+    "content_type": ("its type, {type}, cannot be sent; save it and convert it", "无法发送 {type} 类型；请下载后转换"),
+    "no_page_text": (
+        "no text: the page is probably drawn by script; paste it",
+        "没有文字，页面可能由脚本生成；请直接粘贴内容",
+    ),
+    "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
+    "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
+}
