@@ -5,6 +5,7 @@ import random
 import pytest
 
 from atref._picker import bits, packing, ranking
+from atref._picker.readings import readings, syllables
 from atref._picker.search import Searcher
 from atref._picker.shard import Part
 
@@ -54,11 +55,21 @@ def test_the_worked_example_in_the_docs():
     assert bits.flood(0b0001000, 0b1110110) == 0b1110000
 
 
-@pytest.mark.parametrize("seed", range(16))
+def spelled(character, chance):
+    """One of the ways to type it, right or nearly so."""
+    sounds = [syllable for syllable, number in syllables().items() if number in readings(character)]
+    if not sounds:
+        return character
+    sound = chance.choice(sounds)
+    return chance.choice([character, sound, sound, sound[0], sound[:2], sound + "'", sound.replace("v", "u")])
+
+
+@pytest.mark.parametrize("seed", range(24))
 def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(packing, "SHARD_SIZE", chance.choice([8, 64, 4096]))
-    letters = ["aabAB_.1", "abcdAB-", "ab设计É_🙂", ["a", "B", "e\u0301", "é", "İ", "ſ", "Σ", "ß", " "]][seed % 4]
+    accented = ["a", "B", "e\u0301", "é", "İ", "ſ", "Σ", "ß", " "]
+    letters = ["aabAB_.1", "abcdAB-", "ab设计É_🙂", accented, "西安先长行绿女嗯xaN'", "重中山上𠀀〇丆sH."][seed % 6]
 
     def word(longest):
         return "".join(chance.choices(letters, k=chance.randint(1, longest)))
@@ -78,6 +89,7 @@ def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
             parts = packing.compacted([Part(shard, bits.without(live, shard.subtree(gone))) for shard, live in parts])
         real = "/".join(chance.choice(sorted(paths)).split("/")[-chance.randint(1, 3) :])[:14]
         text = chance.choice([real, word(8), f"{word(2)}/{word(3)}", f"{word(1)}/{word(2)}/{word(2)}"])
+        text = "".join(spelled(character, chance) for character in text)[:16]
         for typed in [text[:length] for length in range(len(text) + 1)] + [text[:-2]]:
             limit = chance.choice([1, 5, 50, 500])
             assert plainly(searcher.best(parts, ranking.parse(typed), limit), typed, limit) == plainly(

@@ -165,13 +165,16 @@ class Workspace:
             _Call(text, mode, budget, settings, pasted, attachments, seen, question, is_preview=True)
         )
 
-    def find(self, query: str = "", *, limit: int = 50, wait: bool = True) -> Found:
-        """The best paths for a query. Without `wait` it answers from what is indexed so far."""
+    def find(self, query: str = "", *, limit: int = 50, wait: bool = True, active_first: bool = False) -> Found:
+        """The best paths for a query. Without `wait` it answers from what is indexed so far.
+
+        With `active_first`, files that are changed in git or were edited lately win ties, as they do in `complete`.
+        """
         from atref._picker.finder import Finder
 
         with self._lock:
             finder = self._finder = self._finder or Finder(self._cache)
-        return finder.find(query, limit, wait, *self._state, self._recent)
+        return finder.find(query, limit, wait, *self._state, self._recent, active_first)
 
     def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
         """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
@@ -180,7 +183,7 @@ class Workspace:
 
         if not self.settings.enabled:
             return None
-        find = partial(self.find, limit=limit, wait=False)
+        find = partial(self.find, limit=limit, wait=False, active_first=True)
         pasted = () if self.settings.pasted_mentions else pasted
         return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._scope()))
 

@@ -73,6 +73,25 @@ def equal_to(number: Number, value: int, among: int) -> int:
     return among
 
 
+def within(number: Number, spans: Iterable[range]) -> int:
+    """The entries whose value is in one of the spans, none of which holds 0."""
+    found = 0
+    for span in spans if any(number) else ():
+        found |= _at_least(number, span.start) ^ _at_least(number, span.stop)
+    return found
+
+
+def _at_least(number: Number, value: int) -> int:
+    """For a value above 0. From its lowest 1 up, each higher bit overrules those below it."""
+    if value >> len(number):
+        return 0
+    lowest = (value & -value).bit_length() - 1
+    found = number[lowest]
+    for bit in range(lowest + 1, len(number)):
+        found = found & number[bit] if value >> bit & 1 else found | number[bit]
+    return found
+
+
 def flood(starts: int, region: int) -> int:
     """The runs of `region` that directly follow a member of `starts`. Adding 1 to a run of ones carries through it."""
     return without(region, region + ((starts << 1) & region)) if starts else 0

@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from atref._picker import readings
 from atref._picker.shard import Part, Planes, Shard
 from atref._picker.stamps import Watch
 from atref._picker.tree import Snapshot, Tree
 
 # Raise this whenever the layout, or what the walk lists, changes.
-_VERSION = 1
+_VERSION = 2
 _UNUSED_S = 30 * 24 * 3600
 _SUFFIX = ".index"
 
@@ -24,7 +25,6 @@ class Cache:
     def __init__(self, folder: str, tree: Tree, identity: str) -> None:
         self._tree = tree
         self._identity = ascii((_VERSION, sys.byteorder, tree.root, identity))
-        self._folder = folder
         self._path = os.path.join(folder, f"{zlib.crc32(self._identity.encode()):08x}{_SUFFIX}")
 
     def load(self) -> None:
@@ -34,8 +34,13 @@ class Cache:
             if zlib.crc32(data[:-4]) == int.from_bytes(data[-4:]):
                 start = raw.index(b"\n") + 1
                 header = json.loads(raw[:start])
-                if header["identity"] == self._identity:
+                if self._fits(header):
                     self._restore(header, _pieces(data[start:], header["sizes"]))
+
+    def _fits(self, header: dict[str, Any]) -> bool:
+        if header["identity"] != self._identity:
+            return False
+        return header["readings"] is None or header["readings"] == readings.edition()
 
     def _restore(self, header: dict[str, Any], pieces: Iterator[memoryview]) -> None:
         folders = dict(zip(str(next(pieces), "utf-8").split("\n"), next(pieces).cast("q"), strict=True))
@@ -50,23 +55,10 @@ class Cache:
         self._tree.snapshot = Snapshot(tuple(parts), *header["totals"])
 
     def save(self) -> None:
-        """Swaps the file in whole, so that two processes may save at once."""
-        import tempfile
-
-        with suppress(OSError):
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            self._prune()
-            handle, draft = tempfile.mkstemp(_SUFFIX, dir=self._folder)
-            try:
-                with open(handle, "wb") as file:
-                    checksum = 0
-                    for piece in self._contents():
-                        checksum = zlib.crc32(piece, checksum)
-                        file.write(piece)
-                    file.write(checksum.to_bytes(4))
-                os.replace(draft, self._path)
-            except OSError:
-                os.unlink(draft)
+        pieces, checksum = self._contents(), 0
+        for piece in pieces:
+            checksum = zlib.crc32(piece, checksum)
+        replace_file(self._path, [*pieces, checksum.to_bytes(4)])
 
     def _contents(self) -> list[bytes]:
         stamps, snapshot = self._tree.stamps, self._tree.snapshot
@@ -75,8 +67,10 @@ class Cache:
             sets = [live, *(plane for planes in shard.planes for plane in planes)]
             pieces += [bytes(shard.text), array("I", shard.offsets).tobytes()]
             pieces += [one.to_bytes((one.bit_length() + 7) // 8) for one in sets]
+        has_sounds = any(part.shard.planes.sounds for part in snapshot.parts)
         header = {
             "identity": self._identity,
+            "readings": readings.edition() if has_sounds else None,
             "sizes": list(map(len, pieces)),
             "shards": [list(map(len, part.shard.planes)) for part in snapshot.parts],
             "watches": list(stamps.watches.items()),
@@ -85,11 +79,29 @@ class Cache:
         }
         return [json.dumps(header).encode() + b"\n", *pieces]
 
-    def _prune(self) -> None:
-        with os.scandir(self._folder) as entries:
-            for entry in entries:
-                if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < time.time() - _UNUSED_S:
-                    os.unlink(entry)
+
+def replace_file(path: str, pieces: list[bytes]) -> None:
+    """Swaps a file of the cache in whole, so that two processes may save at once. Failing to is no error."""
+    import tempfile
+
+    folder = os.path.dirname(path)
+    with suppress(OSError):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        _prune(folder)
+        handle, draft = tempfile.mkstemp(_SUFFIX, dir=folder)
+        try:
+            with open(handle, "wb") as file:
+                file.writelines(pieces)
+            os.replace(draft, path)
+        except OSError:
+            os.unlink(draft)
+
+
+def _prune(folder: str) -> None:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(_SUFFIX) and entry.stat().st_mtime < time.time() - _UNUSED_S:
+                os.unlink(entry)
 
 
 def _pieces(data: memoryview, sizes: list[int]) -> Iterator[memoryview]:

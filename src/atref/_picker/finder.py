@@ -1,55 +1,64 @@
-"""Answers a query from the index, the files that were expanded lately, and the folder that the query spells out."""
+"""Answers a query from the index, the files that are in use, and the folder that the query spells out."""
+
+from __future__ import annotations
 
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from atref._errors import UsageError
 from atref._files.gate import Gate
 from atref._picker import ranking
 from atref._picker.index import Index, identity
-from atref._picker.ranking import Query, Rank
+from atref._picker.offered import Offered
+from atref._picker.ranking import Query
 from atref._picker.results import Found, Match
 from atref._picker.search import Searcher
+from atref._picker.ties import Hit, Place, in_order
 from atref._picker.tree import Snapshot
 from atref._picker.typed import TypedFolders
 from atref._settings.values import Settings
+
+if TYPE_CHECKING:
+    from atref._picker.activity import Activity
 
 # No path is longer.
 _MAX_QUERY = 4096
 
 
-class _Hit(NamedTuple):
-    order: tuple[object, ...]
-    root_index: int
-    path: str
-    rank: Rank
-
-
 class Finder:
+    """Its lock is held only to choose the `_Sources`, which any number of threads then search at once."""
+
     def __init__(self, cache: str | None) -> None:
         self._cache = cache
         self._lock = threading.Lock()
-        self._index: Index | None = None
+        self._sources: _Sources | None = None
         self._settings: Settings | None = None
-        self._searchers: dict[str, Searcher] = defaultdict(Searcher)
-        self._typed = TypedFolders()
 
     def find(
-        self, text: str, limit: int, wait: bool, settings: Settings, gate: Gate, recent: Iterable[tuple[str, str]]
+        self,
+        text: str,
+        limit: int,
+        wait: bool,
+        settings: Settings,
+        gate: Gate,
+        recent: Iterable[tuple[str, str]],
+        active_first: bool,
     ) -> Found:
-        """`recent` holds (root, path) pairs, newest first."""
+        """`recent` holds the (root, path) pairs that were mentioned, newest first."""
         if not isinstance(text, str) or type(limit) is not int or limit < 1:
             raise UsageError(f"find takes a str and a limit above 0, not {type(text).__name__} and {limit!r}")
-        snapshots, building = self._current(settings, gate).snapshots(wait)
-        with self._lock:
-            hits = self._hits(text, limit, snapshots, settings, gate, recent) if len(text) <= _MAX_QUERY else []
+        sources = self._current(settings, gate)
+        active, is_coming = sources.activity().files(wait) if active_first else ((), False)
+        snapshots, building = sources.index.snapshots(wait)
+        hits = []
+        if len(text) <= _MAX_QUERY:
+            hits = sources.hits(text, limit, snapshots, _places(recent, gate.roots), _places(active, gate.roots))
         return Found(
             query=text,
             matches=tuple(_matches(hits, gate.roots, limit)),
-            building=building,
+            building=building or is_coming,
             truncated=any(snapshot.truncated for snapshot in snapshots),
             indexed=sum(snapshot.size for snapshot in snapshots),
             unreadable=sum(snapshot.unreadable for snapshot in snapshots),
@@ -57,62 +66,89 @@ class Finder:
 
     def close(self) -> None:
         with self._lock:
-            if self._index:
-                self._index.close()
-            self._index = self._settings = None
-            self._searchers.clear()
+            if self._sources:
+                self._sources.close()
+            self._sources = self._settings = None
 
-    def _current(self, settings: Settings, gate: Gate) -> Index:
+    def _current(self, settings: Settings, gate: Gate) -> _Sources:
         with self._lock:
-            if self._index is None or (
-                settings is not self._settings and self._index.identity != identity(gate, settings)
+            if self._sources is None or (
+                settings is not self._settings and self._sources.index.identity != identity(gate, settings)
             ):
-                if self._index:
-                    self._index.close()
-                self._index, self._typed = Index(gate, settings, self._cache), TypedFolders()
+                if self._sources:
+                    self._sources.close()
+                self._sources = _Sources(gate, settings, self._cache)
             self._settings = settings
-            return self._index
+            return self._sources
 
-    def _hits(
-        self,
-        text: str,
-        limit: int,
-        snapshots: list[Snapshot],
-        settings: Settings,
-        gate: Gate,
-        recent: Iterable[tuple[str, str]],
-    ) -> list[_Hit]:
+
+class _Sources:
+    """Where paths come from, for as long as the settings index the same ones."""
+
+    def __init__(self, gate: Gate, settings: Settings, cache: str | None) -> None:
+        self.index = Index(gate, settings, cache)
+        self._gate = gate
+        self._settings = settings
+        self._cache = cache
+        self._searchers = [Searcher() for _ in gate.roots]
+        self._offered = [Offered(Snapshot()) for _ in gate.roots]
+        self._typed = TypedFolders()
+        self._activity: Activity | None = None
+        self._lock = threading.Lock()
+
+    def activity(self) -> Activity:
+        from atref._picker.activity import Activity
+
+        with self._lock:
+            self._activity = self._activity or Activity(self.index, self._gate.roots, self._cache)
+            return self._activity
+
+    def close(self) -> None:
+        if self._activity:
+            self._activity.close()
+        self.index.close()
+
+    def hits(
+        self, text: str, limit: int, snapshots: list[Snapshot], mentioned: dict[Place, int], active: dict[Place, int]
+    ) -> list[Hit]:
         query = ranking.parse(text)
-        ages = {pair: age for age, pair in enumerate(recent)}
-        hits: list[_Hit] = []
-        for number, (root, snapshot) in enumerate(zip(gate.roots, snapshots, strict=True)):
-            paths = self._searchers[root].best(snapshot.parts, query, limit)
-            paths += [path for at, path in ages if at == root and _is_offered(path, query, snapshot)]
-            hits += _ranked(paths, query, number, [ages.get((root, path), len(ages)) for path in paths])
+        hits: list[Hit] = []
+        for number, snapshot in enumerate(snapshots):
+            best = self._searchers[number].best(snapshot.parts, query, limit)
+            in_use = {path for at, path in (*mentioned, *active) if at == number}.difference(best)
+            offered = self._offered_by(number, snapshot)
+            hits += _ranked(best, query, number)
+            hits += [hit for hit in _ranked(in_use, query, number) if offered.has(hit.path)]
         # A folder that the index can list needs no help, and would gain only what is ignored.
         if not (query.browsing and any(hit.rank.tier == ranking.ROOTED for hit in hits)):
-            for number, paths in self._typed.paths(text, limit, gate, settings):
-                hits += _ranked(paths, query, number, [len(ages)] * len(paths))
-        if query.browsing and any(hit.rank.tier == ranking.ROOTED for hit in hits):
-            hits = [hit for hit in hits if hit.rank.tier == ranking.ROOTED]
-        return sorted(hits)
+            for number, paths in self._typed.paths(text, limit, self._gate, self._settings):
+                hits += _ranked(paths, query, number)
+        hits = in_order(hits, query, mentioned, active)
+        if query.browsing and hits and hits[0].rank.tier in (ranking.ROOTED, ranking.ROOTED_PINYIN):
+            return [hit for hit in hits if hit.rank.tier == hits[0].rank.tier]
+        return hits
+
+    def _offered_by(self, number: int, snapshot: Snapshot) -> Offered:
+        offered = self._offered[number]
+        if offered.snapshot is not snapshot:
+            offered = self._offered[number] = Offered(snapshot)
+        return offered
 
 
-def _ranked(paths: list[str], query: Query, root_index: int, ages: list[int]) -> Iterator[_Hit]:
-    for path, age in zip(paths, ages, strict=True):
+def _places(files: Iterable[tuple[str, str]], roots: tuple[str, ...]) -> dict[Place, int]:
+    """Each file's turn in the list."""
+    return {(roots.index(root), path): turn for turn, (root, path) in enumerate(files) if root in roots}
+
+
+def _ranked(paths: Iterable[str], query: Query, root_index: int) -> Iterator[Hit]:
+    for path in paths:
         if rank := ranking.rank(query, path):
-            yield _Hit((rank.tier, age, ranking.order(path, rank)), root_index, path, rank)
+            yield Hit(root_index, path, rank)
 
 
-def _is_offered(path: str, query: Query, snapshot: Snapshot) -> bool:
-    return ranking.rank(query, path) is not None and any(
-        part.live & part.shard.subtree(path) for part in snapshot.parts
-    )
-
-
-def _matches(hits: list[_Hit], roots: tuple[str, ...], limit: int) -> Iterator[Match]:
+def _matches(hits: list[Hit], roots: tuple[str, ...], limit: int) -> Iterator[Match]:
     seen: set[str] = set()
-    for _, number, path, rank in hits:
+    for number, path, rank in hits:
         bare = shown = path.removesuffix("/")
         absolute = os.path.normpath(os.path.join(roots[number], bare)) if len(roots) > 1 else bare
         if absolute in seen:

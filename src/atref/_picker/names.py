@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from atref._picker import bits, ranking
 from atref._picker.bits import Number
+from atref._picker.memo import Memo
 from atref._picker.shard import Shard, cell
 
-# Enough for the next keystroke and for one backspace or two. A state can be as large as a fifth of its shard.
-_REMEMBERED = 3
+# For each entry. A state takes 12 at the first letter and 1 by the eighth, so this holds the last of some 20 people.
+_MEMO_BYTES = 96
 
 # For each position in the name, the entries in which a match ends there. Positions with none are left out.
 Ends = dict[int, int]
@@ -40,19 +41,17 @@ def union(ends: Ends) -> int:
 class Names:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._states: dict[str, State] = {}
+        self._states: Memo[str, State] = Memo(_MEMO_BYTES * shard.size)
 
     def state(self, text: str) -> State:
-        known = (state for state in self._states.values() if text.startswith(state.text))
-        state = max(known, key=lambda state: len(state.text), default=None) or self._begin(text[0])
+        longest = min(len(text), self._shard.width)
+        known = (self._states.get(text[:length]) for length in range(longest, 0, -1))
+        state = next(filter(None, known), None) or self._begin(text[0])
         for letter in text[len(state.text) :]:
             if not state.subsequence:
                 return state._replace(text=text)
             state = self._extend(state, letter)
-        self._states.pop(text, None)
-        self._states[text] = state
-        if len(self._states) > _REMEMBERED:
-            del self._states[next(iter(self._states))]
+        self._states.put(text, state, [*state.runs.values(), *state.subsequence.values(), *state.words.values()])
         return state
 
     def _begin(self, letter: str) -> State:

@@ -8,16 +8,24 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from atref._picker import pinyin
+from atref._picker.pinyin import Fit
+from atref._picker.readings import holds_han
 from atref._text import fold
 
-# The tiers of a query without a slash.
-EXACT, PREFIX, SUBSTRING, WORDS, SUBSEQUENCE, TYPO, INSIDE = range(7)
+# The tiers of a query without a slash. Pinyin follows every match that a person would mean by the letters themselves,
+# and comes before stray letters, which in a large tree would fill the list.
+EXACT, PREFIX, SUBSTRING, WORDS, PINYIN, SUBSEQUENCE, SCATTERED_PINYIN, TYPO, INSIDE, INSIDE_PINYIN = range(10)
 # With a slash inside it, and at its end.
 SUFFIX, SEGMENTS = range(2)
-ROOTED, INNER = range(2)
+ROOTED, INNER, ROOTED_PINYIN, INNER_PINYIN = range(4)
 
 # What a name costs on top of its length. The gaps keep a better kind of match ahead when segments are summed.
 PREFIX_COST, SUBSTRING_COST, SUBSEQUENCE_COST = 500, 1000, 2000
+# A segment has no tier for word starts, so here pinyin follows every match of the letters themselves.
+PINYIN_COST, SCATTERED_PINYIN_COST = 2500, 3500
+# 98% of the characters in words have their usual reading. Any other counts as much as starting four characters later.
+UNUSUAL_READING_COST = 40
 # A late start is worse than a skipped letter: people type the beginning of what they remember.
 OFFSET_COST, SKIP_COST = 10, 5
 # The last segment of a query usually means the file, not a folder above it.
@@ -75,16 +83,21 @@ def rank(query: Query, path: str) -> Rank | None:
         return _by_segments(query.segments, names, len(bare))
     found = rank_name(query.segments[0], bare.rpartition("/")[2], len(names) - 1)
     inside = None if found or bare != path else _under(query.segments, names, len(bare))
-    return inside._replace(tier=INSIDE) if inside else found
+    if inside:
+        return inside._replace(tier=INSIDE if inside.tier in (ROOTED, INNER) else INSIDE_PINYIN)
+    return found
 
 
 def rank_name(text: str, name: str, index: int = 0) -> Rank | None:
     folded = fold(name)
-    if found := _match(text, folded):
-        tier, cost, offsets = found
-        if tier == SUBSEQUENCE and (at_words := _word_starts(text, shape(name))):
+    found = _match(text, folded)
+    if found and found[0] == SUBSEQUENCE:
+        if at_words := _word_starts(text, shape(name)):
             # Skips are what an abbreviation is made of, so they cost nothing here.
-            return Rank(WORDS, OFFSET_COST * offsets[0] + len(folded), [(index, at_words)])
+            return Rank(WORDS, OFFSET_COST * found[2][0] + len(folded), [(index, at_words)])
+        found = _spelled(text, folded, Fit.RUN) or found
+    if found := found or _match_pinyin(text, folded):
+        tier, cost, offsets = found
         return Rank(tier, cost, [(index, offsets)])
     if len(text) >= MIN_TYPO_LENGTH and _one_edit_prefix(text, folded):
         return Rank(TYPO, len(folded), [(index, range(min(len(text), len(folded))))])
@@ -104,6 +117,21 @@ def _match(text: str, name: str) -> tuple[int, int, Sequence[int]] | None:
         offsets.append(at)
     skipped = at + 1 - offsets[0] - len(text)
     return SUBSEQUENCE, SUBSEQUENCE_COST + OFFSET_COST * offsets[0] + SKIP_COST * skipped + len(name), offsets
+
+
+def _match_pinyin(text: str, name: str) -> tuple[int, int, Sequence[int]] | None:
+    return _spelled(text, name, Fit.RUN) or _spelled(text, name, Fit.SCATTERED)
+
+
+def _spelled(text: str, name: str, fit: Fit) -> tuple[int, int, Sequence[int]] | None:
+    offsets = pinyin.match(text, name, fit)
+    if not offsets:
+        return None
+    tier, cost = (PINYIN, PINYIN_COST) if fit is Fit.RUN else (SCATTERED_PINYIN, SCATTERED_PINYIN_COST)
+    if not pinyin.match(text, name, fit, usual_only=True):
+        cost += UNUSUAL_READING_COST
+    # An early end means an early start, few skips, and whole syllables: `shan` is 山 before it is 上海安宁.
+    return tier, cost + OFFSET_COST * offsets[-1] + len(name), offsets
 
 
 def _word_starts(text: str, name: str) -> list[int] | None:
@@ -132,7 +160,7 @@ def _by_segments(segments: tuple[str, ...], names: list[str], length: int) -> Ra
     cost = length
     hits: list[tuple[int, Sequence[int]]] = []
     for index, name in enumerate(names):
-        if found := _match(segments[len(hits)], name):
+        if found := _match(segments[len(hits)], name) or _match_pinyin(segments[len(hits)], name):
             cost += found[1]
             hits.append((index, found[2]))
             if len(hits) == len(segments):
@@ -146,7 +174,16 @@ def _under(segments: tuple[str, ...], names: list[str], length: int) -> Rank | N
         start = end - len(segments)
         if tuple(names[start:end]) == segments:
             return Rank(INNER if start else ROOTED, DEPTH_COST * (len(names) - end) + length, _whole(names, start, end))
+    for end in range(len(segments), len(names)) if holds_han("".join(names[:-1])) else ():
+        start = end - len(segments)
+        if all(map(_is_called, segments, names[start:end])):
+            tier = INNER_PINYIN if start else ROOTED_PINYIN
+            return Rank(tier, DEPTH_COST * (len(names) - end) + length, _whole(names, start, end))
     return None
+
+
+def _is_called(text: str, name: str) -> bool:
+    return text == name or pinyin.match(text, name, Fit.WHOLE) is not None
 
 
 def _whole(names: list[str], start: int, end: int) -> list[tuple[int, range]]:

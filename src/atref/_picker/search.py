@@ -6,9 +6,15 @@ from typing import NamedTuple
 
 from atref._picker import bits, ranking
 from atref._picker.bits import Number
+from atref._picker.memo import Memo
 from atref._picker.names import Names, union
+from atref._picker.pinyin import Fit
 from atref._picker.ranking import Query
 from atref._picker.shard import Part, Shard
+from atref._picker.sounds import Sounds
+
+# For each entry. What a query's folders took is under 2, so this holds those of some 10 people.
+_MEMO_BYTES = 16
 
 
 class Tier(NamedTuple):
@@ -27,23 +33,24 @@ class _Taken(NamedTuple):
 
 
 class Searcher:
-    """Keeps what the last keystroke left of each shard's state. Not for two threads at once."""
+    """Any number of threads may search at once. Each keystroke goes on from what any earlier one left in a `Memo`."""
 
     def __init__(self) -> None:
         self._shards: dict[Shard, _ShardSearch] = {}
 
     def best(self, parts: Sequence[Part], query: Query, limit: int) -> list[str]:
         """The first `limit` paths in `ranking`'s order, with perhaps a few more, unsorted."""
-        self._shards = {part.shard: self._shards.get(part.shard) or _ShardSearch(part.shard) for part in parts}
+        shards = {part.shard: self._shards.get(part.shard) or _ShardSearch(part.shard) for part in parts}
+        self._shards = shards
         left = [part.live for part in parts]
         found: list[str] = []
-        for tiers in zip(*(self._shards[part.shard].tiers(query) for part in parts), strict=True):
+        for tiers in zip(*(shards[part.shard].tiers(query) for part in parts), strict=True):
             sets = [tier.members & live for tier, live in zip(tiers, left, strict=True)]
             hits = [(part, tier, some) for part, tier, some in zip(parts, tiers, sets, strict=True) if some]
             found += _cheapest(hits, limit - len(found))
             if len(found) >= limit:
                 break
-            left = [live ^ some for live, some in zip(left, sets, strict=True)]
+            left = [live ^ some if some else live for live, some in zip(left, sets, strict=True)]
         return found
 
 
@@ -71,7 +78,8 @@ class _ShardSearch:
         self._shard = shard
         self._planes = shard.planes
         self._names = Names(shard)
-        self._start = self._taken = _Taken((), shard.everything, [])
+        self._sounds = Sounds(shard)
+        self._taken: Memo[tuple[str, ...], _Taken] = Memo(_MEMO_BYTES * shard.size)
 
     def tiers(self, query: Query) -> Iterator[Tier]:
         shard = self._shard
@@ -80,10 +88,11 @@ class _ShardSearch:
         elif query.browsing:
             # The next keystroke will need this, and has more to do than this one.
             self._take(query.segments)
-            folders = self._ending_in(query.segments) & shard.folders
-            rooted = bits.equal_to(self._planes.depth, len(query.segments) - 1, folders)
-            yield self._under(rooted)
-            yield self._under(folders)
+            for named in (self._names.exact, self._called):
+                folders = self._ending_in(query.segments, named) & shard.folders
+                rooted = bits.equal_to(self._planes.depth, len(query.segments) - 1, folders)
+                yield self._under(rooted)
+                yield self._under(folders)
         elif len(query.segments) > 1:
             yield from self._by_segments(query.segments)
         else:
@@ -99,19 +108,26 @@ class _ShardSearch:
         yield Tier(
             union(state.words), lambda some: bits.add(length, names.offset_cost(state, some, ranking.OFFSET_COST))
         )
+        yield self._spelled(text, Fit.RUN)
         yield Tier(state.matched(), lambda some: names.cost(state, some))
+        yield self._spelled(text, Fit.SCATTERED)
         long_enough = len(text) >= ranking.MIN_TYPO_LENGTH
         yield Tier(names.one_edit_away(text, self._shard.everything) if long_enough else 0, lambda _: length)
-        inside = self._under(exact & self._shard.folders)
-        yield inside._replace(members=bits.without(inside.members, self._shard.folders))
+        yield self._files_under(exact & self._shard.folders)
+        yield self._files_under(self._sounds.matched(text, Fit.WHOLE, self._shard.folders))
+
+    def _spelled(self, text: str, fit: Fit) -> Tier:
+        sounds = self._sounds
+        return Tier(sounds.matched(text, fit, self._shard.everything), lambda some: sounds.cost(text, fit, some))
 
     def _by_segments(self, segments: tuple[str, ...]) -> Iterator[Tier]:
         before = self._take(segments[:-1])
-        yield Tier(self._ending_in(segments) if before.scope else 0, lambda _: self._planes.path_length)
+        suffix = self._ending_in(segments, self._names.exact) if before.scope else 0
+        yield Tier(suffix, lambda _: self._planes.path_length)
         takers, below = self._takers(segments[-1], before.scope)
 
         def cost(_: int) -> Number:
-            own = self._names.cost(self._names.state(segments[-1]), takers)
+            own = self._cost(segments[-1], takers)
             total = bits.add(before.cost, self._planes.path_length)
             if below:
                 inherited = bits.add(_inherit(own, takers, below), bits.tabulate([(ranking.NOT_BASE_NAME_COST, below)]))
@@ -122,28 +138,50 @@ class _ShardSearch:
 
     def _take(self, segments: tuple[str, ...]) -> _Taken:
         """Gives each segment to the first later folder that it matches."""
-        taken = self._taken if segments[: len(self._taken.segments)] == self._taken.segments else self._start
+        taken = self._taken.get(segments) or self._taken.get(segments[:-1]) or _Taken((), self._shard.everything, [])
         for text in segments[len(taken.segments) :]:
             takers, below = self._takers(text, taken.scope & self._shard.folders)
-            own = self._names.cost(self._names.state(text), takers) if below else []
+            own = self._cost(text, takers) if below else []
             taken = _Taken((*taken.segments, text), below, bits.add(taken.cost, _inherit(own, takers, below)))
-        self._taken = taken
+        self._taken.put(segments, taken, [taken.scope, *taken.cost])
         return taken
 
     def _takers(self, text: str, scope: int) -> tuple[int, int]:
         """The topmost matches in the scope, and what lies under them."""
         matched = scope and self._names.state(text).matched() & scope
+        if spelled := self._sounds.matched(text, Fit.SCATTERED, scope):
+            matched |= spelled
         below = self._shard.below(matched & self._shard.folders)
         return bits.without(matched, below), below
 
-    def _ending_in(self, segments: tuple[str, ...]) -> int:
+    def _cost(self, text: str, among: int) -> Number:
+        """What one segment costs in each of these names, which all match it in some way."""
+        state = self._names.state(text)
+        if not self._planes.sounds:
+            return self._names.cost(state, among)
+        literal = among & state.matched()
+        run = self._sounds.matched(text, Fit.RUN, among ^ literal)
+        cost = bits.add(self._names.cost(state, literal), self._sounds.cost(text, Fit.RUN, run))
+        return bits.add(cost, self._sounds.cost(text, Fit.SCATTERED, among ^ literal ^ run))
+
+    def _called(self, text: str, among: int) -> int:
+        """The names that the text spells in full, in pinyin or as they are. Without pinyin it has nothing to add."""
+        if not self._planes.sounds:
+            return 0
+        return self._names.exact(text, among) | self._sounds.matched(text, Fit.WHOLE, among)
+
+    def _ending_in(self, segments: tuple[str, ...], named: Callable[[str, int], int]) -> int:
         shard = self._shard
-        named = self._names.exact(segments[-1], shard.everything)
+        last = named(segments[-1], shard.everything)
         scope = shard.everything
         for text in segments[:-1]:
-            folders = named and scope and self._names.exact(text, scope & shard.folders)
+            folders = last and scope and named(text, scope & shard.folders)
             scope = folders and shard.children(folders)
-        return named & scope
+        return last & scope
+
+    def _files_under(self, folders: int) -> Tier:
+        inside = self._under(folders)
+        return inside._replace(members=bits.without(inside.members, self._shard.folders))
 
     def _under(self, folders: int) -> Tier:
         shard = self._shard

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from atref._picker import bits
 from atref._picker.bits import Number
 from atref._picker.ranking import shape
+from atref._picker.readings import MAX_READINGS, holds_han, readings, syllables
 
 
 def _digits_for(members: bytes) -> bytes:
@@ -36,6 +37,9 @@ class Planes(NamedTuple):
     word_starts: list[int]
     # By position in the name: the bits of the character there, one byte's worth in an ASCII shard and three otherwise.
     characters: list[int]
+    # By position, and then for each reading of the character there: the bits of its syllable's number, or of 0. Empty
+    # if no name holds a Han character.
+    sounds: list[int]
 
 
 class Shard:
@@ -156,6 +160,7 @@ def build(offered: Mapping[str, list[str]]) -> Part:
         name_length=bits.from_values(list(map(len, names))),
         word_starts=list(_word_starts(grid.encode("ascii", "replace"), width, len(paths))),
         characters=list(_characters(grid.lower(), width, is_ascii)),
+        sounds=list(_sounds(grid, width)) if holds_han(grid) else [],
     )
     offsets = array("I", accumulate(lengths if is_ascii else [len(path.encode()) + 1 for path in paths], initial=0))
     live = sum(map(len, offered.values()))
@@ -179,6 +184,20 @@ def _characters(grid: str, width: int, is_ascii: bool) -> Iterator[int]:
     for position in range(width):
         for byte in range(used):
             yield from bits.from_bytes(raw[position * size + byte :: width * size])
+
+
+def _sounds(grid: str, width: int) -> Iterator[int]:
+    size = len(syllables()).bit_length()
+    padded = {ord(character): readings(character) + (0,) * MAX_READINGS for character in set(grid)}
+    tables = [{code: numbers[reading] for code, numbers in padded.items()} for reading in range(MAX_READINGS)]
+    for position in range(width):
+        column = grid[position::width]
+        if not holds_han(column):
+            yield from [0] * (size * MAX_READINGS)
+            continue
+        for table in tables:
+            raw = column.translate(table).encode("utf-16-le")
+            yield from bits.from_bytes(raw[::2]) + bits.from_bytes(raw[1::2], size - 8)
 
 
 def _word_starts(grid: bytes, width: int, size: int) -> Iterator[int]:

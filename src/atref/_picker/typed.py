@@ -24,20 +24,21 @@ Listing = list[tuple[int, str, list[tuple[str, str]]]]
 
 class TypedFolders:
     def __init__(self) -> None:
-        self._folder = ""
-        self._listed_at = 0.0
-        self._listings: Listing = []
+        # By folder: when it was listed, and what it held. Threads share it, so it is replaced and never changed.
+        self._kept: dict[str, tuple[float, Listing]] = {}
 
     def paths(self, text: str, limit: int, gate: Gate, settings: Settings) -> Iterator[tuple[int, list[str]]]:
         """For each root that has the folder, the paths in it whose names start as typed."""
         folder, slash, start = text.replace("\\", "/").rpartition("/")
         if folder in ("", "."):
             return
-        if folder != self._folder or time.monotonic() - self._listed_at > _KEEP_S:
-            self._listings = [*_listings(folder + slash, gate, settings)]
-            self._folder, self._listed_at = folder, time.monotonic()
+        kept = {name: one for name, one in self._kept.items() if time.monotonic() - one[0] <= _KEEP_S}
+        if folder not in kept:
+            listings = [*_listings(folder + slash, gate, settings)]
+            kept[folder] = time.monotonic(), listings
+            self._kept = kept
         start = fold(start)
-        for number, prefix, names in self._listings:
+        for number, prefix, names in kept[folder][1]:
             matching = (name for folded, name in names if folded.startswith(start))
             yield number, [prefix + name for name in nsmallest(limit, matching, key=_tie_order)]
 

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("query", nargs="?", default="", metavar="QUERY", help="part of a name, dir/name, or dir/")
     _options.add_roots(parser)
     add("--limit", type=_options.amount, default=50, metavar="N", help="the most paths to print (default: 50)")
+    add("--active-first", action="store_true", help="let files that are changed or were edited lately win ties")
     add("--format", choices=["text", "json"], default="text", help="one path a line, or the full result")
 
 
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
     with _options.workspace(arguments) as workspace:
         if sys.stderr.isatty():
             _show_progress(workspace)
-        found = workspace.find(arguments.query, limit=arguments.limit)
+        found = workspace.find(arguments.query, limit=arguments.limit, active_first=arguments.active_first)
         if arguments.format == "json":
             import json
             from dataclasses import asdict

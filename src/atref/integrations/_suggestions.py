@@ -1,6 +1,7 @@
 """Our picker behind Claude Code's `@`."""
 
 import time
+from contextlib import suppress
 
 from atref import Workspace
 from atref._text import slashed
@@ -16,10 +17,10 @@ def suggestions(query: str, workspace: Workspace, cache: str) -> str:
     if not workspace.settings.enabled:
         return ""
     deadline = time.monotonic() + _PATIENCE_S
-    while workspace.find(limit=1, wait=False).building and time.monotonic() < deadline:
+    while (building := workspace.find(limit=1, wait=False).building) and time.monotonic() < deadline:
         time.sleep(_POLL_S)
-    found = workspace.find(query, limit=_LIMIT, wait=False)
-    if found.building:
-        # Each keystroke is a new process, so an index that takes longer than one may wait would never be saved.
-        run_for_next_time(["find"], workspace.roots, cache)
+    found = workspace.find(query, limit=_LIMIT, wait=False, active_first=True)
+    # Each keystroke is a new process, which stays neither for git nor for a slow index. Another saves what they give.
+    with suppress(OSError):
+        run_for_next_time(["find"] if building else ["find", "--active-first"], workspace.roots, cache)
     return "".join(slashed(match.path, match.kind) + "\n" for match in found.matches)

@@ -1,0 +1,109 @@
+"""`pinyin.match` and what `ranking` charges for it, for every name in a shard at once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
+
+from atref._picker import bits, pinyin, ranking
+from atref._picker.bits import Number
+from atref._picker.memo import Memo
+from atref._picker.names import Ends, union
+from atref._picker.pinyin import Fit, Step
+from atref._picker.readings import MAX_READINGS
+from atref._picker.shard import Shard, cell
+
+# For each entry. A syllable takes a few bytes, so this holds those of several long queries.
+_MEMO_BYTES = 96
+
+
+class _Places(NamedTuple):
+    """By position, the entries whose character there is read as one of some syllables."""
+
+    usually: list[int]
+    ever: list[int]
+
+
+class Sounds:
+    def __init__(self, shard: Shard) -> None:
+        self._shard = shard
+        self._places: Memo[frozenset[int], _Places] = Memo(_MEMO_BYTES * shard.size)
+        self._with_han = reduce(or_, shard.planes.sounds, 0)
+
+    def matched(self, text: str, fit: Fit, among: int) -> int:
+        ends = self._ends(text, fit, among)
+        if fit is Fit.WHOLE:
+            lengths = self._shard.planes.name_length
+            ends = {end: bits.equal_to(lengths, end + 1, hit) for end, hit in ends.items()}
+        return union(ends)
+
+    def cost(self, text: str, fit: Fit, among: int) -> Number:
+        """For the entries in `among`, which all match."""
+        if not among:
+            return []
+        base = ranking.PINYIN_COST if fit is Fit.RUN else ranking.SCATTERED_PINYIN_COST
+        groups, left = [], among
+        for end, hit in sorted(self._ends(text, fit, among).items()):
+            hit &= left
+            groups.append((base + ranking.OFFSET_COST * end, hit))
+            left ^= hit
+        unusual = among ^ union(self._ends(text, fit, among, usual_only=True))
+        cost = bits.add(bits.tabulate(groups), bits.tabulate([(ranking.UNUSUAL_READING_COST, unusual)]))
+        return bits.add(cost, bits.only(self._shard.planes.name_length, among))
+
+    def _ends(self, text: str, fit: Fit, among: int, usual_only: bool = False) -> Ends:
+        among &= self._with_han
+        if not among:
+            return {}
+        width = self._shard.width
+        # For each offset in the text, where the characters that spell it so far end.
+        reached: dict[int, Ends] = defaultdict(dict)
+        reached[0] = dict.fromkeys(range(-1, width - 1 if fit is Fit.RUN else 0), among)
+        for start, choices in enumerate(pinyin.steps(text)):
+            ends = reached.pop(start, {})
+            if ends and fit is Fit.SCATTERED:
+                ends = _or_earlier(ends, width)
+            for step in choices if ends else ():
+                for position, hit in self._take(step, ends, usual_only):
+                    if hit:
+                        reached[step.end][position] = reached[step.end].get(position, 0) | hit
+        return reached[len(text)]
+
+    def _take(self, step: Step, ends: Ends, usual_only: bool) -> Iterator[tuple[int, int]]:
+        if step.character:
+            having = self._shard.having(step.character)
+        else:
+            places = self._places_of(step.syllables)
+            having = [places.usually if usual_only else places.ever]
+        for end, entries in ends.items():
+            if end + 1 < self._shard.width:
+                yield end + 1, cell(having, end + 1, entries)
+
+    def _places_of(self, syllables: frozenset[int]) -> _Places:
+        places = self._places.get(syllables)
+        if places is None:
+            planes, spans = self._shard.planes.sounds, _spans(syllables)
+            size = len(planes) // (self._shard.width * MAX_READINGS)
+            found = [bits.within(planes[start : start + size], spans) for start in range(0, len(planes), size)]
+            ever = [reduce(or_, found[start : start + MAX_READINGS]) for start in range(0, len(found), MAX_READINGS)]
+            places = _Places(found[::MAX_READINGS], ever)
+        self._places.put(syllables, places, places.usually + places.ever)
+        return places
+
+
+def _or_earlier(ends: Ends, width: int) -> Ends:
+    """A scattered match that ended at one position may go on from any later one."""
+    found, entries = {}, 0
+    for position in range(min(ends), width):
+        if position in ends:
+            entries |= ends[position]
+        found[position] = entries
+    return found
+
+
+def _spans(numbers: frozenset[int]) -> list[range]:
+    """Syllables that begin alike are numbered in a row, so there is seldom more than one."""
+    starts = sorted(number for number in numbers if number - 1 not in numbers)
+    stops = sorted(number + 1 for number in numbers if number + 1 not in numbers)
+    return list(map(range, starts, stops))

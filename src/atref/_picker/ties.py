@@ -1,0 +1,57 @@
+"""Which matches go ahead of others that their names cannot tell them from. `ranking` orders all the rest."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from atref._picker import ranking
+from atref._picker.ranking import Query, Rank
+from atref._text import fold
+
+# The empty menu also has to show the top of the tree.
+_ON_THE_EMPTY_MENU = 10
+# Queries with a slash have one tier for every kind of match. Costs this close come from matches of the same kind.
+_SAME_KIND_COST = ranking.PREFIX_COST // 2
+
+# A root's number, and a path in it.
+Place = tuple[int, str]
+
+
+class Hit(NamedTuple):
+    root_index: int
+    path: str
+    rank: Rank
+
+    @property
+    def place(self) -> Place:
+        return self.root_index, self.path
+
+
+def in_order(hits: list[Hit], query: Query, mentioned: Mapping[Place, int], active: Mapping[Place, int]) -> list[Hit]:
+    """In each tier: what was mentioned, then active files that tie, then the rest. Both map to their own order."""
+    hits = sorted(hits, key=lambda hit: (ranking.order(hit.path, hit.rank), hit.root_index))
+    tied = [hit for hit in hits if hit.place in active and _ties(hit, hits[0], query)]
+    tied.sort(key=lambda hit: active[hit.place])
+    if not query.segments:
+        del tied[_ON_THE_EMPTY_MENU:]
+    elif tied and _is_named(hits[0], query):
+        # Whoever types `user` means `user.py` before `user_service.py`, however busy that is.
+        tied = [*(hit for hit in tied if _is_named(hit, query)), hits[0], *tied]
+    leading = dict.fromkeys([*sorted(mentioned, key=mentioned.__getitem__), *(hit.place for hit in tied)])
+    turns = {place: turn for turn, place in enumerate(leading)}
+    return sorted(hits, key=lambda hit: (hit.rank.tier, turns.get(hit.place, len(turns))))
+
+
+def _ties(hit: Hit, best: Hit, query: Query) -> bool:
+    if query.browsing:
+        # Only what is directly in the folder, so that its listing is not pushed away by files far below.
+        last_folder, _ = hit.rank.hits[-1]
+        return hit.path.count("/") == last_folder + 1
+    if len(query.segments) > 1 and hit.rank.tier == ranking.SEGMENTS:
+        return hit.rank.cost - best.rank.cost < _SAME_KIND_COST
+    return True
+
+
+def _is_named(hit: Hit, query: Query) -> bool:
+    """Whether the query ends in the file's whole name, give or take its extension."""
+    name = fold(hit.path.rpartition("/")[2])
+    return not query.browsing and query.segments[-1] in (name, name.rpartition(".")[0])
