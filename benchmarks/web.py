@@ -77,9 +77,8 @@ def run(root, url, report):
         runs = [pool.submit(list, client(api, names[30 + number :: 20][:6])) for number in range(20)]
     times = [took for one in runs if not one.exception() for took in one.result()]
     failed = sum(one.exception() is not None for one in runs)
-    report.at_most(
-        "of 20 clients typing at once, with an error", failed, 0, f"p50 {median(times):.0f} ms, p95 {p95(times):.0f} ms"
-    )
+    report.at_most("of 20 clients typing at once, with an error", failed, 0)
+    report.at_most("their requests, p95 ms", p95(times), 400, f"p50 {median(times):.0f}, {len(times)} requests")
 
 
 if __name__ == "__main__":

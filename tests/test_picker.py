@@ -2,6 +2,7 @@ import json
 import os
 import random
 import shutil
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -12,6 +13,7 @@ from helpers import eventually, git, write
 
 import atref
 from atref._files.walk import Walker
+from atref._picker.names import Names
 
 
 @pytest.fixture(autouse=True)
@@ -268,3 +270,51 @@ def test_many_separate_changes_are_folded_together_and_lose_nothing(root, monkey
         (root / "new0/added0.txt").unlink()
         eventually(lambda: len(workspace.find("added").matches) == 3)
         assert [match.path for match in workspace.find("added").matches] == [f"new{n}/added{n}.txt" for n in (1, 2, 3)]
+
+
+def test_a_slow_search_holds_up_no_other(workspace, monkeypatch):
+    entered, release, state = threading.Event(), threading.Event(), Names.state
+
+    def slow(names, text):
+        if text == "read":
+            entered.set()
+            assert release.wait(20)
+        return state(names, text)
+
+    monkeypatch.setattr(Names, "state", slow)
+    with ThreadPoolExecutor(1) as pool:
+        held = pool.submit(paths, workspace, "read")
+        assert entered.wait(20) and paths(workspace, "src/b") == ["src/b.py"]
+        release.set()
+        assert held.result() == ["README.md"]
+
+
+def test_people_who_type_at_once_get_what_each_would_alone(root, workspace, monkeypatch):
+    monkeypatch.setattr("atref._picker.index.FRESH_S", 60)
+    monkeypatch.setattr("atref._picker.memo._LEAST_BYTES", 5000)
+    chance = random.Random(1)
+    write(root, ["/".join("".join(chance.choices("ab山上", k=size)) for size in (2, 5)) for _ in range(200)])
+    texts = ["".join(chance.choices("absh/", k=6)) for _ in range(40)]
+
+    def typing(text):
+        return [paths(workspace, text[:length], limit=5) for length in range(1, 7)]
+
+    alone, interval = list(map(typing, texts)), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(typing, texts)) == alone
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_interleaved_keystrokes_go_on_from_their_own_last(root, workspace, monkeypatch):
+    monkeypatch.setattr("atref._picker.index.FRESH_S", 60)
+    words = [letter * 8 for letter in "abcdefghij"]
+    write(root, words)
+    letters, extend = [], Names._extend
+    monkeypatch.setattr(Names, "_extend", lambda *arguments: letters.append(arguments[2]) or extend(*arguments))
+    for length in range(1, 9):
+        letters.clear()
+        assert [paths(workspace, word[:length], limit=1) for word in words][2:] == [[word] for word in words][2:]
+    assert letters == list("abcdefghij")

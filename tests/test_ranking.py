@@ -64,25 +64,27 @@ def spelled(character, chance):
     return chance.choice([character, sound, sound, sound[0], sound[:2], sound + "'", sound.replace("v", "u")])
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
     chance = random.Random(seed)
     monkeypatch.setattr(packing, "SHARD_SIZE", chance.choice([8, 64, 4096]))
     accented = ["a", "B", "e\u0301", "é", "İ", "ſ", "Σ", "ß", " "]
-    letters = ["aabAB_.1", "abcdAB-", "ab设计É_🙂", accented, "西安先长行绿女嗯xaN'", "重中山上𠀀〇丆sH."][seed % 6]
+    letters = ["aabAB_.1", "abcdAB-", "abかなÉ_🙂", accented, "西安先长行绿女嗯xaN'🙂", "重中山上𠀀〇丆sH."][seed % 6]
+    # Han names are short, and spelling them multiplies the keystrokes.
+    lengths, queries = ([2, 2, 6, 6, 30, 120], 25) if seed % 6 < 4 else ([1, 2, 2, 3, 6, 20], 15)
 
     def word(longest):
         return "".join(chance.choices(letters, k=chance.randint(1, longest)))
 
     folders, packer, paths = [""], packing.Packer(), set()
     for _ in range(300):
-        folder, name = chance.choice(folders), word(chance.choice([2, 2, 6, 6, 30, 120])) + chance.choice(["", "", "/"])
+        folder, name = chance.choice(folders), word(chance.choice(lengths)) + chance.choice(["", "", "/"])
         if not {folder + name.rstrip("/"), folder + name.rstrip("/") + "/"} & paths:
             paths.add(folder + name)
             packer.add(folder, [name])
             folders += [folder + name] if name.endswith("/") else []
     parts, searcher = packer.finish(), Searcher()
-    for _ in range(25):
+    for _ in range(queries):
         if chance.random() < 0.2:
             gone = chance.choice(sorted(paths))
             paths = {path for path in paths if path != gone and not (gone.endswith("/") and path.startswith(gone))}

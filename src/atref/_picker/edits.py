@@ -76,7 +76,7 @@ def _in_git(root: str, offered: Offered) -> list[_Edit]:
     with suppress(Refusal):
         # A first commit, like the oldest of a shallow clone, lists the whole tree.
         recent = "--min-parents=1", "--no-merges", f"-{_MAX_COMMITS}", f"--max-age={int(time.time() - _LATELY_S)}"
-        layout = "--format=/", "--name-only", "--no-relative", "--no-follow", "--no-color"
+        layout = "--format=tformat:/", "--name-only", "--no-relative", "--no-follow", "--no-color"
         log = repository.names("log", *recent, *layout, *common, *only_root)
     committed = [_Edit(False, weight, root, path.removeprefix(prefix)) for path, weight in _weights(log).items()]
     committed.sort(reverse=True)

@@ -10,8 +10,13 @@ from atref._picker.bits import Number
 from atref._picker.memo import Memo
 from atref._picker.shard import Shard, cell
 
-# For each entry. A state takes 12 at the first letter and 1 by the eighth, so this holds the last of some 20 people.
-_MEMO_BYTES = 96
+# For each entry and position. A state takes 3 bits at the first letter and far less by the fifth, so this holds the
+# latest of some 20 people.
+_MEMO_BYTES = 4
+# Enough states for one person's next keystroke and a backspace or two, and for a server's many clients.
+_LEAST_REMEMBERED, _MOST_REMEMBERED = 3, 64
+# How many letters may arrive at once and still go on from the state before them.
+_LOOK_BACK = 16
 
 # For each position in the name, the entries in which a match ends there. Positions with none are left out.
 Ends = dict[int, int]
@@ -41,18 +46,31 @@ def union(ends: Ends) -> int:
 class Names:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._states: Memo[str, State] = Memo(_MEMO_BYTES * shard.size)
+        self._states: Memo[str, State] = Memo(_MEMO_BYTES * shard.size * shard.width)
+        self._remembered = _LEAST_REMEMBERED
+        self._last = ""
 
     def state(self, text: str) -> State:
-        longest = min(len(text), self._shard.width)
-        known = (self._states.get(text[:length]) for length in range(longest, 0, -1))
-        state = next(filter(None, known), None) or self._begin(text[0])
+        shorter = (self._states.get(text[:length]) for length in range(len(text), 0, -1)[:_LOOK_BACK])
+        known = next(filter(None, shorter), None)
+        self._adapt(text, is_known=known is not None)
+        state = known or self._begin(text[0])
         for letter in text[len(state.text) :]:
             if not state.subsequence:
-                return state._replace(text=text)
+                state = state._replace(text=text)
+                break
             state = self._extend(state, letter)
-        self._states.put(text, state, [*state.runs.values(), *state.subsequence.values(), *state.words.values()])
+        sets = [*state.runs.values(), *state.subsequence.values(), *state.words.values()]
+        self._states.put(text, state, sets, most=self._remembered)
         return state
+
+    def _adapt(self, text: str, is_known: bool) -> None:
+        """Keeps more states while people's keystrokes interleave, and few for one alone. A race costs only speed."""
+        if len(text) > 1 and not is_known:
+            self._remembered = min(self._remembered + _LEAST_REMEMBERED, _MOST_REMEMBERED)
+        elif text[:-1] == self._last:
+            self._remembered = max(self._remembered - 1, _LEAST_REMEMBERED)
+        self._last = text
 
     def _begin(self, letter: str) -> State:
         shard = self._shard

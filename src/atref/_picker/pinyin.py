@@ -5,6 +5,7 @@ half typed, and an apostrophe may follow any. So `需求` is `xuqiu`, `xq`, `xu'
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -55,23 +56,45 @@ def match(text: str, name: str, fit: Fit, usual_only: bool = False) -> list[int]
     """The offsets in the folded name of the match that ends first."""
     if not holds_han(name):
         return None
-    sounds = [readings(character)[:1] if usual_only else readings(character) for character in name]
-    if not any(sounds):
+    sounds = _sounds(name, usual_only)
+    if not sounds:
         return None
     # For each offset in the text: where in the name its next character may be, and the offsets that led there.
     ways: dict[int, dict[int, list[int]]] = defaultdict(dict)
-    ways[0] = {at: [] for at in range(len(name) if fit is Fit.RUN else 1)}
+    ways[0] = {0: []}
     for start, choices in enumerate(steps(text)):
         here = ways[start]
-        if here and fit is Fit.SCATTERED:
-            earliest = min(here)
-            here = dict.fromkeys(range(earliest, len(name)), here[earliest])
-        for at, way in here.items():
-            for step in choices if at < len(name) else ():
-                if name[at] == step.character or not step.syllables.isdisjoint(sounds[at]):
-                    ways[step.end].setdefault(at + 1, [*way, at])
+        may_skip = fit is Fit.SCATTERED or (fit is Fit.RUN and start == 0)
+        earliest = min(here, default=0)
+        for step in choices if here else ():
+            for at in _takers(step, name, sounds):
+                before = earliest if may_skip and at > earliest else at
+                if before in here:
+                    ways[step.end].setdefault(at + 1, [*here[before], at])
     done = ways[len(text)]
     return done.get(len(name) if fit is Fit.WHOLE else min(done, default=0))
+
+
+# A name is tried in several ways at a keystroke, and often again at the next.
+@lru_cache(maxsize=1024)
+def _sounds(name: str, usual_only: bool) -> dict[int, list[int]]:
+    """The offsets at which the name has each syllable."""
+    found: dict[int, list[int]] = {}
+    for at, character in enumerate(name):
+        for number in readings(character)[: 1 if usual_only else None]:
+            found.setdefault(number, []).append(at)
+    return found
+
+
+def _takers(step: Step, name: str, sounds: dict[int, list[int]]) -> Iterator[int]:
+    """The offsets of the characters that can take this step."""
+    if step.character:
+        at = -1
+        while (at := name.find(step.character, at + 1)) >= 0:
+            yield at
+    else:
+        for number in step.syllables.intersection(sounds):
+            yield from sounds[number]
 
 
 @cache

@@ -130,7 +130,7 @@ def _spelled(text: str, name: str, fit: Fit) -> tuple[int, int, Sequence[int]] |
     tier, cost = (PINYIN, PINYIN_COST) if fit is Fit.RUN else (SCATTERED_PINYIN, SCATTERED_PINYIN_COST)
     if not pinyin.match(text, name, fit, usual_only=True):
         cost += UNUSUAL_READING_COST
-    # An early end means an early start, few skips, and whole syllables: `shan` is 山 before it is 上海安宁.
+    # An early end means an early start, few skips, and whole syllables: `shan` is 山 before it is 四海安宁.
     return tier, cost + OFFSET_COST * offsets[-1] + len(name), offsets
 
 

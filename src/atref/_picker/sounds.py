@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -18,18 +18,24 @@ from atref._picker.shard import Shard, cell
 _MEMO_BYTES = 96
 
 
-class _Places(NamedTuple):
-    """By position, the entries whose character there is read as one of some syllables."""
+class _Read(NamedTuple):
+    """The entries whose character at some position is read as one of some syllables."""
 
-    usually: list[int]
-    ever: list[int]
+    usually: int
+    ever: int
 
 
 class Sounds:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._places: Memo[frozenset[int], _Places] = Memo(_MEMO_BYTES * shard.size)
-        self._with_han = reduce(or_, shard.planes.sounds, 0)
+        self._read: Memo[tuple[frozenset[int], int], _Read] = Memo(_MEMO_BYTES * shard.size)
+        planes = shard.planes.sounds
+        size = len(planes) // (shard.width * MAX_READINGS)
+        numbers = [planes[start : start + size] for start in range(0, len(planes), size)] if planes else []
+        # By position, a number for each reading.
+        self._numbers = [numbers[start : start + MAX_READINGS] for start in range(0, len(numbers), MAX_READINGS)]
+        self._han_at = [reduce(or_, usual) for usual, *_ in self._numbers]
+        self._with_han = reduce(or_, self._han_at, 0)
 
     def matched(self, text: str, fit: Fit, among: int) -> int:
         ends = self._ends(text, fit, among)
@@ -71,25 +77,25 @@ class Sounds:
         return reached[len(text)]
 
     def _take(self, step: Step, ends: Ends, usual_only: bool) -> Iterator[tuple[int, int]]:
+        """Each next position, and the entries whose character there can take the step."""
+        nexts = [(end + 1, entries) for end, entries in ends.items() if end + 1 < self._shard.width]
         if step.character:
             having = self._shard.having(step.character)
-        else:
-            places = self._places_of(step.syllables)
-            having = [places.usually if usual_only else places.ever]
-        for end, entries in ends.items():
-            if end + 1 < self._shard.width:
-                yield end + 1, cell(having, end + 1, entries)
+            for position, entries in nexts:
+                yield position, cell(having, position, entries)
+            return
+        for position, entries in nexts:
+            if entries & self._han_at[position]:
+                read = self._read_as(step.syllables, position)
+                yield position, entries & (read.usually if usual_only else read.ever)
 
-    def _places_of(self, syllables: frozenset[int]) -> _Places:
-        places = self._places.get(syllables)
-        if places is None:
-            planes, spans = self._shard.planes.sounds, _spans(syllables)
-            size = len(planes) // (self._shard.width * MAX_READINGS)
-            found = [bits.within(planes[start : start + size], spans) for start in range(0, len(planes), size)]
-            ever = [reduce(or_, found[start : start + MAX_READINGS]) for start in range(0, len(found), MAX_READINGS)]
-            places = _Places(found[::MAX_READINGS], ever)
-        self._places.put(syllables, places, places.usually + places.ever)
-        return places
+    def _read_as(self, syllables: frozenset[int], position: int) -> _Read:
+        read = self._read.get((syllables, position))
+        if read is None:
+            found = [bits.within(number, _spans(syllables)) for number in self._numbers[position]]
+            read = _Read(found[0], reduce(or_, found))
+            self._read.put((syllables, position), read, read)
+        return read
 
 
 def _or_earlier(ends: Ends, width: int) -> Ends:
@@ -102,6 +108,7 @@ def _or_earlier(ends: Ends, width: int) -> Ends:
     return found
 
 
+@cache
 def _spans(numbers: frozenset[int]) -> list[range]:
     """Syllables that begin alike are numbered in a row, so there is seldom more than one."""
     starts = sorted(number for number in numbers if number - 1 not in numbers)
