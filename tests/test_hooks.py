@@ -44,7 +44,7 @@ def paths(context):
         ("@src/a.py:1 @src/b.py#beta @README.md#/hello/", ["src/a.py:1", "src/b.py#beta", "README.md#/hello/"]),
         ("看看@src/a.py的作用 和 @b.py", ["src/a.py", "src/b.py"]),
         ("@src/a.py的作用 ＠src/b.py", ["src/a.py", "src/b.py"]),
-        ("@git:diff", ["git:diff"]),
+        ("@git:diff @README.md", ["git:diff", "src/a.py", "src/b.py"]),
     ],
 )
 def test_claude_code_gets_only_what_it_does_not_inline_itself(hook, root, prompt, added):

@@ -93,7 +93,7 @@ def test_a_source_is_exactly_what_the_model_gets_and_a_preview_has_no_content(co
     client, draft = connect(), {"text": "🙂 @src/*.py @a.png @odd*"}
     preview = client.post("preview", json=draft)
     assert "alpha" not in preview.text
-    assert preview.json()["mentions"][0] == {"text": "@src/*.py", "span": [2, 11], "sources": [0, 1]}
+    assert preview.json()["mentions"][0] == {"text": "@src/*.py", "span": [2, 11], "sources": [0, 1], "message": ""}
     assert client.post("expand", json=draft).json()["context"] == atref.expand(draft["text"]).context
     shown = client.post("source", json=draft | {"mention": 0, "target": "src/b.py"}).json()
     assert shown["content"] == atref.expand(draft["text"]).sources[1].content

@@ -512,6 +512,7 @@ def test_every_language_has_an_outline(root, name):
 
 def offered(text):
     with atref.Workspace() as workspace:
+        workspace.find()
         completion = workspace.complete(text, len(text))
         return [choice.accept.text for choice in completion.choices] if completion else []
 

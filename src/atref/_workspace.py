@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import httpx2
 
     from atref._expand.expansion import Expansion
+    from atref._expand.offers import MenuState
     from atref._expand.scope import Kept, Scope
     from atref._picker.completion import Completion
     from atref._picker.finder import Finder
@@ -75,6 +76,7 @@ class Workspace:
         self._kept: Kept | None = None
         self._lock = threading.Lock()
         self._finder: Finder | None = None
+        self._menu: MenuState | None = None
         self._recent: tuple[tuple[str, str], ...] = ()
         self.configure(settings or Settings())
 
@@ -178,14 +180,17 @@ class Workspace:
 
     def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
         """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
-        from atref._expand.tools import symbols
+        from atref._expand.offers import MenuState, Offers
         from atref._picker.completion import complete
 
         if not self.settings.enabled:
             return None
         find = partial(self.find, limit=limit, wait=False, active_first=True)
         pasted = () if self.settings.pasted_mentions else pasted
-        return complete(text, cursor, pasted, limit, find, lambda path: symbols(path, self._scope()))
+        with self._lock:
+            menu = self._menu = self._menu or MenuState()
+        offers = Offers(find, partial(self._scope, None, None), menu, self._loaders, limit)
+        return complete(text, cursor, pasted, limit, self.settings.lang, offers)
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
@@ -207,7 +212,9 @@ class Workspace:
         return grep(text, pattern, limit, self._scope((replace(settings, focus=False), gate)))
 
     def close(self) -> None:
-        """Stops the picker's thread, and frees its index and the cached documents. The workspace can still be used."""
+        """Stops the picker's threads, and frees its index and the cached documents. The workspace can still be used."""
+        if self._menu:
+            self._menu.close()
         self._kept = None
         if self._finder:
             self._finder.close()

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
     from atref._expand.focus.shortlist import Ranker
     from atref._expand.focus.word_index import WordIndex
-    from atref._kinds.symbol.catalog import Reading
+    from atref._kinds.symbol.catalog import Catalog
     from atref._kinds.symbol.store import Store
 
 _WORTH_REMEMBERING = 4_000
@@ -142,7 +142,7 @@ class Scope:
             *prefixed.values(),
             exclusions,
             self.globs,
-            SymbolKind(self.access, self.reading, suggests=settings.mode != "reference"),
+            SymbolKind(self.access, self.catalog, suggests=settings.mode != "reference"),
         ]
 
     def ranker(self) -> "Ranker":
@@ -152,11 +152,11 @@ class Scope:
         loaders = self.loader, self._index_loader
         return Ranker(self.gate, self.policy, *loaders, self.limits, self.work, index, self._report)
 
-    def reading(self) -> "Reading":
-        from atref._kinds.symbol.catalog import Reading
+    def catalog(self) -> "Catalog":
+        from atref._kinds.symbol.catalog import Catalog, Reading
 
         store, loader = partial(self._kept.symbols, self.identity), self._index_loader
-        return Reading(loader.words_of, loader.look_at, store, self._report, self._indexing)
+        return Catalog(self.access, Reading(loader.words_of, loader.look_at, store, self._report, self._indexing))
 
     @property
     def identity(self) -> str:

@@ -1,4 +1,4 @@
-"""What a host's tools, and completion, read with: the same load and line format as a mention."""
+"""What a host's tools read with: the same load and line format as a mention."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
 from atref._expand.scope import Scope
-from atref._files.gate import Entry
 from atref._formats.document import Text, Unreadable
 from atref._formats.lines import Lines
 from atref._formats.search import Hits
@@ -80,23 +79,6 @@ def _matches(pattern: str, selector: Selector | None, scope: Scope) -> Iterator[
         found = scope.policy.vetted(child, "derived")
         if found and found.ref.entry and not found.refusal:
             yield scope.gate.path_of(found.ref.entry), found
-
-
-def symbols(path: str, scope: Scope) -> tuple[Entry, list[str]] | None:
-    """For completion: the file that `path` names, and the names that may follow its `#`. None if there is no file."""
-    try:
-        entry = scope.lookup.find(path)
-    except Refusal:
-        return None
-    if entry is None or entry.is_folder:
-        return None
-    document = scope.loader.load(Found(scope.paths.ref(entry)), "named").document
-    try:
-        with scope.loader.working():
-            definitions = document.definitions() if document else ()
-    except Refusal:
-        definitions = ()
-    return entry, list(dict.fromkeys(".".join(one.names) for one in definitions))
 
 
 def _within_length(path: str) -> str:

@@ -1,24 +1,90 @@
-"""Ranks the symbols of one file. A qualified name ranks as a path does, with dots for slashes."""
+"""Definitions as rows of the menu. A qualified name ranks as a path does, with dots for slashes."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from atref._formats.symbols.definition import Definition
 from atref._picker import ranking
-from atref._picker.results import Match
+from atref._picker.ranking import Query
+from atref._picker.results import Match, Row
 from atref._syntax.selectors import Symbol, selector_at
+from atref._syntax.spelling import spell
+from atref._wording import say
 
 
-def symbol_matches(before: str, typed: str, names: list[str], root: str, limit: int) -> list[Match]:
-    """`before` is the path and its sigil."""
-    if typed and not isinstance(selector_at("#" + typed.rstrip(".:") + " ", 0), Symbol):
+class Named(NamedTuple):
+    """A definition as it is offered. One that `needs_line` shares its name with another in its file."""
+
+    name: str
+    word: str
+    line: int
+    needs_line: bool
+    is_minor: bool
+
+    @property
+    def as_path(self) -> str:
+        return self.name.replace(".", "/")
+
+
+class Place(NamedTuple):
+    """A file, as it is mentioned."""
+
+    path: str
+    root: str
+
+
+def offered(definitions: Sequence[Definition]) -> list[Named]:
+    # `#total` also finds `Cart.total`, but in data a path from the top wins.
+    endings = Counter(_key(one, start) for one in definitions if one.role != "key" for start in range(len(one.names)))
+    found = (
+        Named(".".join(one.names), _word(one), one.header or one.first, endings[_key(one, 0)] > 1, one.minor)
+        for one in definitions
+    )
+    return list({(one.name, one.line if one.needs_line else 0): one for one in found}.values())
+
+
+def query_for(typed: str) -> Query | None:
+    """None if it cannot be the start of a name."""
+    name = typed.rstrip(".:#")
+    if name and not isinstance(selector_at(f"#{name} ", 0), Symbol):
+        return None
+    return ranking.parse(re.sub(r"::|\.|(?<=\w)#", "/", typed))
+
+
+def rows_in_file(place: Place, sigil: str, typed: str, definitions: Sequence[Definition], limit: int) -> list[Row]:
+    query = query_for(typed)
+    if query is None:
         return []
-    query = ranking.parse(typed.replace("::", "/").replace(".", "/"))
-    hits = []
-    for index, name in enumerate(names):
-        path = name.replace(".", "/")
-        if rank := ranking.rank(query, path):
-            order = (ranking.order(path, rank) if typed else (), index)
-            hits.append((order, name, ranking.positions(path, rank, len(before))))
-    # A heading such as "2024" would read back as a line number.
-    offered = (hit for hit in sorted(hits) if selector_at(f"#{hit[1]} ", 0) == Symbol("", "", hit[1]))
-    return [
-        Match(before + name, "symbol", positions, root)
-        for (_, name, positions), _ in zip(offered, range(limit), strict=False)
-    ]
+    found = offered(definitions)
+    if typed:
+        ranks = ((ranking.rank(query, one.as_path), one) for one in found)
+        order = {one: ranking.order(one.as_path, rank) for rank, one in ranks if rank}
+        found = sorted(order, key=order.__getitem__)
+    return list(islice(rows(((place, one) for one in found), sigil, query), limit))
+
+
+def rows(found: Iterable[tuple[Place, Named]], sigil: str, query: Query) -> Iterator[Row]:
+    for place, one in found:
+        line = one.line if one.needs_line else None
+        selector = sigil + one.name + (f":{line}" if line else "")
+        # A heading such as "2024" would read back as a line number.
+        if selector_at(selector + " ", 0) == Symbol("", "", one.name, line):
+            rank = ranking.rank(query, one.as_path)
+            positions = ranking.positions(one.as_path, rank, len(place.path + sigil)) if rank else ()
+            match = Match(place.path + selector, "symbol", positions, place.root)
+            yield Row(match, spell(place.path) + selector, say("defined_at", word=one.word, line=one.line))
+
+
+def _key(one: Definition, start: int) -> object:
+    """Headings that differ only in punctuation are found together."""
+    return re.sub(r"[\W_]+", "", one.names[0]) if one.role == "heading" else one.names[start:]
+
+
+def _word(one: Definition) -> str:
+    """As its language says it, such as `def` or `struct`."""
+    if one.role in ("function", "class"):
+        return one.label.partition(" ")[0]
+    return say({"heading": "a_heading", "key": "a_key", "value": "a_value"}[one.role])

@@ -1,8 +1,8 @@
 """The mention that someone is typing."""
 
 import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from atref._syntax.characters import CJK_PUNCTUATION, GLUED, QUOTES, SPACE, is_extension
@@ -11,7 +11,8 @@ from atref._syntax.urls import address
 
 # What follows the cursor belongs to the mention only if it plainly continues a path. `@sr|的作用` keeps its prose.
 _REST_OF_PATH = re.compile(r"(?:[A-Za-z0-9_./\\-]*[A-Za-z0-9_/])?")
-_SYMBOL = re.compile(r"(#|::)([\w$~.:-]*)\Z")
+_SYMBOL = re.compile(r"(#|::)([\w$~.:#-]*[?!=]?)\Z")
+_MAX_SIGILS = 6
 
 
 class Draft(NamedTuple):
@@ -30,10 +31,11 @@ class Draft(NamedTuple):
             is_closed or "*" in self.query or ":" in self.query[2:] or any(is_extension(one[1]) for one in extensions)
         )
 
-    def as_symbol(self) -> tuple[str, str, str] | None:
-        """The path, the sigil and the start of a name, if that is what the query may be."""
-        found = _SYMBOL.search(self.query, 1)
-        return (self.query[: found.start()], found[1], found[2]) if found else None
+    def as_symbol(self) -> Iterator[tuple[str, str, str]]:
+        """Each way to read the query as a path, a sigil and the start of a name. In `C#/a.js#Box.#x` one is right."""
+        for sigil in islice(re.finditer("#|(?<=.)::", self.query), _MAX_SIGILS):
+            if found := _SYMBOL.match(self.query, sigil.start()):
+                yield self.query[: found.start()], found[1], found[2]
 
 
 def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft | None:

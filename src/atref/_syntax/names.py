@@ -5,7 +5,7 @@ import re
 from atref._syntax.characters import has_extension
 
 _WORD = r"[A-Za-z_$][A-Za-z0-9_$]{0,100}+"
-_NAME = rf"{_WORD}(?:(?:\.|::){_WORD}){{0,10}}+(?![A-Za-z0-9_$/\\@*\xc0-\u024f]|[-.:#][A-Za-z0-9/*{{])"
+_NAME = rf"{_WORD}(?:(?:\.|::){_WORD}){{0,10}}+(?![A-Za-z0-9_$/\\@\xc0-\u024f]|[-.:#][A-Za-z0-9/*{{])"
 
 
 def bare_name(text: str, position: int) -> str | None:

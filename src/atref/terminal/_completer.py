@@ -25,7 +25,8 @@ class MentionCompleter(Completer):
         found = self._workspace.complete(before, len(before), limit=self._limit)
         for choice in found.choices if found else ():
             edit = choice.step or choice.accept
-            yield Completion(edit.text[: edit.cursor - edit.start], edit.start - len(before), highlighted(choice.match))
+            text, start = edit.text[: edit.cursor - edit.start], edit.start - len(before)
+            yield Completion(text, start, highlighted(choice.match), display_meta=visible(choice.detail))
 
 
 def highlighted(match: Match, skip: int = 0) -> FormattedText:

@@ -83,11 +83,13 @@ def _menu(draft: Draft) -> StyleAndTextTuples:
     for index, choice in enumerate(menu.choices[top : top + _MENU_ROWS], top):
         # The end of a path says more than its start.
         path, room = choice.match.path, get_app().output.get_size().columns - 6
+        detail = f"  {visible(choice.detail)}" if choice.detail and get_cwidth(choice.detail) < room * 0.7 else ""
+        room -= get_cwidth(detail)
         skip = next(start for start in range(len(path) + 1) if get_cwidth(path[start:]) <= max(0, room))
         look = "class:selected " if index == draft.selected else ""
         rows += ("", "▸ " if look else "  "), (look, "…" if skip else "")
         rows += [(look + part[0], part[1]) for part in highlighted(choice.match, skip)]
-        rows.append(("", "\n"))
+        rows += ("class:quiet", detail), ("", "\n")
     if menu.building or menu.truncated:
         rows.append(("class:quiet", f"  {_worded(say('still_indexing' if menu.building else 'menu_capped'), draft)}\n"))
     return rows

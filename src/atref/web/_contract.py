@@ -54,7 +54,7 @@ class Edit(_Out):
 
 class Match(_Out):
     path: Text
-    kind: Literal["file", "directory", "symbol"]
+    kind: Literal["file", "directory", "symbol", "form"]
     positions: list[int]
 
 
@@ -62,6 +62,7 @@ class Choice(_Out):
     match: Match
     accept: Edit
     step: Edit | None
+    detail: Text = ""
 
 
 class Completion(_Out):
@@ -79,6 +80,7 @@ class Mention(_Out):
     text: Text
     span: Span
     sources: list[int]
+    message: Text = ""
 
 
 class Source(_Out):

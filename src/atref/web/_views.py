@@ -35,9 +35,13 @@ def content(result: Expansion, pointer: wire.Pointer) -> wire.Content:
 
 
 def completion(found: Completion | None, caret: wire.Caret, mode: str) -> wire.Completion | None:
-    if found is None or (mode == "reference" and any(choice.match.kind == "symbol" for choice in found.choices)):
+    if found is None:
         return None
     shown = wire.Completion.model_validate(found)
+    if mode == "reference":
+        shown.choices = [one for one in shown.choices if one.match.kind != "symbol" and one.match.path != "#"]
+        if found.choices and not shown.choices:
+            return None
     shown.at_end = caret.text[caret.cursor : found.span[1]] in ("", '"')
     return shown
 

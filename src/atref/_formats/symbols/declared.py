@@ -16,6 +16,8 @@ _FORMS = re.compile(
     rf"\b(?:{_KEYWORDS})[ \t*!<(][ \t]*+(?:\([^()\n]*+\))?(?:<[^\n]{{0,200}}?> )?[^\n(={{;]{{0,200}}+"
     # In C these also stand before every use.
     r"|\b(?:struct|union|enum)\s[\w \t]{1,100}+(?=[{:<(\n])|\b(?:struct|enum) \w++;"
+    # A function in an object that is written on one line.
+    r"|\b\w++: ?(?:async )?(?:function\b|\([^()\n]*+\) =>)"
     # A pointer to a function, a method that returns a tuple, and what a macro defines.
     r"|\(\w* ?\*\s*+\w++\)(?=\s*\()|\) \w++(?=\()|\n(?:static )?[A-Z][A-Z_0-9]++\([\w, ]++"
 )

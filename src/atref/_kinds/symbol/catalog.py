@@ -1,6 +1,7 @@
 """The files that hold code, and their definitions: from the store where that is up to date, and else by reading."""
 
 import os
+import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
 _BATCH_FILES = 200
 _PARSED_BATCH_FILES = 25
 _HEAD_BYTES = 100
+_ASIDE = re.compile(
+    r"(?:^|/)(?:tests|__tests__|testdata|spec|examples?|vendor|third_party|src/test)/|^test/"
+    r"|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$"
+)
 
 
 class CodeFile(NamedTuple):
@@ -63,7 +68,7 @@ class Catalog:
         self._access = access
         self._gate = access.gate
         self._reading = reading
-        self._work = reading.work
+        self.work = reading.work
 
     def tree(self, top: str | None, max_entries: int, max_bytes: int) -> Tree:
         """Under one folder, or else in every root, shallow first. What the policy withholds is not there."""
@@ -73,7 +78,7 @@ class Catalog:
             walker = self._access.walker
             # Whoever names an ignored folder means it.
             for folder in (walker.unfiltered() if top and walker.inherited(top) is None else walker).walk(start):
-                self._work.spend()
+                self.work.spend()
                 entries += len(folder.files) + len(folder.folders)
                 for file in self._code_in(folder.prefix, folder.files):
                     size += file.size
@@ -82,6 +87,10 @@ class Catalog:
                     return Tree(list(files.values()), size, False)
         return Tree(list(files.values()), size, True)
 
+    def store_for(self, size: int) -> "Store | None":
+        """A small tree is quicker to read than to index."""
+        return self._reading.store() if size >= self._access.limits.saved_index_bytes else None
+
     def holding(self, files: Sequence[CodeFile], words: Sequence[str], in_any_case: bool) -> list[CodeFile]:
         """Those that may have all the words in them, by a look at their bytes. Nothing of those is kept."""
         if not all(word.isascii() for word in words):
@@ -89,7 +98,7 @@ class Catalog:
         needles = [(word.lower() if in_any_case else word).encode() for word in words]
         found = []
         for file in files:
-            self._work.spend()
+            self.work.spend()
             with suppress(OSError), self._gate.files.open(file.path) as opened:
                 data = opened.read(min(file.size + 1, self._access.limits.parsed_bytes))
                 data = data.lower() if in_any_case else data
@@ -115,7 +124,7 @@ class Catalog:
                 if not self._reading.progress((done, len(files))):
                     return len(files) - done
                 batch = files[done : done + _BATCH_FILES]
-                store.save([Record(one.path, one.stamp, self.declared(one)) for one in batch if one.stamp], self._work)
+                store.save([Record(one.path, one.stamp, self.declared(one)) for one in batch if one.stamp], self.work)
             if files:
                 self._reading.progress((len(files), len(files)))
         finally:
@@ -123,7 +132,7 @@ class Catalog:
         return 0
 
     def forget_the_gone(self, saved: set[str], store: "Store") -> None:
-        store.forget([path for path in saved if not exists(self._gate.files, path)], self._work)
+        store.forget([path for path in saved if not exists(self._gate.files, path)], self.work)
 
     def definitions(
         self, files: Sequence[CodeFile], store: "Store | None"
@@ -131,7 +140,7 @@ class Catalog:
         """In order. A file is parsed only when its turn comes."""
         for start in range(0, len(files), _PARSED_BATCH_FILES):
             batch = files[start : start + _PARSED_BATCH_FILES]
-            saved = store.definitions({one.path: one.stamp for one in batch if one.stamp}, self._work) if store else {}
+            saved = store.definitions({one.path: one.stamp for one in batch if one.stamp}, self.work) if store else {}
             records: list[Record] = []
             try:
                 for file in batch:
@@ -141,7 +150,7 @@ class Catalog:
                     yield file, found
             finally:
                 if store:
-                    store.save(records, self._work)
+                    store.save(records, self.work)
 
     def found(self, file: CodeFile) -> Found:
         """Raises `Refusal`."""
@@ -188,10 +197,12 @@ class Catalog:
 
 
 def likeliest_first(file: CodeFile) -> tuple[bool, int, str]:
-    """A project's own source comes before its tests and what its tools wrote."""
-    names = file.target.lower().split("/")
-    is_aside = any("test" in name or name in ("vendor", "third_party", "examples", "spec") for name in names)
-    return is_aside or is_not_source(file.target), len(names), file.target
+    return is_aside(file), file.target.count("/"), file.target
+
+
+def is_aside(file: CodeFile) -> bool:
+    """A project's own source comes before its tests, its examples, and what others or its tools wrote."""
+    return is_not_source(file.target) or _ASIDE.search(file.target) is not None
 
 
 def _spelled(file: CodeFile) -> bytes:

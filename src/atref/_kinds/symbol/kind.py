@@ -19,7 +19,7 @@ from atref._text import visible
 from atref._wording import joined, say
 
 if TYPE_CHECKING:
-    from atref._kinds.symbol.catalog import Catalog, Reading, Tree
+    from atref._kinds.symbol.catalog import Catalog, Tree
     from atref._kinds.symbol.search import Hit, Outcome, Search
 
 _FEW_FILES = 5
@@ -35,14 +35,14 @@ class SymbolKind(Kind):
     only_has_children = True
     has_chosen_children = True
 
-    def __init__(self, access: Access, reading: Callable[[], "Reading"], suggests: bool) -> None:
+    def __init__(self, access: Access, catalog: Callable[[], "Catalog"], suggests: bool) -> None:
         self._access = access
-        self._reading = reading
+        self._catalog = catalog
         self._suggestions_left = _SUGGESTED_MISSES if suggests else 0
         self._trees: dict[tuple[str | None, bool], Tree] = {}
         # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
         self._found: dict[tuple[str | None, str, bool], tuple[Found | None, str]] = {}
-        self._children: dict[Ref, list[Found]] = {}
+        self._several: dict[Ref, Outcome] = {}
         self._unsearched: dict[str, str] = {}
 
     def resolve(self, token: Token) -> Recognised | None:
@@ -70,7 +70,21 @@ class SymbolKind(Kind):
         return self._unsearched.get(bare_name(token.text, token.start + 1) or "", "")
 
     def load(self, ref: Ref) -> Content:
-        return Content(children=self._children[ref])
+        """Only now are all of the prompt's exclusions known."""
+        from atref._kinds.symbol.search import COUNTED_FILES
+
+        found, remarks = self._several[ref]
+        left_out = self._access.exclusions.among([hit.file.path for hit in found])
+        hits = [hit for hit in found if hit.file.path not in left_out]
+        if not hits:
+            raise Refusal("no_match", say("all_excluded", count=len(found)))
+        if len(hits) > _FEW_FILES:
+            count = f"{len(hits) - 1}+" if len(found) > COUNTED_FILES else len(hits)
+            names = ", ".join(visible(spell(hit.file.target)) + _selector(hit).text for hit in hits[:_LISTED])
+            more = ", …" if hits[_LISTED:] else ""
+            raise Refusal("ambiguous", say("many_definitions", count=count, names=names + more))
+        told = say("one_of", count=len(found), name=ref.target)
+        return Content(children=[self._source(hit, (told, *remarks)) for hit in hits])
 
     def _recognised(self, folder: str, top: str | None, symbol: Symbol, start: int) -> Recognised:
         found, name = self._search(Ref(self, folder + symbol.text), top, symbol, is_bare=False)
@@ -90,21 +104,20 @@ class SymbolKind(Kind):
         return self._found[key]
 
     def _searched(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
-        from atref._kinds.symbol.catalog import Catalog
         from atref._kinds.symbol.search import Search
 
-        limits, reading = self._access.limits, self._reading()
+        limits = self._access.limits
         verdict = self._access.policy.vetted(Found(ref), "named")
         if verdict is None or verdict.refusal:
             return None if is_bare else verdict or Found(ref), symbol.likely
         if sum(1 for key in self._found if key[2] == is_bare) >= limits.symbol_searches:
             raise Refusal("too_large", say("too_many_symbols", limit=limits.symbol_searches))
-        catalog = Catalog(self._access, reading)
-        search = Search(self._tree(catalog, top, is_bare), catalog, reading, limits, is_exact=is_bare)
+        catalog = self._catalog()
+        search = Search(self._tree(catalog, top, is_bare), catalog, limits, is_exact=is_bare)
         for name in [symbol.name] if is_bare else symbol.shortenings():
             outcome = search.find(name)
             if outcome.hits:
-                return self._of_hits(ref, outcome, catalog), name
+                return self._of_hits(ref, outcome), name
         if is_bare:
             self._unsearched[symbol.name] = joined(outcome.remarks)
             return None, symbol.name
@@ -120,27 +133,14 @@ class SymbolKind(Kind):
             raise Refusal("too_large", say("too_much_code"))
         return self._trees[top, is_bare]
 
-    def _of_hits(self, ref: Ref, outcome: "Outcome", catalog: "Catalog") -> Found:
-        from atref._kinds.symbol.search import COUNTED_FILES
+    def _of_hits(self, ref: Ref, outcome: "Outcome") -> Found:
+        if len(outcome.hits) == 1:
+            return self._source(outcome.hits[0], (say("read_from", written=ref.target), *outcome.remarks))
+        self._several[ref] = outcome
+        return Found(ref)
 
-        hits = outcome.hits
-        if len(hits) > 1:
-            left_out = self._access.exclusions.among([hit.file.path for hit in hits])
-            hits = [hit for hit in hits if hit.file.path not in left_out] or hits
-        if len(hits) > _FEW_FILES:
-            count = f"{COUNTED_FILES}+" if len(outcome.hits) > COUNTED_FILES else len(hits)
-            names = ", ".join(visible(spell(hit.file.target)) + _selector(hit).text for hit in hits[:_LISTED])
-            more = ", …" if hits[_LISTED:] else ""
-            return Found(ref, Refusal("ambiguous", say("many_definitions", count=count, names=names + more)))
-        told = (
-            say("read_from", written=ref.target) if len(hits) == 1 else say("one_of", count=len(hits), name=ref.target)
-        )
-        sources = [self._source(hit, catalog, (told, *outcome.remarks)) for hit in hits]
-        self._children[ref] = sources
-        return sources[0] if len(sources) == 1 else Found(ref)
-
-    def _source(self, hit: "Hit", catalog: "Catalog", remarks: tuple[str, ...]) -> Found:
-        entry = catalog.found(hit.file).ref.entry
+    def _source(self, hit: "Hit", remarks: tuple[str, ...]) -> Found:
+        entry = self._catalog().found(hit.file).ref.entry
         assert entry
         return Found(self._access.paths.ref(entry, _selector(hit)), remarks=remarks)
 

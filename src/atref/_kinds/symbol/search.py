@@ -3,17 +3,14 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._formats.symbols.definition import Definition
 from atref._formats.symbols.picking import distance, parts_of
-from atref._kinds.symbol.catalog import Catalog, CodeFile, Reading, Tree, likeliest_first
+from atref._kinds.symbol.catalog import Catalog, CodeFile, Tree, likeliest_first
 from atref._limits import Limits
 from atref._wording import say
-
-if TYPE_CHECKING:
-    from atref._kinds.symbol.store import Store
 
 # Counting further would only say "many" more exactly.
 COUNTED_FILES = 30
@@ -50,14 +47,13 @@ class _Closeness(NamedTuple):
 class Search:
     """With `is_exact`, as for a name with no `#`, case counts and no index is built."""
 
-    def __init__(self, tree: Tree, catalog: Catalog, reading: Reading, limits: Limits, is_exact: bool) -> None:
+    def __init__(self, tree: Tree, catalog: Catalog, limits: Limits, is_exact: bool) -> None:
         self._files = tree.files
         self._catalog = catalog
-        self._work = reading.work
+        self._work = catalog.work
         self._limits = limits
         self._is_exact = is_exact
-        # A small tree is quicker to read than to index.
-        self._store: Store | None = reading.store() if tree.size >= limits.saved_index_bytes else None
+        self._store = catalog.store_for(tree.size)
         self._unindexed = 0
 
     def find(self, name: str) -> Outcome:
@@ -66,9 +62,10 @@ class Search:
         affordable = _within(candidates, self._limits.symbol_parsed_bytes)
         hits: dict[_Closeness, list[Hit]] = {}
         failures: list[Refusal] = []
-        unparsed = len(candidates) - len(affordable)
+        unparsed = len(candidates)
         with closing(self._catalog.definitions(affordable, self._store)) as parsed:
             for file, definitions in parsed:
+                unparsed -= 1
                 if isinstance(definitions, Refusal):
                     failures.append(definitions)
                 elif closest := self._closest(parts, file, definitions):

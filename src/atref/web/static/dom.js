@@ -29,6 +29,7 @@ const ICONS = {
   glob: "M8 2.5v11M3.2 5.3l9.6 5.4M12.8 5.3l-9.6 5.4",
   url: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8h12M8 2c-3 3-3 9 0 12c3-3 3-9 0-12",
   git: "M8 2.5v7M4.5 6h7M4.5 13h7",
+  trace: "M2.5 3.5h7M4.5 8h7M6.5 12.5h7",
   close: "M4 4l8 8M12 4l-8 8",
 };
 /** @type {Record<string, RegExp>} */

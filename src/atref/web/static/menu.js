@@ -80,21 +80,35 @@ export class Menu {
   #option(choice, index) {
     const { match } = choice;
     const letters = [...match.path];
-    const cut =
-      match.kind === "symbol" ? Math.max(letters.lastIndexOf("#"), letters.lastIndexOf(":")) : letters.lastIndexOf("/");
+    const cut = nameStart(match, letters) - 1;
     return element(
       "li",
       { role: "option", id: `option-${index}`, "aria-selected": "false", click: () => this.#pick(choice) },
-      icon(match.kind, match.path),
+      icon(match.kind === "form" ? formIcon(match.path) : match.kind, match.path),
       element(
         "span",
         { class: "name" },
         ...marked(match, letters, cut + 1, letters.length),
         match.kind === "directory" && "/",
       ),
+      Boolean(choice.detail) && element("span", { class: "detail" }, choice.detail),
       cut > 0 && element("span", { class: "folder" }, ...marked(match, letters, 0, cut)),
     );
   }
+}
+
+/** A symbol's name follows the first sigil after its file's folder. @param {Match} match @param {string[]} letters */
+function nameStart(match, letters) {
+  if (match.kind === "form") return 0;
+  const file = letters.lastIndexOf("/") + 1;
+  if (match.kind !== "symbol") return file;
+  const sigil = letters.findIndex((letter, at) => at > file && (letter === "#" || letter + letters[at - 1] === "::"));
+  return sigil + 1;
+}
+
+/** @param {string} form */
+function formIcon(form) {
+  return form.startsWith("git:") ? "git" : ({ "#": "symbol", codebase: "glob" }[form] ?? form);
 }
 
 /** @param {Match} match @param {string[]} letters @param {number} start @param {number} end */

@@ -3,10 +3,10 @@
 /** @typedef {[number, number]} Span */
 /** @typedef {{text: string, pasted: Span[], conversation: string | null}} Draft */
 /** @typedef {{start: number, end: number, text: string, cursor: number}} Edit */
-/** @typedef {{path: string, kind: "file" | "directory" | "symbol", positions: number[]}} Match */
-/** @typedef {{match: Match, accept: Edit, step: Edit | null}} Choice */
+/** @typedef {{path: string, kind: "file" | "directory" | "symbol" | "form", positions: number[]}} Match */
+/** @typedef {{match: Match, accept: Edit, step: Edit | null, detail: string}} Choice */
 /** @typedef {{span: Span, query: string, choices: Choice[], building: boolean, truncated: boolean, at_end: boolean}} Completion */
-/** @typedef {{text: string, span: Span, sources: number[]}} Mention */
+/** @typedef {{text: string, span: Span, sources: number[], message: string}} Mention */
 /** @typedef {{target: string, selector: string | null, kind: string, tier: string, status: string, reason: string | null, message: string, count: number, chars: number, tokens: number}} Source */
 /** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[]}} Preview */
 /** @typedef {{source: Source, content: string, image: string | null}} Content */

@@ -1,0 +1,136 @@
+"""What the menu offers besides paths. It reads as a mention does, through the same gate, policy and load."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from atref._errors import Refusal
+from atref._expand.scope import Scope
+from atref._files.gate import Entry
+from atref._kinds import kind
+from atref._picker.forms import Branches, form_rows
+from atref._picker.index import identity
+from atref._picker.results import Found, Menu, Row
+from atref._picker.symbols import Place, query_for, rows, rows_in_file
+from atref._syntax.characters import has_extension
+from atref._text import fold
+
+if TYPE_CHECKING:
+    from atref._picker.symbol_index import SymbolIndex
+    from atref._picker.symbol_table import Defined
+
+# Makes the scope of one call, whose work stops when the event is set.
+ScopeMaker = Callable[[threading.Event | None], Scope]
+
+
+class MenuState:
+    """What a workspace keeps from one keystroke to the next."""
+
+    def __init__(self) -> None:
+        self.branches = Branches()
+        self.symbols: SymbolIndex | None = None
+        self._identity = ""
+        self._lock = threading.Lock()
+
+    def symbols_for(self, scope: Scope, make_scope: ScopeMaker) -> SymbolIndex:
+        from atref._picker.symbol_index import SymbolIndex
+
+        wanted = identity(scope.gate, scope.settings) + scope.identity
+        with self._lock:
+            if self.symbols is None or wanted != self._identity:
+                self.close()
+                self.symbols = SymbolIndex(lambda closed: make_scope(closed).catalog(), scope.limits)
+                self._identity = wanted
+            return self.symbols
+
+    def close(self) -> None:
+        if self.symbols:
+            self.symbols.close()
+        self.symbols = None
+
+
+class Offers:
+    """For one keystroke. `taken` are the prefixes of the host's loaders."""
+
+    def __init__(
+        self, find: Callable[[str], Found], make_scope: ScopeMaker, state: MenuState, taken: Container[str], limit: int
+    ) -> None:
+        self._find = find
+        self._make_scope = make_scope
+        self._state = state
+        self._taken = taken
+        self._limit = limit
+
+    def note_typing(self, query: str) -> None:
+        if symbols := self._state.symbols:
+            symbols.note_typing(query)
+
+    def paths(self, query: str) -> Found:
+        return self._find(query)
+
+    def forms(self, query: str) -> list[Row]:
+        gate, limits = self._scope.gate, self._scope.limits
+        return form_rows(query, gate, self._taken, lambda: self._state.branches.of(gate, limits))
+
+    def symbols_in(self, path: str, sigil: str, typed: str) -> Menu | None:
+        if not path:
+            return self._anywhere(typed, "", is_wanted=True)
+        entry = self._entry(path)
+        if entry is None:
+            return None
+        if entry.is_folder:
+            return self._anywhere(typed, os.path.join(entry.path, ""), is_wanted=True)
+        scope = self._scope
+        document = scope.loader.load(kind.Found(scope.paths.ref(entry)), "named").document
+        with suppress(Refusal), scope.loader.working():
+            definitions = document.definitions() if document else ()
+            return Menu(rows_in_file(Place(path, entry.root or ""), sigil, typed, definitions, self._limit))
+        return Menu([])
+
+    def symbols_like(self, typed: str) -> Menu:
+        """Only those that have the last name just as it is typed: a loose match is more likely meant for a path."""
+        menu = self._anywhere(typed, "", is_wanted=False)
+        last = fold(typed.replace("::", ".").rpartition(".")[2])
+        return menu._replace(rows=[row for row in menu.rows if last in fold(row.match.path.partition("#")[2])])
+
+    @cached_property
+    def _scope(self) -> Scope:
+        return self._make_scope(None)
+
+    def _entry(self, path: str) -> Entry | None:
+        """A bare file name is looked up in the picker's index, since a walk would be too slow for a keystroke."""
+        with suppress(Refusal):
+            if entry := self._scope.lookup.find(path):
+                return entry
+            matches = self._find(path).matches if has_extension(path) else ()
+            files = [one for one in matches if one.kind == "file" and f"/{one.path}".endswith(f"/{path}")]
+            if len(files) == 1:
+                return self._scope.gate.admit(os.path.join(files[0].root, files[0].path))
+        return None
+
+    def _anywhere(self, typed: str, prefix: str, is_wanted: bool) -> Menu:
+        query = query_for(typed)
+        if query is None:
+            return Menu([])
+        index = self._state.symbols_for(self._scope, self._make_scope)
+        table, building, truncated = index.symbols(is_wanted)
+        found: Iterable[Defined]
+        if query.segments:
+            found = table.best(query, prefix, self._limit)
+        else:
+            found = table.first(prefix, (os.path.join(one.root, one.path) for one in self._find("").matches))
+        if self._scope.policy.is_set:
+            catalog = self._scope.catalog()
+            found = (one for one in found if catalog.permits(one[0]))
+        first_root = self._scope.gate.roots[0]
+        placed = (
+            (Place(file.target if file.root == first_root else file.path.replace(os.sep, "/"), file.root), one)
+            for file, one in found
+        )
+        return Menu(list(islice(rows(placed, "#", query), self._limit)), building, truncated)

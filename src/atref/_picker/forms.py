@@ -1,0 +1,80 @@
+"""The mentions that are no path, as rows of the menu, each with a few words on what it sends."""
+
+import os
+import time
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+
+from atref._errors import Refusal
+from atref._files.gate import Gate
+from atref._files.ignore import repository_top
+from atref._files.storage import exists
+from atref._limits import Limits, Work
+from atref._picker.results import Match, Row
+from atref._syntax.spelling import spell
+from atref._wording import say
+
+GIT = "git:"
+_GIT_FORMS = {"git:diff": "form_diff", "git:staged": "form_staged", "git:log": "form_log", "git:HEAD": "form_head"}
+_MAX_BRANCHES = 500
+# The keystrokes of one mention share a list.
+_KEEP_S = 5
+
+
+class Branches:
+    """Their names, the newest first."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        self._listed_at = float("-inf")
+
+    def of(self, gate: Gate, limits: Limits) -> list[str]:
+        from atref._kinds.git.repository import Repository
+
+        if time.monotonic() - self._listed_at > _KEEP_S:
+            names: list[str] = []
+            with suppress(Refusal):
+                git = Repository(gate.roots, limits, Work(0))
+                # Where a remote's HEAD points is listed under its own name.
+                form = "--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)"
+                for refs in ("refs/heads", "refs/remotes"):
+                    listed = git.run("for-each-ref", f"--count={_MAX_BRANCHES}", "--sort=-committerdate", form, refs)
+                    names += os.fsdecode(listed).split()
+            self._names, self._listed_at = [name for name in names if name.isprintable()], time.monotonic()
+        return self._names
+
+
+def form_rows(query: str, gate: Gate, taken: Container[str], branches: Callable[[], list[str]]) -> list[Row]:
+    """Those that start as typed, and one that is just what was typed first. `taken` are the host's own prefixes."""
+    rows = []
+    for text, words in _forms(query, gate, taken, branches):
+        positions = _positions(query.lower(), text)
+        if positions is not None and not any(exists(gate.files, os.path.join(root, text)) for root in gate.roots):
+            rows.append(Row(Match(text, "form", tuple(positions), gate.roots[0]), spell(text), words, text == "#"))
+    return sorted(rows, key=lambda row: (row.match.path != query, not row.match.path.startswith(query)))
+
+
+def _positions(query: str, text: str) -> range | None:
+    if text.lower().startswith(query):
+        return range(len(query))
+    # A branch is remembered by any part of its name.
+    part = query.removeprefix(GIT)
+    start = text.lower().find(part, len(GIT)) if query.startswith(GIT) and text.endswith("...") else -1
+    return range(start, start + len(part)) if start > 0 and part.strip(".") else None
+
+
+def _forms(
+    query: str, gate: Gate, taken: Container[str], branches: Callable[[], list[str]]
+) -> Iterator[tuple[str, str]]:
+    may_be_git = GIT.startswith(query.lower()) or query.startswith(GIT)
+    if may_be_git and "git" not in taken and any(repository_top(gate.files, root) for root in gate.roots):
+        yield from ((text, say(key)) for text, key in _GIT_FORMS.items() if query or text == "git:diff")
+        for name in branches() if query.startswith(GIT) else ():
+            yield f"{GIT}{name}...", say("form_since", branch=name)
+            # Or Enter would turn the commit that was typed into a range.
+            if query == GIT + name:
+                yield query, say("form_tip", branch=name)
+    yield "#", say("form_symbol")
+    yield "codebase", say("form_codebase")
+    if "trace" not in taken:
+        yield "trace", say("form_trace")
