@@ -87,6 +87,7 @@ def test_the_first_command_works_on_this_repository(name):
 def test_every_form_in_the_syntax_table_resolves(project):
     pytest.importorskip("ast_grep_py")
     write(project, {"spec.pdf": pdf("one", "two", "three"), "package.json": '{"scripts": {"test": "x"}}'})
+    write(project, {"ci.log": "    at divide (/ci/src/calc.js:3:22)"})
     for command in ("init -qb main", "add -A", "commit -qm first"):
         git(project, *command.split())
     table = "".join(re.findall(r"^\| `.*?\|", (REPOSITORY / "docs/syntax.md").read_text(), re.MULTILINE))

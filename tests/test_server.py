@@ -121,6 +121,11 @@ def test_in_reference_mode_no_file_content_crosses_the_wire(connect, root, model
     answers.append(client.post("complete", json=draft | {"cursor": len(draft["text"])}))
     assert [(answer.status_code, "alpha" in answer.text) for answer in answers] == [(200, False)] * 6
     assert "+alpha" in model.sent()
+    git(root, "commit", "-qm", "first")
+    draft = {"text": "@git:HEAD:src/a.py @#alpah"}
+    answers = [client.post("expand", json=draft), client.post("source", json=draft | {"mention": 0, "target": ""})]
+    eventually(lambda: client.post("complete", json={"text": "@#al", "cursor": 4}).json() is None)
+    assert [(answer.status_code, "alpha" in answer.text) for answer in answers] == [(200, False)] * 2
 
 
 def test_settings_are_saved_where_they_come_from_and_reach_other_workspaces(root, host):

@@ -169,3 +169,11 @@ def test_pasted_spans_follow_any_edits():
             pasted.follow("".join(letter for letter, _ in letters), at + len(new), action * bool(new))
             flagged = [index for start, end in pasted.spans for index in range(start, end)]
             assert flagged == [index for index, (_, is_pasted) in enumerate(letters) if is_pasted]
+
+
+def test_the_menu_has_forms_and_symbols_with_their_kind_file_and_line(chat, root):
+    write(root, {"shop/cart.py": "class Cart:\n    def total(self): ...\n"})
+    terminal = chat()
+    terminal.type("@", until="codebase  whatever answers the question")
+    terminal.type("#tot", until="▸ shop/cart.py#Cart.total  def, line 2")
+    terminal.type(TAB, until="› @shop/cart.py#Cart.total")

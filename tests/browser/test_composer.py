@@ -192,3 +192,19 @@ def test_a_question_shows_the_indexing_and_then_the_passages_that_it_chose(open_
     tab.chips.first.click()
     expect(tab.page.get_by_role("dialog")).to_contain_text("chosen by the question (backoff)")
     expect(tab.page.get_by_role("dialog")).to_contain_text("return 64")
+
+
+def test_forms_and_symbols_say_what_they_are_and_an_exclusion_what_it_did(open_page, root):
+    write(root, {"C#/box.py": "\nclass Box:\n    def total(self): ...\n"})
+    tab = open_page()
+    tab.keys.type("@")
+    tab.options.filter(has_text="a function or class").click()
+    expect(tab.box).to_have_value("@#")
+    tab.keys.type("tot")
+    expect(tab.options.locator("span")).to_have_text(["Box.total", "def, line 3", "C#/box.py"])
+    assert tab.violations() == []
+    tab.keys.press("Tab")
+    tab.keys.type("@src/*.py @!b.py ")
+    expect(tab.chips).to_have_text(["C#/box.py#Box.total", "src/a.py"])
+    expect(tab.page.locator(".aside")).to_contain_text("files left out: 1")
+    assert tab.violations() == []

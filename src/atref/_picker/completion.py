@@ -14,7 +14,7 @@ from atref._text import fold, slashed
 from atref._wording import localise
 
 # The forms come after this many paths, so that the shortest menu still shows them.
-_PATHS_BEFORE_FORMS = 4
+_PATHS_BEFORE_FORMS = 3
 # Below the paths, symbols take up to this part of a full menu.
 _SYMBOLS_PART = 3
 # What a path may follow.

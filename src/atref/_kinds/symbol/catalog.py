@@ -81,7 +81,7 @@ class Catalog:
                 self.work.spend()
                 entries += len(folder.files) + len(folder.folders)
                 for file in self._code_in(folder.prefix, folder.files):
-                    size += file.size
+                    size += 0 if file.path in files else file.size
                     files[file.path] = file
                 if entries > max_entries or size > max_bytes:
                     return Tree(list(files.values()), size, False)

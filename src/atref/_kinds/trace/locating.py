@@ -70,7 +70,7 @@ class Locator:
                 return Found(Ref(self._access.paths, path), refusal)
             if exact and not exact.is_folder:
                 paths = [exact.path] if root else list(dict.fromkeys([exact.path, *paths]))
-        shared = {one: _shared(segments, self._gate.place(one)[1].split("/")) for one in paths}
+        shared = {one: _shared(segments, one.split(os.sep)) for one in paths}
         longest = max(shared.values(), default=0)
         if not longest or (installed and longest < len(segments)):
             return None
@@ -81,7 +81,7 @@ class Locator:
 
     def _best(self, paths: list[str], shared: int, is_sure: bool, frames: Sequence[Frame]) -> File | Found | None:
         """Unless the path makes it sure, the file must also have what the frames name."""
-        whole = [path for path in paths if self._gate.place(path)[1].count("/") + 1 == shared]
+        whole = [path for path in paths if self._gate.place(path)[1].count("/") < shared]
         if len(paths) > _MAX_COMPARED and not whole:
             return self._ambiguous(paths, frames[0]) if is_sure else None
         read = [self._file(path) for path in (paths if len(paths) <= _MAX_COMPARED else whole)]

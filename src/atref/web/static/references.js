@@ -54,6 +54,8 @@ export class References {
     };
     const more = sources.length - chips.length;
     if (more) chips.push(element("li", {}, element("button", { click: showAll }, say(lang, "more", more))));
+    for (const { text, message } of preview.mentions)
+      if (message) chips.push(element("li", { class: "aside" }, element("bdi", {}, text), message));
     this.#showsAll &&= sources.length > FIRST_SHOWN;
     this.bar.hidden = !chips.length;
     this.bar.setAttribute("aria-label", say(lang, "references"));
