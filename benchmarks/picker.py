@@ -13,7 +13,7 @@ from statistics import mean, median
 
 import frizbee
 from measure import BIN, Report, command, p95, peak_megabytes, side_by_side, timed
-from trees import tree
+from trees import chinese_paths, empty_files, tree
 
 import atref
 
@@ -127,9 +127,39 @@ def run(root, scratch, arguments, report):
         arguments.save.write_text(json.dumps({"files": len(files), "times": times}))
 
 
+def in_pinyin(path):
+    """What someone who wants this file might type without leaving the Latin keyboard, by class."""
+    from pypinyin import lazy_pinyin
+
+    *folders, name = path.rpartition(".")[0].split("/")
+    syllables = lazy_pinyin(name, errors=list)
+    found = {"syllables": "".join(syllables), "initials": "".join(syllable[0] for syllable in syllables)}
+    if folders:
+        found["dir/name"] = "".join(lazy_pinyin(folders[-1])) + "/" + found["syllables"]
+    return found
+
+
+def run_pinyin(scratch, arguments, report):
+    files = chinese_paths(arguments.chinese, arguments.seed)
+    root = empty_files(files, scratch)
+    times, wins = [], defaultdict(list)
+    with atref.Workspace(root) as workspace:
+        print(f"{len(files):,} Chinese names, indexed in {timed(workspace.find):.2f} s")
+        for path in random.Random(arguments.seed).sample(files, arguments.typed):
+            for kind, text in in_pinyin(path).items():
+                typed = [text[:length] for length in range(1, min(len(text), 20) + 1)]
+                times += [1e3 * timed(lambda some=some: workspace.find(some)) for some in typed]
+                wins[kind].append(path in [match.path for match in workspace.find(text, limit=10).matches])
+    for kind, won in wins.items():
+        print(f"     among the first ten, {kind}: {100 * mean(won):.0f}%")
+    report.at_most("a keystroke in pinyin, p95 ms", p95(times), 20, f"p50 {median(times):.1f}, {len(times)} keystrokes")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tree", type=Path)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("tree", type=Path, nargs="?")
+    source.add_argument("--chinese", type=int, metavar="N", help="type pinyin instead, among N made-up Chinese names")
     parser.add_argument("--typed", type=int, default=120, help="how many queries to type")
     parser.add_argument(
         "--targets", type=int, default=200, help="how many files to look for in the top-1 test; 0 skips it"
@@ -138,4 +168,7 @@ if __name__ == "__main__":
     parser.add_argument("--save", type=Path, help="write the keystroke times here, for picker_plot.py")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Report() as report:
-        run(tree(arguments.tree, Path(folder)), Path(folder), arguments, report)
+        if arguments.chinese:
+            run_pinyin(Path(folder), arguments, report)
+        else:
+            run(tree(arguments.tree, Path(folder)), Path(folder), arguments, report)

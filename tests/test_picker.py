@@ -291,7 +291,7 @@ def test_a_slow_search_holds_up_no_other(workspace, monkeypatch):
 
 def test_people_who_type_at_once_get_what_each_would_alone(root, workspace, monkeypatch):
     monkeypatch.setattr("atref._picker.index.FRESH_S", 60)
-    monkeypatch.setattr("atref._picker.memo._LEAST_BYTES", 5000)
+    monkeypatch.setattr("atref._picker.names._MEMO_SETS", 8)
     chance = random.Random(1)
     write(root, ["/".join("".join(chance.choices("ab山上", k=size)) for size in (2, 5)) for _ in range(200)])
     texts = ["".join(chance.choices("absh/", k=6)) for _ in range(40)]

@@ -61,6 +61,13 @@ def add(left: Number, right: Number) -> Number:
     return [*total, carry] if carry else total
 
 
+def times(number: Number, factor: int) -> Number:
+    product: Number = []
+    for shift in _BITS_OF_BYTE[factor]:
+        product = add(product, [0] * shift + number)
+    return product
+
+
 def only(number: Number, members: int) -> Number:
     return [plane & members for plane in number]
 

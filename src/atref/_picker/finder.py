@@ -18,6 +18,7 @@ from atref._picker.search import Searcher
 from atref._picker.ties import Hit, Place, in_order
 from atref._picker.tree import Snapshot
 from atref._picker.typed import TypedFolders
+from atref._picker.workers import Workers
 from atref._settings.values import Settings
 
 if TYPE_CHECKING:
@@ -28,11 +29,12 @@ _MAX_QUERY = 4096
 
 
 class Finder:
-    """Its lock is held only to choose the `_Sources`, which any number of threads then search at once."""
+    """Its lock is held only to choose the `_Sources`, which several threads then search at once."""
 
     def __init__(self, cache: str | None) -> None:
         self._cache = cache
         self._lock = threading.Lock()
+        self._workers = Workers()
         self._sources: _Sources | None = None
         self._settings: Settings | None = None
 
@@ -54,7 +56,8 @@ class Finder:
         snapshots, building = sources.index.snapshots(wait)
         hits = []
         if len(text) <= _MAX_QUERY:
-            hits = sources.hits(text, limit, snapshots, _places(recent, gate.roots), _places(active, gate.roots))
+            in_use = _places(recent, gate.roots), _places(active, gate.roots)
+            hits = self._workers.run(lambda: sources.hits(text, limit, snapshots, *in_use))
         return Found(
             query=text,
             matches=tuple(_matches(hits, gate.roots, limit)),

@@ -10,9 +10,8 @@ from atref._picker.bits import Number
 from atref._picker.memo import Memo
 from atref._picker.shard import Shard, cell
 
-# For each entry and position. A state takes 3 bits at the first letter and far less by the fifth, so this holds the
-# latest of some 20 people.
-_MEMO_BYTES = 4
+# For each position. A state has at most 3 sets there and fewer with each letter, so this holds 20 to 40 people's.
+_MEMO_SETS = 60
 # Enough states for one person's next keystroke and a backspace or two, and for a server's many clients.
 _LEAST_REMEMBERED, _MOST_REMEMBERED = 3, 64
 # How many letters may arrive at once and still go on from the state before them.
@@ -30,7 +29,7 @@ class State(NamedTuple):
     subsequence: Ends
     words: Ends
     # The leftmost position of the text's first letter.
-    first: Ends
+    first: Number
 
     def matched(self) -> int:
         return union(self.subsequence)
@@ -46,7 +45,7 @@ def union(ends: Ends) -> int:
 class Names:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._states: Memo[str, State] = Memo(_MEMO_BYTES * shard.size * shard.width)
+        self._states: Memo[str, State] = Memo(_MEMO_SETS * shard.width)
         self._remembered = _LEAST_REMEMBERED
         self._last = ""
 
@@ -60,8 +59,8 @@ class Names:
                 state = state._replace(text=text)
                 break
             state = self._extend(state, letter)
-        sets = [*state.runs.values(), *state.subsequence.values(), *state.words.values()]
-        self._states.put(text, state, sets, most=self._remembered)
+        sets = len(state.runs) + len(state.subsequence) + len(state.words) + len(state.first)
+        self._states.put(text, state, sets, max_values=self._remembered)
         return state
 
     def _adapt(self, text: str, is_known: bool) -> None:
@@ -84,7 +83,7 @@ class Names:
                     unmatched ^= hit
                 if hit := here & starts:
                     words[position] = hit
-        return State(letter, runs, first, words, first)
+        return State(letter, runs, first, words, bits.tabulate(first.items()))
 
     def _extend(self, state: State, letter: str) -> State:
         having, word_starts = self._shard.having(letter), self._shard.planes.word_starts
@@ -103,8 +102,10 @@ class Names:
                     waiting ^= hit
                 if hit := here & state.runs.get(before, 0):
                     runs[position] = hit
-                if (hit := here & after_words) and (hit := hit & (word_starts[position] | in_word)):
-                    words[position] = hit
+                if hit := here & after_words:
+                    hit &= word_starts[position] | in_word if in_word else word_starts[position]
+                    if hit:
+                        words[position] = hit
         return State(state.text + letter, runs, subsequence, words, state.first)
 
     def exact(self, text: str, among: int) -> int:
@@ -132,7 +133,7 @@ class Names:
 
     @staticmethod
     def offset_cost(state: State, among: int, weight: int) -> Number:
-        return bits.tabulate((weight * position, hit & among) for position, hit in state.first.items())
+        return bits.times(bits.only(state.first, among), weight)
 
     @staticmethod
     def _starts(ends: Ends, state: State) -> Iterator[tuple[int, int]]:

@@ -13,8 +13,8 @@ from atref._picker.ranking import Query
 from atref._picker.shard import Part, Shard
 from atref._picker.sounds import Sounds
 
-# For each entry. What a query's folders took is under 2, so this holds those of some 10 people.
-_MEMO_BYTES = 16
+# What a query's folders took is about 12 sets, so this holds that of some 10 people.
+_MEMO_SETS = 120
 
 
 class Tier(NamedTuple):
@@ -79,7 +79,7 @@ class _ShardSearch:
         self._planes = shard.planes
         self._names = Names(shard)
         self._sounds = Sounds(shard)
-        self._taken: Memo[tuple[str, ...], _Taken] = Memo(_MEMO_BYTES * shard.size)
+        self._taken: Memo[tuple[str, ...], _Taken] = Memo(_MEMO_SETS)
 
     def tiers(self, query: Query) -> Iterator[Tier]:
         shard = self._shard
@@ -143,7 +143,7 @@ class _ShardSearch:
             takers, below = self._takers(text, taken.scope & self._shard.folders)
             own = self._cost(text, takers) if below else []
             taken = _Taken((*taken.segments, text), below, bits.add(taken.cost, _inherit(own, takers, below)))
-        self._taken.put(segments, taken, [taken.scope, *taken.cost])
+        self._taken.put(segments, taken, 1 + len(taken.cost))
         return taken
 
     def _takers(self, text: str, scope: int) -> tuple[int, int]:

@@ -14,8 +14,8 @@ from atref._picker.pinyin import Fit, Step
 from atref._picker.readings import MAX_READINGS
 from atref._picker.shard import Shard, cell
 
-# For each entry. A syllable takes a few bytes, so this holds those of several long queries.
-_MEMO_BYTES = 96
+# A query of four syllables takes some 300 sets, so this holds a few.
+_MEMO_SETS = 1_000
 
 
 class _Read(NamedTuple):
@@ -28,7 +28,7 @@ class _Read(NamedTuple):
 class Sounds:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._read: Memo[tuple[frozenset[int], int], _Read] = Memo(_MEMO_BYTES * shard.size)
+        self._read: Memo[tuple[frozenset[int], int], _Read] = Memo(_MEMO_SETS)
         planes = shard.planes.sounds
         size = len(planes) // (shard.width * MAX_READINGS)
         numbers = [planes[start : start + size] for start in range(0, len(planes), size)] if planes else []
@@ -94,7 +94,7 @@ class Sounds:
         if read is None:
             found = [bits.within(number, _spans(syllables)) for number in self._numbers[position]]
             read = _Read(found[0], reduce(or_, found))
-            self._read.put((syllables, position), read, read)
+            self._read.put((syllables, position), read, len(read))
         return read
 
 

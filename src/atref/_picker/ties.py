@@ -48,7 +48,15 @@ def _ties(hit: Hit, best: Hit, query: Query) -> bool:
         return hit.path.count("/") == last_folder + 1
     if len(query.segments) > 1 and hit.rank.tier == ranking.SEGMENTS:
         return hit.rank.cost - best.rank.cost < _SAME_KIND_COST
+    if hit.rank.tier == best.rank.tier and hit.rank.tier in (ranking.WORDS, ranking.SUBSEQUENCE):
+        # Letters that skip can be found in many names. Those in which they start later are no tie.
+        return _start(hit) <= _start(best)
     return True
+
+
+def _start(hit: Hit) -> int:
+    _, offsets = hit.rank.hits[0]
+    return offsets[0]
 
 
 def _is_named(hit: Hit, query: Query) -> bool:
