@@ -54,7 +54,7 @@ def test_a_changed_file_wins_a_tie_but_never_beats_a_better_match(project):
     edit(project, "src/deep/user_views.py")
     assert paths("use", limit=1) == ["src/deep/user_views.py"]
     assert paths("use", active_first=False) == before
-    assert paths("user") == ["user", "src/deep/user_views.py", "user.py"]
+    assert paths("user") == ["user", "user.py", "src/deep/user_views.py"]
     assert paths("sr/us", limit=1) == ["src/deep/user_views.py"]
     assert paths("src/serv", limit=1) == ["src/user_service.py"]
     assert paths("src/") == paths("src/", active_first=False)
@@ -84,13 +84,20 @@ def test_the_empty_menu_has_mentions_then_changes_then_commits_then_the_tree(pro
     assert paths(limit=12)[10:] == ["lib", "src"]
 
 
-def test_old_and_bulk_commits_say_nothing(project, monkeypatch):
+def test_an_abbreviation_that_starts_later_is_no_tie(project):
+    edit(project, "old_user_service.py")
+    assert paths("usse", limit=2) == ["src/user_service.py", "old_user_service.py"]
+
+
+def test_what_is_old_or_came_in_bulk_says_nothing(project, monkeypatch):
     with monkeypatch.context() as long_ago:
         long_ago.setenv("GIT_COMMITTER_DATE", f"{int(time.time() - YEAR)} +0000")
         edit(project, "users.py")
         commit(project)
     edit(project, *(f"src/{number}.py" for number in range(60)))
     commit(project)
+    edit(project, *(f"src/unpacked{number}.py" for number in range(60)))
+    edit(project, "src/forgotten.py", ago=YEAR)
     assert paths() == paths(active_first=False)
 
 

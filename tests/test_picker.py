@@ -14,6 +14,7 @@ from helpers import eventually, git, write
 import atref
 from atref._files.walk import Walker
 from atref._picker.names import Names
+from atref._picker.workers import Workers
 
 
 @pytest.fixture(autouse=True)
@@ -287,6 +288,14 @@ def test_a_slow_search_holds_up_no_other(workspace, monkeypatch):
         assert entered.wait(20) and paths(workspace, "src/b") == ["src/b.py"]
         release.set()
         assert held.result() == ["README.md"]
+
+
+def test_a_fault_in_a_search_that_overlaps_reaches_its_caller_and_workers_end(monkeypatch):
+    monkeypatch.setattr("atref._picker.workers._IDLE_S", 0)
+    workers = Workers()
+    with pytest.raises(ZeroDivisionError):
+        workers.run(lambda: workers.run(lambda: 1 / 0))
+    eventually(lambda: workers.run(threading.current_thread) is threading.current_thread())
 
 
 def test_people_who_type_at_once_get_what_each_would_alone(root, workspace, monkeypatch):

@@ -19,7 +19,7 @@ _REST_PER_SECOND = 9
 # The keystroke that asked is answered first, and a process that lives for one keystroke is gone before git starts.
 _HEAD_START_S = 0.05
 # After a pause this long someone may have edited, so the menu is asked to come back. A slow git gets only so long.
-_OVERDUE_S, _ASK_AGAIN_S = 5.0, 1.0
+_PAUSE_S, _ASK_AGAIN_S = 5.0, 1.0
 # Closing does not wait for a slow git, which ends by itself.
 _CLOSE_S = 0.2
 # Raise this whenever the layout of the saved list changes.
@@ -38,18 +38,21 @@ class Activity:
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
         self._error: Exception | None = None
-        self._began_at = self._looked_at = self._rests_until = float("-inf")
+        self._began_at = self._looked_at = self._rests_until = self._asked_at = self._resumed_at = float("-inf")
 
     def files(self, wait: bool) -> tuple[Files, bool]:
-        """The list, which may name files that are no longer offered, and whether a much newer one is about to come."""
+        """The list, which may name files that are no longer offered, and whether to ask again for a newer one."""
         asked_at = time.monotonic()
+        if asked_at - self._asked_at > _PAUSE_S:
+            self._resumed_at = asked_at
+        self._asked_at = asked_at
         if wait:
             while self._looked_at < asked_at - FRESH_S and not self._closed.is_set():
                 self._renew(delay=0).join()
         elif self._looked_at < asked_at - FRESH_S and self._rests_until < asked_at:
             self._renew(_HEAD_START_S)
         # Read before the list, so that an old list never passes for the new one.
-        is_coming = self._looked_at < self._began_at - _OVERDUE_S and asked_at < self._began_at + _ASK_AGAIN_S
+        is_coming = self._looked_at < self._began_at and asked_at < self._resumed_at + _ASK_AGAIN_S
         if self._error:
             raise self._error
         return self._files, is_coming

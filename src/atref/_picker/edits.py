@@ -67,9 +67,12 @@ def _in_git(root: str, offered: Offered) -> list[_Edit]:
     only_root = "--", f":(literal){below_top}"
 
     status = repository.names("status", "--porcelain", "--untracked-files=all", *common, *only_root)
-    changed = (line[len("XY ") :].removeprefix(prefix) for line in status)
-    times = _times(root, islice(filter(offered.has_file, changed), _MAX_CHANGES))
-    edits = [_Edit(True, written, root, path) for written, path in times]
+    # Each line is two letters, a space and a path. Tracked files come first.
+    codes = {line[3:].removeprefix(prefix): line[:2] for line in status}
+    times = list(_times(root, islice(filter(offered.has_file, codes), _MAX_CHANGES)))
+    tracked = [(written, path) for written, path in times if codes[path] != "??"]
+    untracked = _by_hand([(written, path) for written, path in times if codes[path] == "??"], _BULK)
+    edits = [_Edit(True, written, root, path) for written, path in tracked + untracked]
 
     log: list[str] = []
     # A new repository has no commit to start from.
@@ -99,16 +102,21 @@ def _weights(log: list[str]) -> dict[str, float]:
 
 
 def _on_disk(root: str, snapshot: Snapshot, stopped: Callable[[], bool]) -> list[_Edit]:
-    times = sorted(_times(root, islice(_shallow_first(snapshot, stopped), _MAX_SCANNED)))
+    times = list(_times(root, islice(_shallow_first(snapshot, stopped), _MAX_SCANNED)))
+    # In a small tree, a moment that wrote most of it is how the tree arrived.
+    edited = _by_hand(times, min(_BULK, len(times) // 2))
+    return [_Edit(True, written, root, path) for written, path in edited]
+
+
+def _by_hand(times: list[tuple[float, str]], most_at_once: int) -> list[tuple[float, str]]:
+    """Those that were written lately, and not in one moment with many others."""
+    since = time.time() - _LATELY_S
     moments: list[list[tuple[float, str]]] = []
-    for written, path in times:
+    for written, path in sorted(one for one in times if one[0] > since):
         if not moments or written - moments[-1][-1][0] > _MOMENT_S:
             moments.append([])
         moments[-1].append((written, path))
-    # In a small tree, a moment that wrote most of it is how the tree arrived.
-    most, since = min(_BULK, len(times) // 2), time.time() - _LATELY_S
-    edited = (one for moment in moments if len(moment) <= most for one in moment)
-    return [_Edit(True, written, root, path) for written, path in edited if written > since]
+    return [one for moment in moments if len(moment) <= most_at_once for one in moment]
 
 
 def _shallow_first(snapshot: Snapshot, stopped: Callable[[], bool]) -> Iterator[str]:
