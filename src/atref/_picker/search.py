@@ -24,6 +24,9 @@ class Tier(NamedTuple):
     cost: Callable[[int], Number]
 
 
+_NONE = Tier(0, lambda _: [])
+
+
 class _Taken(NamedTuple):
     """After some query segments: the entries under the folders that took them, and what those matches cost."""
 
@@ -47,6 +50,8 @@ class Searcher:
         for tiers in zip(*(shards[part.shard].tiers(query) for part in parts), strict=True):
             sets = [tier.members & live for tier, live in zip(tiers, left, strict=True)]
             hits = [(part, tier, some) for part, tier, some in zip(parts, tiers, sets, strict=True) if some]
+            if not hits:
+                continue
             found += _cheapest(hits, limit - len(found))
             if len(found) >= limit:
                 break
@@ -117,6 +122,8 @@ class _ShardSearch:
         yield self._files_under(self._sounds.matched(text, Fit.WHOLE, self._shard.folders))
 
     def _spelled(self, text: str, fit: Fit) -> Tier:
+        if not self._planes.sounds:
+            return _NONE
         sounds = self._sounds
         return Tier(sounds.matched(text, fit, self._shard.everything), lambda some: sounds.cost(text, fit, some))
 
@@ -180,6 +187,8 @@ class _ShardSearch:
         return last & scope
 
     def _files_under(self, folders: int) -> Tier:
+        if not folders:
+            return _NONE
         inside = self._under(folders)
         return inside._replace(members=bits.without(inside.members, self._shard.folders))
 

@@ -53,6 +53,7 @@ class Shard:
         self.width = len(planes.word_starts)
         self._bits_per_character = len(planes.characters) // self.width
         self._nibbles: dict[tuple[int, int], list[int]] = {}
+        self._having: dict[str, list[list[int]]] = {}
 
     def path(self, entry: int) -> str:
         return str(self.text[self.offsets[entry] : self.offsets[entry + 1] - 1], "utf-8")
@@ -69,10 +70,16 @@ class Shard:
 
     def having(self, character: str) -> list[list[int]]:
         """For each half byte of the character, by position, the entries that share it. See `cell`."""
+        if character in self._having:
+            return self._having[character]
         code = ord(character)
         if code >> self._bits_per_character or not code:
             return [[0] * self.width]
-        return [self._nibble(shift, code >> shift & 15) for shift in range(0, self._bits_per_character, 4)]
+        found = [self._nibble(shift, code >> shift & 15) for shift in range(0, self._bits_per_character, 4)]
+        # There is no end to the other characters that a server may be sent.
+        if character.isascii():
+            self._having[character] = found
+        return found
 
     def _nibble(self, shift: int, value: int) -> list[int]:
         if (shift, value) not in self._nibbles:

@@ -30,6 +30,8 @@ class Hit(NamedTuple):
 def in_order(hits: list[Hit], query: Query, mentioned: Mapping[Place, int], active: Mapping[Place, int]) -> list[Hit]:
     """In each tier: what was mentioned, then active files that tie, then the rest. Both map to their own order."""
     hits = sorted(hits, key=lambda hit: (ranking.order(hit.path, hit.rank), hit.root_index))
+    if not mentioned and not active:
+        return hits
     ordered: list[Hit] = []
     for _, group in groupby(hits, key=lambda hit: hit.rank.tier):
         tier = list(group)
