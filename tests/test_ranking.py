@@ -70,14 +70,15 @@ def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
     monkeypatch.setattr(packing, "SHARD_SIZE", chance.choice([8, 64, 4096]))
     accented = ["a", "B", "e\u0301", "é", "İ", "ſ", "Σ", "ß", " "]
     letters = ["aabAB_.1", "abcdAB-", "abかなÉ_🙂", accented, "西安先长行绿女嗯xaN'🙂", "重中山上𠀀〇丆sH."][seed % 6]
-    # Han names are short, and spelling them multiplies the keystrokes.
-    lengths, queries = ([2, 2, 6, 6, 30, 120], 25) if seed % 6 < 4 else ([1, 2, 2, 3, 6, 20], 15)
+    # Spelling a name takes many more keystrokes, and each is more work for the plain scorer.
+    is_han = seed % 6 >= 4
+    lengths, entries, queries = ([1, 2, 2, 3, 6, 20], 100, 12) if is_han else ([2, 2, 6, 6, 30, 120], 300, 25)
 
     def word(longest):
         return "".join(chance.choices(letters, k=chance.randint(1, longest)))
 
     folders, packer, paths = [""], packing.Packer(), set()
-    for _ in range(300):
+    for _ in range(entries):
         folder, name = chance.choice(folders), word(chance.choice(lengths)) + chance.choice(["", "", "/"])
         if not {folder + name.rstrip("/"), folder + name.rstrip("/") + "/"} & paths:
             paths.add(folder + name)
