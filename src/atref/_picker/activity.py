@@ -14,8 +14,8 @@ from atref._picker.index import FRESH_S, Index
 # (root, path) pairs, the likeliest to be wanted first.
 Files = tuple[tuple[str, str], ...]
 
-# Looking takes at most a tenth of the time, however large the repository.
-_REST_PER_SECOND = 9
+# However large the tree, looking takes at most a tenth of the time, and a fiftieth of the GIL, which keystrokes need.
+_REST_PER_SECOND, _REST_PER_BUSY_SECOND = 9, 49
 # The keystroke that asked is answered first, and a process that lives for one keystroke is gone before git starts.
 _HEAD_START_S = 0.05
 # After a pause this long someone may have edited, so the menu is asked to come back. A slow git gets only so long.
@@ -84,9 +84,10 @@ class Activity:
 
     def _look(self, stopped: Callable[[], bool]) -> None:
         snapshots, _ = self._index.snapshots(wait=True)
-        began = time.monotonic()
+        began, busy = time.monotonic(), time.thread_time()
         files = edited_files(self._roots, snapshots, stopped)
-        self._rests_until = time.monotonic() + _REST_PER_SECOND * (time.monotonic() - began)
+        took, busy = time.monotonic() - began, time.thread_time() - busy
+        self._rests_until = time.monotonic() + max(_REST_PER_SECOND * took, _REST_PER_BUSY_SECOND * busy)
         if files != self._files and not stopped():
             self._files = files
             if self._path:
