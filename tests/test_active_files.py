@@ -46,7 +46,7 @@ def paths(query="", limit=3, roots=".", active_first=True, **options):
 
 
 def menu(workspace, draft):
-    return [choice.match.path for choice in workspace.complete(draft, len(draft)).choices]
+    return [one.match.path for one in workspace.complete(draft, len(draft)).choices if one.match.kind != "form"]
 
 
 def test_a_changed_file_wins_a_tie_but_never_beats_a_better_match(project):

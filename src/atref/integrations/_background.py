@@ -12,9 +12,9 @@ from pathlib import Path
 _BUILD_S = 120
 
 
-def run_for_next_time(command: list[str], roots: Sequence[str], cache: str) -> None:
+def run_for_next_time(command: list[str], roots: Sequence[str], cache: str, every_s: float = _BUILD_S) -> None:
     started = Path(cache, f"{zlib.crc32(ascii((command, roots)).encode()):08x}.building")
-    if started.exists() and time.time() - started.stat().st_mtime < _BUILD_S:
+    if started.exists() and time.time() - started.stat().st_mtime < every_s:
         return
     os.makedirs(cache, mode=0o700, exist_ok=True)
     started.touch()

@@ -11,6 +11,7 @@ from atref.integrations._background import run_for_next_time
 _LIMIT = 15
 _PATIENCE_S = 3.0
 _POLL_S = 0.005
+_ACTIVE_EVERY_S = 5
 
 
 def suggestions(query: str, workspace: Workspace, cache: str) -> str:
@@ -22,5 +23,8 @@ def suggestions(query: str, workspace: Workspace, cache: str) -> str:
     found = workspace.find(query, limit=_LIMIT, wait=False, active_first=True)
     # Each keystroke is a new process, which stays neither for git nor for a slow index. Another saves what they give.
     with suppress(OSError):
-        run_for_next_time(["find"] if building else ["find", "--active-first"], workspace.roots, cache)
+        if building:
+            run_for_next_time(["find"], workspace.roots, cache)
+        else:
+            run_for_next_time(["find", "--active-first"], workspace.roots, cache, _ACTIVE_EVERY_S)
     return "".join(slashed(match.path, match.kind) + "\n" for match in found.matches)
