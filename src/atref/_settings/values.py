@@ -62,6 +62,8 @@ class Settings:
     base_url: str | None = None
     history_budget: int = 100_000
     focus: bool = True
+    other_ignore_files: bool = True
+    redact: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -156,6 +158,8 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "counter": (lambda value: callable(value) or value in COUNTERS, "one of " + ", ".join(COUNTERS)),
     "images": _FLAG,
     "focus": _FLAG,
+    "other_ignore_files": _FLAG,
+    "redact": _FLAG,
     "line_format": (
         _text(r"(?=.*\{text\})(?:[^{}\n]|\{text\}|\{number(?::[<>0]?\d{1,2})?\})*"),
         "one line with {text} and, if you like, {number} or {number:>6}",
