@@ -41,6 +41,7 @@ def labels(result):
         ("(@shop/#total).", "@shop/#total", "shop/cart.py#Cart.total"),
         ('@"bank/"::total', '@"bank/"::total', "bank/sums.py#total"),
         ("see @Cart.total.", "@Cart.total", "shop/cart.py#Cart.total"),
+        ("@＃total:2", "@＃total:2", "shop/cart.py#Cart.total:2"),
         ("@Cart::total()", "@Cart::total", "shop/cart.py#Cart.total"),
         ("解释@apply_tax的作用", "@apply_tax", "shop/tax.py#apply_tax"),
         ("解释@#计算的作用", "@#计算", "shop/tax.py#计算"),

@@ -46,7 +46,9 @@ def test_a_mention_ends_where_the_name_does(root, prompt, mention):
 )
 def test_plain_text_has_no_mention(root, prompt):
     result = expand(prompt)
-    assert (result.mentions, result.context, result.receipt()) == ((), "", "")
+    is_in_code = "`" in prompt or "~" in prompt
+    assert (len(result.mentions), result.sources, result.context) == (is_in_code, (), "")
+    assert "in code" in result.receipt() if is_in_code else result.receipt() == ""
 
 
 @pytest.mark.parametrize(

@@ -88,8 +88,8 @@ def test_the_name_wins_over_a_stale_line(project, name):
     assert functions(result)[0] == f"{path}:{first}-{last}"
     assert "is no longer at line" in result.sources[1].message
     assert "is no longer at line" in result.sources[0].content
-    # Only Python's traces quote the line, by which it can be found again.
-    assert ("is in the trace]" in result.sources[1].content) == name.startswith("py")
+    # Only Python and Node quote the line, by which it can be found again.
+    assert ("is in the trace]" in result.sources[1].content) == name.startswith(("py", "node"))
 
 
 @pytest.mark.parametrize(
@@ -153,6 +153,38 @@ def test_what_has_changed_since_is_told(project):
     assert "past the last" in message(99, "<module>")
 
 
+def test_a_stale_line_that_falls_in_a_function_of_the_same_name(project):
+    pytest.importorskip("ast_grep_py")
+    write(
+        project, {"a.py": "class A:\n    def total(s):\n        return 1\nclass B:\n    def total(s):\n        1 / 0\n"}
+    )
+    assert functions(traced(python_trace(("a.py", 3, "total", "1 / 0")))) == ["a.py:5-6"]
+    overloads = (
+        "class M {\n  int f(String s) {\n    return 1;\n  }\n  int f(int n) { return n / 0; }\n  void g() {}\n}\n"
+    )
+    write(project, {"M.java": overloads})
+    result = traced("\tat M.f(M.java:3)\n\tat M.g(M.java:4)")
+    assert "n / 0" in result.context and "is in the trace]" not in result.context
+    assert "may now be elsewhere" in result.sources[0].content
+
+
+def test_a_file_that_is_gone_a_path_with_spaces_and_a_test_that_tells_its_file(project):
+    pytest.importorskip("ast_grep_py")
+    result = traced(python_trace(("shop/pricing.py", 9, "rate_of"), (f"{project}/shop/old.py", 2, "f")))
+    assert fates(result)[-1] == "shop/old.py: not_found"
+    assert "first:\nshop/old.py (not sent: not_found)" in result.context
+    write(project, {"my dir/a b.c": "int f() {\n  return x;\n}\n"})
+    assert functions(traced("my dir/a b.c:2:10: error: x undeclared")) == ["my dir/a b.c:1-3"]
+    write(project, {f"{name}/s_test.go": f"package a\nfunc Test{name}() {{\n}}\n" for name in ("Get", "Put")})
+    assert functions(traced("--- FAIL: TestPut/one (0.00s)\n    s_test.go:2: got 1")) == ["Put/s_test.go:2-3"]
+
+
+def test_with_little_room_the_error_and_its_function_come_before_the_logs_noise(project):
+    log = "INFO ok\n" * 40 + python_trace(("shop/pricing.py", 9, "rate_of")) + "INFO ok\n" * 40
+    context = atref.expand("@trace", attachments={"log": log}, budget=300).context
+    assert "KeyError" in context and "return RATES[country]" in context
+
+
 def test_a_file_of_the_same_name_elsewhere_is_not_taken_for_ours(project):
     write(project, {"json/decoder.py": "def decode():\n    pass\n", "utils.py": "def ours():\n    pass\n"})
     write(project, {".venv/lib/python3.11/site-packages/other/api.py": "def get():\n    pass\n"})
@@ -211,7 +243,7 @@ def test_the_users_own_file_attachment_or_loader_wins(project):
     assert atref.Workspace(loaders={"trace": str}).expand("@trace:ci.log").sources[0].kind == "custom"
     write(project, {"trace": numbered(3), "ci.log": recorded("python")})
     assert fates(expand("@trace @trace:2-2")) == ["trace: whole"] * 2
-    assert functions(expand("@trace:ci.log:4-8")) == ["ci.log:4-8", PYTHON[0]]
+    assert functions(expand("@trace:ci.log:4-8")) == [PYTHON[0], "ci.log:4-8"]
 
 
 def test_of_a_long_log_only_the_trace_goes_and_recursion_is_folded(project):
@@ -221,7 +253,7 @@ def test_of_a_long_log_only_the_trace_goes_and_recursion_is_folded(project):
     assert [one.status for one in result.sources] == ["whole"] * 4
     assert "in descend ×3,000" in result.context
     assert "36002\tKeyError: 'fr'" in result.context
-    assert result.sources[1].message == "only the lines around the trace; read as utf-16le"
+    assert result.sources[2].message == "only the lines around the trace; read as utf-16le"
     assert "only read as far as line 100;" in limited(trace_lines=100).expand('@trace:"my ci.log"').sources[0].message
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from turbohtml.detect import EncodingMatch
 
 BLOCK = 1 << 20
+_ENOUGH_TO_JUDGE = 500
 
 # Controls, line separators, direction overrides, and the surrogates that stand for undecodable bytes.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -66,10 +67,14 @@ def is_encoding(name: Any) -> bool:
 
 
 def _detect(data: bytes) -> "EncodingMatch":
-    from turbohtml.detect import detect
+    """It names none for text that is nearly UTF-8, which is then read as that."""
+    from turbohtml.detect import Detection, detect
 
+    # A log that is being written can end in half a character, which would rule out its own encoding.
+    lines = data[: data.rfind(b"\n") + 1] if len(data) > _ENOUGH_TO_JUDGE else b""
+    sample = data if lines.isascii() else lines
     # A prompt or a source file may quote <meta charset>, which the detector would obey.
-    return detect(data.replace(b"<meta", b"?meta"))
+    return detect(re.sub(b"<(?i:meta)", b"?meta", sample), Detection(threshold=0.01))
 
 
 def _name(match: "EncodingMatch", data: bytes) -> str:
@@ -84,15 +89,16 @@ def split_lines(text: str) -> list[str]:
 
 
 def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
-    """The same text in blocks that end where a line does. A line of many blocks is broken up."""
+    """The same text in blocks that end where a line does. A line of many blocks is broken between words."""
     rest = ""
     for block in blocks:
         whole, newline, rest = (rest + block).rpartition("\n")
         if newline:
             yield whole + newline
         if len(rest) > 4 * BLOCK:
-            yield rest
-            rest = ""
+            end = max(rest.rfind(mark, -BLOCK) for mark in " ,") + 1 or len(rest)
+            yield rest[:end]
+            rest = rest[end:]
     if rest:
         yield rest
 

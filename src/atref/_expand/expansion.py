@@ -37,6 +37,8 @@ class Expansion:
     budget: Budget
     mentions: tuple[Mention, ...]
     sources: tuple[Source, ...]
+    # About the prompt itself, such as a secret in it.
+    warnings: tuple[str, ...] = ()
     _prose: tuple[str, ...] = field(repr=False)
     _lang: str = field(repr=False)
 
@@ -48,13 +50,13 @@ class Expansion:
         return messages(api, self.context, images, self.prompt, merge)
 
     def receipt(self, *, color: bool = False) -> str:
-        """What was sent, cut or refused, for the person. Empty if the prompt has no mentions."""
+        """What was sent, cut or refused, for the person. Empty if there is nothing to tell."""
         from atref._expand.receipt import receipt
 
         asides = {mention.text: mention.message for mention in self.mentions if mention.message}
-        if not (self.sources or self._prose or asides):
+        if not (self.sources or self._prose or asides or self.warnings):
             return ""
-        return receipt(self.sources, self._prose, asides, self._heading(), self._lang, color)
+        return receipt(self.sources, self._prose, asides, self.warnings, self._heading(), self._lang, color)
 
     def _heading(self) -> str:
         sent = sum(1 for source in self.sources if source.content)
@@ -80,6 +82,7 @@ class Expansion:
             "chars": len(self.context),
             "tokens": self.tokens,
             "budget": dict(vars(self.budget)),
+            **({"warnings": list(self.warnings)} if self.warnings else {}),
             "mentions": [
                 {"text": one.text, "span": list(one.span), "sources": list(one.sources)}
                 | ({"message": one.message} if one.message else {})

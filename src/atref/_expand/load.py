@@ -92,8 +92,9 @@ class Loader:
         if isinstance(body, Blob):
             document = self._reader.read(body, content.selector or ref.selector, expects_misses=tier == "derived")
         elif isinstance(body, str):
+            is_allowed = ref.entry is not None and ref.entry.is_allowed
             # What introduces other sources is worth sending however little of it fits.
-            document = replace(self._reader.plain(body), is_useful_in_part=bool(content.children))
+            document = replace(self._reader.plain(body, is_allowed), is_useful_in_part=bool(content.children))
         else:
             document = body
         document = document.remarking(*content.remarks)

@@ -14,11 +14,14 @@ from atref._expand.plan.planner import Planner
 from atref._expand.plan.roster import Roster
 from atref._expand.resolve import Resolved, resolve
 from atref._expand.scope import Scope
+from atref._formats.secrets import secrets_in
 from atref._kinds.kind import Ref
-from atref._syntax.selectors import Symbol
+from atref._syntax.selectors import Several, Symbol
 from atref._text import byte_size, clip, decode
 from atref._types import Mention, Source
 from atref._wording import joined, localise, say
+
+_MAX_WARNINGS = 3
 
 Spans = Sequence[tuple[int, int]]
 
@@ -59,6 +62,7 @@ def expand(
         budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
         mentions=_mentions(resolved, prompt, roster, layout, settings.lang),
         sources=sources,
+        warnings=_warnings(prompt, settings.lang) if settings.redact and settings.enabled else (),
         _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
         _lang=settings.lang,
     )
@@ -84,6 +88,12 @@ def _checked_question(question: str | Sequence[str] | None) -> Sequence[str] | N
     return texts
 
 
+def _warnings(prompt: str, lang: str) -> tuple[str, ...]:
+    secrets = [secret for secret in secrets_in(prompt) if secret.is_new][:_MAX_WARNINGS]
+    warnings = (say("secret_in_prompt", kind=one.kind, line=prompt.count("\n", 0, one.start) + 1) for one in secrets)
+    return tuple(dict.fromkeys(localise(warning, lang) for warning in warnings))
+
+
 def _attached(roster: Roster) -> dict[Ref, str]:
     """What is attached is often the error that the question is about."""
     attachments = (one for one in roster.written_out() if one.ref.kind.adds_to_the_question)
@@ -106,7 +116,7 @@ def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Lay
 
 def _growth(written: Ref, loaded: Ref) -> int:
     """Loading can move the end of a mention: only then is it known where a URL or a heading gives way to prose."""
-    if isinstance(written.selector, Symbol) and isinstance(loaded.selector, Symbol):
+    if isinstance(written.selector, Symbol | Several) and isinstance(loaded.selector, Symbol | Several):
         return len(loaded.selector.text) - len(written.selector.text)
     return len(loaded.target) - len(written.target)
 

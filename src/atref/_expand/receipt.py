@@ -24,7 +24,13 @@ _ALIGNED_LABEL = 40
 
 
 def receipt(
-    sources: Sequence[Source], prose: Sequence[str], asides: Mapping[str, str], heading: str, lang: str, color: bool
+    sources: Sequence[Source],
+    prose: Sequence[str],
+    asides: Mapping[str, str],
+    warnings: Sequence[str],
+    heading: str,
+    lang: str,
+    color: bool,
 ) -> str:
     """`asides` has the message of each mention that has one and no source."""
 
@@ -52,6 +58,7 @@ def receipt(
     if names := [visible(clip(text, 30)) for text in dict.fromkeys(prose)]:
         listed = ", ".join(names[:_MAX_PROSE]) + (f" (+{len(names) - _MAX_PROSE:,})" if names[_MAX_PROSE:] else "")
         rows.append("  " + paint(localise(say("prose", names=listed), lang), "dim"))
+    rows += [f"  {paint('!', 'yellow')} {paint(warning, 'yellow')}" for warning in warnings]
     return "\n".join(rows)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from atref._errors import Refusal
@@ -9,9 +10,12 @@ from atref._kinds.kind import Found, Kind, Recognised
 from atref._kinds.path import PathKind
 from atref._limits import Work
 from atref._syntax.readings import plain_reading
-from atref._syntax.scan import MAX_READING, Token, scan
+from atref._syntax.scan import MAX_READING, Token, passed_over, scan
+from atref._syntax.selectors import Symbol, unread_suffix
 from atref._text import clip
 from atref._wording import joined, say
+
+_MAX_PASSED_OVER = 100
 
 
 class Resolved(NamedTuple):
@@ -25,8 +29,31 @@ class Resolved(NamedTuple):
 
 def resolve(
     text: str, pasted: Sequence[tuple[int, int]], kinds: Sequence[Kind], paths: PathKind, limit: int, work: Work
-) -> Iterator[Resolved]:
+) -> list[Resolved]:
     """Reads up to `limit` mentions. `paths` words the refusal of one that no kind knows."""
+    resolved = list(_scanned(text, pasted, kinds, paths, limit, work))
+    if "@" in text and len(resolved) <= limit and any(mark in text for mark in ("`", "~~~", "_@")):
+        resolved += list(_in_markdown(text, pasted, resolved, paths, work))
+    return sorted(resolved, key=lambda one: one.start)
+
+
+def _in_markdown(
+    text: str, pasted: Sequence[tuple[int, int]], resolved: list[Resolved], paths: PathKind, work: Work
+) -> Iterator[Resolved]:
+    """Real files that Markdown kept from being mentions. It is easy to forget that backticks do."""
+    taken = {at for one in resolved for at in range(one.start, one.end)}
+    sent = {one.found.ref.entry for one in resolved if one.found}
+    for token in islice(passed_over(text, pasted, taken), _MAX_PASSED_OVER):
+        found = None if work.is_used_up else paths.resolve(token)
+        entry = found and found.found.ref.entry
+        if found and entry and entry not in sent and (not entry.is_folder or found.name.endswith("/")):
+            sent.add(entry)
+            yield Resolved(token.start, found.end, None, say("in_markdown"))
+
+
+def _scanned(
+    text: str, pasted: Sequence[tuple[int, int]], kinds: Sequence[Kind], paths: PathKind, limit: int, work: Work
+) -> Iterator[Resolved]:
     tokens = scan(text, pasted)
     done = tried = 0
     for token in tokens:
@@ -42,7 +69,7 @@ def resolve(
         end = recognised.end if recognised else plain_reading(token).end
         if recognised:
             done = end
-            yield Resolved(token.start, end, _within_length(recognised.found))
+            yield Resolved(token.start, end, _within_length(_with_suffix(recognised, text)))
         elif any(map(str.isalnum, text[token.start : end])):
             done = end
             yield Resolved(token.start, end, None, joined(kind.why_prose(token) for kind in kinds))
@@ -53,6 +80,14 @@ def _recognised(token: Token, kinds: Sequence[Kind]) -> Recognised | None:
     if certain:
         return max(certain, key=lambda reading: len(reading.name))
     return next(filter(None, (kind.guess(token) for kind in kinds)), None)
+
+
+def _with_suffix(recognised: Recognised, text: str) -> Found:
+    found, suffix = recognised.found, unread_suffix(text, recognised.end)
+    # Only the file can tell where a name ends.
+    if not suffix or found.refusal or isinstance(found.ref.selector, Symbol):
+        return found
+    return found._replace(remarks=(*found.remarks, say("unread_suffix", suffix=suffix)))
 
 
 def _within_length(found: Found) -> Found:

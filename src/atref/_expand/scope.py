@@ -101,7 +101,9 @@ class Scope:
         budget_bytes = BYTES_PER_TOKEN * settings.budget
         whole_bytes = settings.max_file_bytes or max(limits.file_bytes, budget_bytes)
         selected_chars = max(whole_bytes, TOO_LARGE * budget_bytes)
-        options = TextOptions(settings.line_format, settings.encoding, whole_bytes, selected_chars, settings.focus)
+        options = TextOptions(
+            settings.line_format, settings.encoding, whole_bytes, selected_chars, settings.focus, settings.redact
+        )
 
         def loader(work: Work) -> Loader:
             reader = Reader(options, settings.images, limits, kept.documents, work)
@@ -131,7 +133,7 @@ class Scope:
             settings.encoding,
         )
         attached = AttachmentKind(attachments, limits.attachment_bytes)
-        trace = TraceKind(self.lookup, attached, self.access, self.work)
+        trace = TraceKind(self.lookup, attached, self.access, settings.budget, self.work)
         prefixed: dict[str, Kind] = {"git": GitKind(self.access, self.work), "trace": trace}
         prefixed |= {prefix: LoaderKind(prefix, load) for prefix, load in host.loaders.items()}
         # Of two readings that are equally long, the earlier kind's wins.

@@ -34,7 +34,15 @@ def read(path: str, offset: int, limit: int, scope: Scope) -> str:
             return ""
         raise Refusal("unsupported", say("read_image")) if document.kind == "image" else document.refusal
     assert isinstance(document, Text)
-    return _first_lines(document, limit, scope.counter(), scope.settings.budget)
+    note = f"\n[{'; '.join(remarks)}]" if (remarks := _of_reading(document)) else ""
+    count = scope.counter()
+    return _first_lines(document, limit, count, scope.settings.budget - (count(note) if note else 0)) + note
+
+
+def _of_reading(document: Text) -> list[str]:
+    """A tool has no receipt, so its answer says what was changed or guessed. UTF-16 is known by its mark."""
+    is_guessed = document.encoding and not document.encoding.startswith("utf-")
+    return [*document.notes, *([say("encoding", name=document.encoding)] if is_guessed else [])]
 
 
 def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
@@ -58,16 +66,18 @@ def grep(text: str, pattern: str, limit: int, scope: Scope) -> str:
     if not text or "\n" in text or len(text) > _MAX_NEEDLE or limit < 1:
         raise UsageError(f"grep takes one line of 1 to {_MAX_NEEDLE} characters, and a limit above 0")
     rows: list[str] = []
+    notes: list[str] = []
     for path, found in _matches(pattern, Search(f"#/{text}/", text), scope):
         if scope.loader.is_used_up:
-            return "\n".join([*rows, f"[… stopped at {path}, with too much to read; narrow the pattern]"])
+            return "\n".join([*rows, f"[… stopped at {path}, with too much to read; narrow the pattern]", *notes])
         hits = scope.loader.load(found, "derived").document
         if isinstance(hits, Hits):
             lines = dict(zip(hits.lines.numbers, hits.lines.texts, strict=True))
             rows += [f"{path}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]]
+            notes += [f"[{path}: {'; '.join(remarks)}]"] if (remarks := _of_reading(hits)) else []
             if len(rows) > limit or hits.count > len(hits.numbers):
-                return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]"])
-    return "\n".join(rows)
+                return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]", *notes])
+    return "\n".join(rows + notes)
 
 
 def _matches(pattern: str, selector: Selector | None, scope: Scope) -> Iterator[tuple[str, Found]]:

@@ -1,19 +1,37 @@
-"""Names that usually hold secrets. They match in any case, since many disks ignore it."""
+"""Names that usually hold secrets, and their backups. They match in any case, since many disks ignore it."""
 
 import re
 
+_TEMPLATE = r"(?:example|sample|template|dist|tpl|tmpl|schema)"
 _NAME = re.compile(
-    r"\.env(?:\.(?!(?:.*\.)?(?:example|sample|template)\Z).*)?\Z"
-    r"|(?:[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.vault-token|\.?credentials\.json"
-    r"|application_default_credentials\.json|id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z)(?:[._-].*)?)\Z",
+    rf"(?!.*[._-]{_TEMPLATE}\Z|{_TEMPLATE}\.env\Z|.*\.{_TEMPLATE}\.env\Z)"
+    r"(?:\.env(?:rc)?(?:[._-].*)?|.*\.env|.+\.env\.(?:local|dev|development|test|staging|prod|production)"
+    r"|\.flaskenv|\.dev\.vars(?:\..*)?|\.secrets?|\.?secrets?\.(?:ya?ml|json|toml|ini|env|properties|tfvars)"
+    r"|terraform\.tfvars(?:\.json)?|.*\.tfstate|\.terraformrc|credentials\.tfrc\.json"
+    r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token|\.s3cfg|\.boto"
+    r"|\.dockercfg|(?:.*\.)?kubeconfig|\.?credentials\.json|application_default_credentials\.json"
+    r"|client_secret.*\.json|service[_-]?account(?:[_-]?key)?\.json"
+    r"|\.(?:bash|zsh|sh|python|psql|mysql|sqlite|node_repl)_history"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z)(?:[._-].*)?"
+    r"|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx))\Z",
     re.DOTALL,
 )
-_KEY_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore")
-_SIGNS = ("/.", "/_", "/id_", "credentials", *(ending + "/" for ending in _KEY_ENDINGS))
+# What editors, file managers and people add to the name of a copy.
+_COPY = re.compile(
+    r"(?:~|#|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p]|\d+)| ?(?:- )?(?:copy|副本)(?: \d+)?| ?\(\d+\))\Z"
+)
+_MAX_COPIES = 3
+_SIGNS = (
+    *("/.", "/_", "/#", "/id_", ".env", "credentials", "secret", "account", "kubeconfig", ".tf"),
+    *(".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".kdbx"),
+)
+_HAS_A_SIGN = re.compile("|".join(map(re.escape, _SIGNS))).search
 _FOLDERS = frozenset({".git", ".gnupg"})
 _IN_FOLDER = {
     ".aws": r"credentials\Z",
     ".cargo": r"credentials(?:\.toml)?\Z",
+    ".codex": r"auth\.json\Z",
+    ".gem": r"credentials\Z",
     ".docker": r"config\.json\Z",
     ".kube": r"config\Z",
     ".ssh": r"(?!(?:config|known_hosts|.*\.pub)\Z)",
@@ -30,14 +48,22 @@ def denied_files(folder_name: str, names: list[str]) -> list[str]:
     # Most folders hold nothing of the kind, which one look at all their names together can tell.
     if not special and not any(map(f"/{'/'.join(names)}/".lower().__contains__, _SIGNS)):
         return []
-    return [
-        name
-        for name, lower in zip(names, map(str.lower, names), strict=True)
-        if lower.endswith(_KEY_ENDINGS)
-        or lower in _FOLDERS
-        or _NAME.match(lower)
-        or (special and re.match(special, lower))
-    ]
+    suspects = names if special else [name for name in names if _HAS_A_SIGN(f"/{name.lower()}")]
+    return [name for name in suspects if _is_denied(name.lower(), special)]
+
+
+def _is_denied(name: str, special: str | None) -> bool:
+    for _ in range(_MAX_COPIES + 1):
+        if name in _FOLDERS or _NAME.match(name) or (special and re.match(special, name)):
+            return True
+        copied = _COPY.search(name, max(0, len(name) - 20))
+        if not copied:
+            return False
+        # Emacs puts a `#` before the name too, and Vim a dot.
+        name = name[: copied.start()].removeprefix("#")
+        if copied[0].startswith(".sw") and _NAME.match(name[1:]):
+            return True
+    return False
 
 
 def denied(parts: list[str], is_folder: bool) -> bool:

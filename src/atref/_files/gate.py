@@ -25,6 +25,8 @@ class Entry(NamedTuple):
     is_folder: bool
     size: int
     stamp: Hashable | None = None
+    # Whether `allow_files` matches it, which also lets its secrets through.
+    is_allowed: bool = False
 
 
 class Gate:
@@ -95,17 +97,18 @@ class Gate:
             raise Refusal("denied", say("denied"))
         if status.kind in ("link", "other"):
             raise Refusal("unsupported", say("link_loop" if status.kind == "link" else "not_regular"))
-        return Entry(real, root, target, is_folder, status.size, status.stamp)
+        return Entry(real, root, target, is_folder, status.size, status.stamp, allowed)
 
     def admit_name(self, path: str) -> Entry:
         """For a file in a repository's history, which has a name and need not be on the disk."""
         root, target = self.place(path)
-        if not self.allows(path):
+        allowed = self.allows(path)
+        if not allowed:
             if root is None:
                 raise Refusal("outside", say("outside"))
             if deny.denied(path.split(os.sep), is_folder=False):
                 raise Refusal("denied", say("denied"))
-        return Entry(path, root, target, False, 0)
+        return Entry(path, root, target, False, 0, is_allowed=allowed)
 
     @contextmanager
     def open(self, entry: Entry) -> Iterator[IO[bytes]]:

@@ -9,13 +9,13 @@ from atref._errors import Refusal
 from atref._files.gate import Entry
 from atref._files.storage import Files, kind_at, leads_to_folder
 from atref._files.walk import Walker
+from atref._files.wsl import under_wsl
 from atref._limits import Limits
 from atref._text import fold
 
 _MAX_NAME = 255
 # Suggestions are a courtesy, and a prompt full of misses must stay quick.
 _MAX_SUGGESTED_MISSES = 20
-_MAX_COMPARED = 5_000
 
 
 class _Names:
@@ -38,6 +38,12 @@ class _Names:
     def longest(self) -> int:
         return _MAX_NAME if self.exact is None else max(map(len, self.exact), default=0)
 
+    @cached_property
+    def spaced(self) -> list[str]:
+        """Those with a space between their words, folded, longest first."""
+        names = (name for name in self.folded if " " in name and name == name.strip() and " @" not in name)
+        return sorted(names, key=len, reverse=True)
+
     def spelling(self, name: str, loosely: bool) -> str | None:
         if self.exact is None or name in self.exact:
             return name
@@ -58,7 +64,7 @@ class Lookup:
 
     def starts(self, path: str) -> Iterator[tuple[str, str]]:
         """Each folder that the path may start from, with the rest of it. A stranger's share starts nowhere."""
-        path = _nameable(path)
+        path = _nameable(under_wsl(path))
         for spelling in dict.fromkeys([path.replace(os.sep, "/"), path.replace("\\", "/")]):
             if self._gate.is_foreign_share(spelling) and spelling.startswith("/"):
                 continue
@@ -94,6 +100,7 @@ class Lookup:
         return leads_to_folder(self._files, self.locate(start, name))
 
     def is_outside(self, path: str) -> bool:
+        path = under_wsl(path)
         if self._gate.is_foreign_share(path):
             return True
         drive = path[1:3] in (":/", ":\\") and path[0].isascii() and os.name != "nt"
@@ -120,6 +127,29 @@ class Lookup:
             furthest = max(furthest, used + min(3 * longest + 2, _MAX_NAME + run.count("\\ ")))
         return furthest
 
+    def spaced(self, line: str) -> int:
+        """How far into the line there are names that exist and hold a space. 0 if there is none."""
+        furthest = 0
+        for start, rest in self.starts(line):
+            here = start
+            while name := self._next_name(here, rest):
+                here, exists = self._step(here, name, loosely=True)
+                if exists and " " in fold(name):
+                    furthest = max(furthest, len(line) - len(rest) + len(name))
+                if not exists or not rest.startswith("/", len(name)) or not leads_to_folder(self._files, here):
+                    break
+                here, rest = self._files.real_path(here), rest[len(name) + 1 :]
+        return furthest
+
+    def starting_like(self, folder: str, text: str) -> list[str]:
+        """The names in a folder that the text starts with, or nearly. None of them is denied."""
+        from atref._files.near_names import starting_like
+
+        if not starting_like(text, self._names(folder).exact or ()):
+            return []
+        listing = next(self._walker.unfiltered().walk(folder))
+        return starting_like(text, listing.files + listing.folders)[:3]
+
     def endings(self, path: str) -> list[str]:
         """The files whose paths end in these segments, as absolute paths. An exact spelling beats a loose one."""
         ending = "/" + path.replace("\\", "/")
@@ -130,14 +160,13 @@ class Lookup:
 
     def near(self, path: str) -> list[str]:
         """Targets that the person may have meant: the same name elsewhere, or a similar one."""
-        from difflib import get_close_matches
+        from atref._files.near_names import alike
 
         self._suggested += 1
         if self._suggested > _MAX_SUGGESTED_MISSES:
             return []
         folder, _, name = fold(path.replace("\\", "/").rstrip("/")).rpartition("/")
-        alike = [other for other in self._by_name if other[:1] == name[:1] and abs(len(other) - len(name)) < 5]
-        close = get_close_matches(name, alike[:_MAX_COMPARED], 3, 0.8)
+        close = alike(name, self._by_name)
         targets = [self._gate.place(file)[1] for other in close for file in self._by_name[other]]
         beside = [target for target in targets if fold(target.rpartition("/")[0]) == folder.removeprefix("./")]
         return (beside or targets)[:3]
@@ -156,6 +185,16 @@ class Lookup:
                     self.search_was_cut = True
                     break
         return {name: list(files) for name, files in found.items()}
+
+    def _next_name(self, folder: str, rest: str) -> str:
+        """The name that the rest of a line starts with. Outside the roots, only one that leads towards a root."""
+        name = rest.partition("/")[0]
+        if self._gate.place(folder)[0] is None:
+            inner = os.path.join(folder, name, "")
+            return name if any(os.path.join(root, "").startswith(inner) for root in self._gate.roots) else ""
+        if " " not in fold(name[:_MAX_NAME]):
+            return name
+        return rest[: len(next(filter(fold(rest[:_MAX_NAME]).startswith, self._names(folder).spaced), ""))]
 
     def _follow(self, start: str, rest: str, loosely: bool) -> tuple[str, bool]:
         """Links in the folders are resolved. The last name is kept, since the gate judges a link's own name too."""

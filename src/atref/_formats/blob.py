@@ -26,6 +26,8 @@ class Blob(NamedTuple):
     stamp: Hashable | None = None
     encoding: str | None = None
     served: Served | None = None
+    # The user has allowed this very file, secrets and all.
+    is_allowed: bool = False
 
     def read(self, limit: int) -> bytes:
         with self.open() as file:

@@ -1,6 +1,6 @@
 """What was read from a source, and the parts of it that can be sent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol, Self
 
@@ -59,6 +59,11 @@ class Document:
     def size(self) -> int:
         """About how many characters it holds in memory."""
         return 0
+
+    @property
+    def line_numbers(self) -> Container[int] | None:
+        """Those of the text's lines that it holds, if it is made of them."""
+        return None
 
     @property
     def notes(self) -> tuple[str, ...]:

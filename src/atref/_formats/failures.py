@@ -1,8 +1,12 @@
 """The refusals that several formats share."""
 
+import re
+
 from atref._errors import Refusal
 from atref._text import byte_size, clip
 from atref._wording import say
+
+_SAMPLE, _SHORTEST_LOG, _CHARS_AN_ODDITY = 4096, 12, 200
 
 
 def missing_extra(extra: str) -> Refusal:
@@ -18,6 +22,12 @@ def too_large(size: int, limit: int, next_step: str) -> Refusal:
 
 
 def not_binary(text: str) -> str:
-    if "\0" in text:
+    """A crash leaves a run of NULs among a log's lines. What is not text has them all through, and other controls."""
+    first = text.find("\0")
+    if first < 0:
+        return text
+    sample = text[max(0, first - _SAMPLE) : first] + "\0" + text[first:].lstrip("\0")[:_SAMPLE]
+    odd = len(re.findall("\0+|[\1-\6\x0e-\x1a\x1c-\x1f\ufffd]", sample))
+    if "\n" not in sample or len(sample) < _SHORTEST_LOG or odd > 1 + len(sample) // _CHARS_AN_ODDITY:
         raise Refusal("binary", say("binary"))
     return text

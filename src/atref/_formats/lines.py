@@ -1,7 +1,7 @@
 """Text as lines, or pages, with true numbers, and how it is cut."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -72,6 +72,10 @@ class Lines(Text):
     @property
     def size(self) -> int:
         return sum(map(len, self.texts)) + _NUMBER_CHARS * len(self.texts)
+
+    @property
+    def line_numbers(self) -> Container[int]:
+        return self.numbers if isinstance(self.numbers, range) else set(self.numbers)
 
     def definitions(self) -> Sequence[Definition]:
         return self.parse()

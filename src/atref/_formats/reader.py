@@ -5,6 +5,7 @@ from dataclasses import replace
 from atref._errors import Refusal
 from atref._formats.blob import Blob, size_of
 from atref._formats.cache import CONVERTING, Cache
+from atref._formats.cleaning import Cleaner
 from atref._formats.document import Document, Picture, unreadable_for
 from atref._formats.failures import too_large
 from atref._formats.lines import Lines
@@ -12,7 +13,7 @@ from atref._formats.oversized import text_of
 from atref._formats.sniff import HEAD_BYTES, kind_of, sniff
 from atref._formats.text import TextOptions, TextReader
 from atref._limits import Limits, Work
-from atref._syntax.selectors import Selector
+from atref._syntax.selectors import Selector, Several
 from atref._wording import say
 
 
@@ -29,6 +30,10 @@ class Reader:
 
     def read(self, blob: Blob, selector: Selector | None, expects_misses: bool = False) -> Document:
         """The part that the selector picks. With `expects_misses`, a miss is told as cheaply as it can be."""
+        if isinstance(selector, Several):
+            from atref._formats.several import several
+
+            return several(selector, lambda part: self.read(blob, part, expects_misses))
         with blob.open() as file:
             size = size_of(file)
             form = sniff(file.read(HEAD_BYTES), blob.name)
@@ -46,11 +51,11 @@ class Reader:
         except Refusal as refusal:
             return unreadable_for(refusal, kind)
 
-    def plain(self, text: str) -> Lines:
-        return self._text.plain(text)
+    def plain(self, text: str, is_allowed: bool) -> Lines:
+        return self._text.plain(text, is_allowed=is_allowed)
 
     def words(self, blob: Blob) -> str:
-        """The text to rank a whole file by. An image has none, and is not decoded."""
+        """The text to rank a whole file by. It has no secret. An image has none, and is not decoded."""
         with blob.open() as file:
             size = size_of(file)
             form = sniff(file.read(HEAD_BYTES), blob.name)
@@ -60,7 +65,8 @@ class Reader:
                 return self._text.start_of(blob, file, size)
         if kind_of(form) == "image":
             return ""
-        return text_of(self._document(blob, form, size, None))[: self._limits.parsed_bytes]
+        text = text_of(self._document(blob, form, size, None))[: self._limits.parsed_bytes]
+        return text if self._options.redacts and not blob.is_allowed else Cleaner(redacts=True).clean(text)
 
     def _image(self, blob: Blob, form: str, size: int, selector: Selector | None) -> Document:
         from atref._formats import images

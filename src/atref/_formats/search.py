@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, repeat
 from typing import NamedTuple
@@ -40,6 +40,10 @@ class Hits(Text):
     @property
     def size(self) -> int:
         return self.lines.size
+
+    @property
+    def line_numbers(self) -> Container[int]:
+        return self.lines.line_numbers
 
     def whole(self) -> Excerpt:
         return self._excerpt(self.lines, 0)

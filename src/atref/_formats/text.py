@@ -1,29 +1,29 @@
 """Text: all of it, or the part that a selector picks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import IO, NamedTuple, NoReturn, TypeVar
+from typing import IO, NamedTuple, NoReturn
 
 from atref._errors import Refusal, bare
 from atref._formats.blob import Blob
 from atref._formats.cache import Cache
-from atref._formats.document import Document, Text
-from atref._formats.failures import not_binary, too_large
+from atref._formats.cleaning import Cleaner, may_shrink
+from atref._formats.decoding import Decoding
+from atref._formats.decoding import with_encoding as with_encoding
+from atref._formats.document import Document
+from atref._formats.failures import too_large
 from atref._formats.lines import Lines, Parse, plain
 from atref._formats.oversized import Oversized
 from atref._formats.selection import OUTLINE, Selection
-from atref._formats.sniff import HEAD_BYTES
 from atref._formats.stream import Stream
 from atref._formats.symbols.definition import Definition
 from atref._formats.symbols.languages import definitions, language_of
 from atref._limits import Limits, Steps, Work
 from atref._syntax.selectors import Selector, Symbol
-from atref._text import BLOCK, DecodedStream, byte_size, decode, split_lines
+from atref._text import BLOCK, byte_size, split_lines
 from atref._wording import joined, say
-
-SomeDocument = TypeVar("SomeDocument", bound=Document)
 
 # A definition's tuple, names and label.
 _DEFINITION_BYTES = 400
@@ -37,6 +37,7 @@ class TextOptions(NamedTuple):
     whole_bytes: int
     selected_chars: int
     folds_logs: bool
+    redacts: bool
 
 
 class TextReader:
@@ -50,32 +51,37 @@ class TextReader:
         )
 
     def read(self, blob: Blob, file: IO[bytes], size: int, selector: Selector | None, expects_misses: bool) -> Document:
-        encoding = blob.encoding or self.options.encoding
-        if selector is None and size > self.options.whole_bytes:
-            not_binary(decode(file.read(HEAD_BYTES), encoding).text)
-            return self._oversized(blob, size)
-        if selector is None or size <= self._limits.parsed_bytes:
-            self._work.spend(size)
-            # A file that grows meanwhile is read as far as it reached when it was opened.
-            text, found = decode(file.read(size or self.options.whole_bytes), encoding)
-            document = self._part_of_file(blob, not_binary(text), selector, expects_misses)
-        else:
-            streamed = _Streamed(blob, encoding, self._work)
-            document = self._part_of_stream(blob, streamed, size, selector)
-            found = streamed.encoding
-        return with_encoding(document, found, is_forced=encoding is not None)
+        decoding = self._decoding(blob)
+        try:
+            if selector is None and size > self.options.whole_bytes:
+                decoding.check(file)
+                text = self._if_it_shrinks(file, size, decoding)
+                if text is None:
+                    return self._oversized(blob, size, decoding)
+                document = self._part_of_file(blob, text, None, expects_misses)
+            elif selector is None or size <= self._limits.parsed_bytes:
+                self._work.spend(size)
+                # A file that grows meanwhile is read as far as it reached when it was opened.
+                text = decoding.text(file.read(size or self.options.whole_bytes))
+                document = self._part_of_file(blob, text, selector, expects_misses)
+            else:
+                document = self._part_of_stream(blob, decoding, size, selector)
+        except Refusal as refusal:
+            raise decoding.explained(refusal) from None
+        return decoding.described(document, document.line_numbers if selector else None)
 
     def start_of(self, blob: Blob, file: IO[bytes], size: int) -> str:
-        """As much of a text as is ever held at once."""
-        encoding = blob.encoding or self.options.encoding
+        """As much of a text as is ever held at once. It may be saved in an index, so it never has a secret."""
+        decoding = Decoding(blob, self.options.encoding, True, Work(0))
         if size > self._limits.parsed_bytes:
-            blocks = islice(DecodedStream(file, encoding), max(1, self._limits.parsed_bytes // BLOCK))
-            return not_binary("".join(blocks))
-        head = file.read(HEAD_BYTES)
+            return "".join(islice(decoding.blocks(), max(1, self._limits.parsed_bytes // BLOCK)))
         # Most files that are not text show it at once, and guessing at their encoding is slow.
-        if b"\0" in head:
-            not_binary(decode(head, encoding).text)
-        return not_binary(decode(head + file.read(max(0, size - len(head))), encoding).text)
+        decoding.check(file)
+        return decoding.text(file.read(size))
+
+    def cleaner(self, is_allowed: bool = False) -> Cleaner:
+        """For text that was not a blob's own bytes."""
+        return Cleaner(self.options.redacts and not is_allowed)
 
     def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Document:
         if selector and not isinstance(selector, Symbol):
@@ -86,10 +92,12 @@ class TextReader:
             return lines if text else lines.remarking(say("empty"))
         return self._selection.named(selector, lines, stream, mention)
 
-    def plain(self, text: str, name: str = "") -> Lines:
+    def plain(self, text: str, name: str = "", is_allowed: bool = False) -> Lines:
         """Text that is sent without line numbers."""
+        cleaner = self.cleaner(is_allowed)
+        text = cleaner.clean(text)
         lines = plain(split_lines(text), Stream(name, lambda: [text], None))
-        return replace(lines, parse=self.parser(language_of(name, text), text))
+        return replace(lines, parse=self.parser(language_of(name, text), text), remarks=tuple(cleaner.remarks()))
 
     def parser(self, language: str | None, text: str) -> Parse:
         return partial(self._definitions, language, text)
@@ -129,8 +137,8 @@ class TextReader:
         except Refusal as refusal:
             raise Refusal(refusal.reason, joined([refusal.message, hint])) from None
 
-    def _part_of_stream(self, blob: Blob, streamed: "_Streamed", size: int, selector: Selector) -> Document:
-        stream = Stream(blob.name, streamed.blocks, self.options.line_format)
+    def _part_of_stream(self, blob: Blob, decoding: Decoding, size: int, selector: Selector) -> Document:
+        stream = Stream(blob.name, decoding.blocks, self.options.line_format)
         if not isinstance(selector, Symbol):
             part = self._selection.of_stream(stream, selector, blob.mention)
             return part if size <= self._limits.scanned_bytes else replace(part, stream=None)
@@ -138,29 +146,38 @@ class TextReader:
         parse = partial(self._refuse_to_parse, size)
         return self._selection.named(selector, self._numbered("", blob.mention, parse, stream), stream, blob.mention)
 
-    def _oversized(self, blob: Blob, size: int) -> Oversized:
+    def _decoding(self, blob: Blob) -> Decoding:
+        return Decoding(blob, self.options.encoding, self.options.redacts and not blob.is_allowed, self._work)
+
+    def _if_it_shrinks(self, file: IO[bytes], size: int, decoding: Decoding) -> str | None:
+        """The text, if it is too large only by its progress bars or its inline images."""
+        if size > self._limits.scanned_bytes or not may_shrink(file.read(self.options.whole_bytes)):
+            return None
+        blocks, room = [], self.options.whole_bytes
+        for block in decoding.blocks():
+            blocks.append(block)
+            room -= len(block.encode(errors="replace"))
+            if room < 0:
+                return None
+        return "".join(blocks)
+
+    def _oversized(self, blob: Blob, size: int, decoding: Decoding) -> Oversized:
         refusal = too_large(size, self.options.whole_bytes, say("ask_for_part", mention=blob.mention))
-        encoding = blob.encoding or self.options.encoding
-        streamed = _Streamed(blob, encoding, self._work)
-        stream = Stream(blob.name, streamed.blocks, self.options.line_format)
+        stream = Stream(blob.name, decoding.blocks, self.options.line_format)
 
         def all_lines() -> Lines:
             if size > self._limits.parsed_bytes:
                 raise bare(refusal)
             self._work.spend(size)
-            text, found = decode(blob.read(size), encoding)
-            parse = self.parser(language_of(blob.name, text), not_binary(text))
-            lines = self._numbered(text, blob.mention, parse, self._in_memory(blob, text))
-            return with_encoding(lines, found, is_forced=encoding is not None)
-
-        def blank() -> Lines:
-            return with_encoding(self._numbered("", blob.mention, tuple, stream), streamed.encoding, is_forced=False)
+            text = decoding.text(blob.read(size))
+            parse = self.parser(language_of(blob.name, text), text)
+            return decoding.described(self._numbered(text, blob.mention, parse, self._in_memory(blob, text)))
 
         return Oversized(
             refusal=refusal,
             read=all_lines,
             can_be_held=size <= self._limits.parsed_bytes,
-            blank=blank,
+            blank=lambda: decoding.described(self._numbered("", blob.mention, tuple, stream)),
             most_chars=self.options.whole_bytes,
             stream=stream if size <= self._limits.scanned_bytes else None,
         )
@@ -172,34 +189,3 @@ class TextReader:
         texts = split_lines(text)
         lines = Lines(range(1, len(texts) + 1), texts, len(texts), self.options.line_format, mention)
         return replace(lines, parse=parse, stream=stream, how_to_narrow=say("ask_for_part", mention=mention))
-
-
-class _Streamed:
-    """Reads a large text anew each time. `encoding` is that of what was read."""
-
-    def __init__(self, blob: Blob, encoding: str | None, work: Work) -> None:
-        self._blob = blob
-        self._forced = encoding
-        self._work = work
-        self.encoding = encoding or "utf-8"
-
-    def blocks(self) -> Iterator[str]:
-        with self._blob.open() as file:
-            stream = DecodedStream(file, self._forced)
-            for index, block in enumerate(stream):
-                self._work.spend(len(block))
-                if stream.encoding != "utf-8":
-                    self.encoding = stream.encoding
-                # A crash can leave NULs in the middle of a log. That does not make the rest of it binary.
-                yield block if index else not_binary(block)
-
-
-def with_encoding(document: SomeDocument, encoding: str, is_forced: bool) -> SomeDocument:
-    """Names an unusual encoding, and counts what did not decode: a wrong guess should be easy to spot."""
-    document = replace(document, encoding=encoding)
-    if encoding != "utf-8":
-        document = document.remarking(say("encoding", name=encoding))
-    if isinstance(document, Text) and (encoding != "utf-8" or is_forced):
-        replaced = document.whole().text.count("\ufffd")
-        document = document.remarking(say("replaced", count=replaced) if replaced else "")
-    return document

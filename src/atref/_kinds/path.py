@@ -12,6 +12,7 @@ from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Steps, Work
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import Reading, is_anchored, plain_reading, readings
+from atref._syntax.respellings import is_respelled, is_uri, linked, spellings
 from atref._syntax.scan import MAX_READING, Token
 from atref._syntax.selectors import Selector
 from atref._syntax.spelling import spell
@@ -38,14 +39,11 @@ class PathKind(Kind):
         if token.quoted and len(token.quoted) > MAX_READING:
             return None
         self._resolving.spend(len(token.written) * Steps.MENTION_CHAR)
-        for reading in self._readings(token, self._lookup.reach(token.written)):
-            try:
-                entry = self._lookup.find(reading.path)
-            except Refusal as refusal:
-                return self.refused(reading, refusal)
-            if entry and not reading.hides_a_miss(entry.is_folder):
-                return self._explained(entry, reading)
-        return None
+        if link := linked(token):
+            return self._of_a_link(link, token)
+        if (spaced := self._with_spaces(token)) and (found := self._existing(spaced, token.start + len(token.run) + 2)):
+            return found
+        return self._existing(token, 0)
 
     def guess(self, token: Token) -> Recognised | None:
         """The one file whose path ends as written."""
@@ -68,7 +66,7 @@ class PathKind(Kind):
         assert entry
         stamp = None if entry.stamp is None else (entry.path, entry.stamp)
         mention = visible(spell(self._gate.path_of(entry)))
-        return Content(Blob(partial(self._gate.open, entry), entry.target, mention, stamp))
+        return Content(Blob(partial(self._gate.open, entry), entry.target, mention, stamp, is_allowed=entry.is_allowed))
 
     def ref(self, entry: Entry, selector: Selector | None = None) -> Ref:
         kind = self._folders if entry.is_folder else self
@@ -87,6 +85,8 @@ class PathKind(Kind):
     def miss(self, token: Token) -> Recognised | None:
         """For a mention that names nothing: a refusal if it looks like a path, and None if it is prose."""
         reading = plain_reading(token)
+        if is_uri(reading.path):
+            reading = reading._replace(path=spellings(reading.path)[0])
         path = reading.path
         if len(path) > MAX_READING:
             return self.refused(reading, Refusal("too_large", say("reading_too_long", limit=MAX_READING)))
@@ -94,12 +94,58 @@ class PathKind(Kind):
             return self.refused(reading, self.why_missing(path))
         return None
 
+    def why_prose(self, token: Token) -> str:
+        """A Chinese name often has no extension typed, and so does not look like a path."""
+        is_foreign = token.run[:1].isalpha() and not token.run[0].isascii()
+        near = self._lookup.starting_like(self._gate.roots[0], plain_reading(token).path) if is_foreign else []
+        return say("prose_but_near", names=", ".join(near)) if near else ""
+
     def why_missing(self, path: str) -> Refusal:
         if self._lookup.is_outside(path):
             return Refusal("outside", say("outside"))
         near = self._lookup.near(path)
         next_step = say("did_you_mean", names=", ".join(near)) if near else say("check_spelling")
         return Refusal("not_found", say("not_found", roots=listed_roots(self._gate), next=next_step))
+
+    def _existing(self, token: Token, least_end: int) -> Recognised | None:
+        reach = MAX_READING if is_respelled(token.written) else self._lookup.reach(token.written)
+        for written in self._readings(token, reach):
+            for path in spellings(written.path) if written.end >= least_end else ():
+                reading = written._replace(path=path)
+                try:
+                    entry = self._lookup.find(path)
+                except Refusal as refusal:
+                    return self.refused(reading, refusal)
+                if entry and not reading.hides_a_miss(entry.is_folder):
+                    return self._or_a_misspelling(entry, reading)
+        return None
+
+    def _with_spaces(self, token: Token) -> Token | None:
+        """The token as it runs on past spaces, if they are in names that exist."""
+        end = token.start + 1 + len(token.run)
+        if token.quoted is not None or token.text[end : end + 1] not in (" ", "\u3000"):
+            return None
+        length = self._lookup.spaced(token.text[token.start + 1 : token.start + MAX_READING].partition("\n")[0])
+        return token._replace(spaced_length=length) if length > len(token.run) else None
+
+    def _of_a_link(self, link: Reading, token: Token) -> Recognised:
+        """The label of `[@index.ts](file:///…)` is only a name, which may be that of another file too."""
+        try:
+            entry = self._lookup.find(link.path)
+            found = self._explained(entry, link) if entry else self.refused(link, self.why_missing(link.path))
+        except Refusal as refusal:
+            found = self.refused(link, refusal)
+        return found._replace(name=token.text[token.start : link.end])
+
+    def _or_a_misspelling(self, entry: Entry, reading: Reading) -> Recognised:
+        """With no spaces in the sentence, `文档/使用说名的内容` would pass for the folder and some prose."""
+        is_glued = entry.is_folder and reading.path.endswith("/") and reading.rest[:1].isalpha()
+        if is_glued and (near := self._lookup.starting_like(entry.path, reading.rest)):
+            name = reading.rest[: len(near[0].partition(".")[0])]
+            names = ", ".join(reading.path + one for one in near)
+            why = say("not_found", roots=listed_roots(self._gate), next=say("did_you_mean", names=names))
+            return self.refused(Reading(reading.path + name, None, reading.end + len(name)), Refusal("not_found", why))
+        return self._explained(entry, reading)
 
     def _looks_like_a_path(self, path: str) -> bool:
         if has_extension(path) or is_anchored(path) or path.endswith("/"):

@@ -18,7 +18,7 @@ _PATHS_BEFORE_FORMS = 3
 # Below the paths, symbols take up to this part of a full menu.
 _SYMBOLS_PART = 3
 # What a path may follow.
-_BEFORE_A_PATH = re.compile(r"(?:[!！]|trace:|git:[^:]+:)(?=[^:]*\Z)")
+_BEFORE_A_PATH = re.compile(r"(?:[!！]|trace:|git:[^:]+:)(?!.*\w\.\.)(?=[^:]*\Z)")
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,9 @@ class Place(NamedTuple):
 
 def offered(definitions: Sequence[Definition]) -> list[Named]:
     # `#total` also finds `Cart.total`, but in data a path from the top wins.
-    endings = Counter(_key(one, start) for one in definitions if one.role != "key" for start in range(len(one.names)))
+    endings = Counter(one.names[start:] for one in definitions if one.role != "key" for start in range(len(one.names)))
     found = (
-        Named(".".join(one.names), _word(one), one.header or one.first, endings[_key(one, 0)] > 1, one.minor)
+        Named(".".join(one.names), _word(one), one.header or one.first, endings[one.names] > 1, one.minor)
         for one in definitions
     )
     return list({(one.name, one.line if one.needs_line else 0): one for one in found}.values())
@@ -76,11 +76,6 @@ def rows(found: Iterable[tuple[Place, Named]], sigil: str, query: Query) -> Iter
             positions = ranking.positions(one.as_path, rank, len(place.path + sigil)) if rank else ()
             match = Match(place.path + selector, "symbol", positions, place.root)
             yield Row(match, spell(place.path) + selector, say("defined_at", word=one.word, line=one.line))
-
-
-def _key(one: Definition, start: int) -> object:
-    """Headings that differ only in punctuation are found together."""
-    return re.sub(r"[\W_]+", "", one.names[0]) if one.role == "heading" else one.names[start:]
 
 
 def _word(one: Definition) -> str:

@@ -18,7 +18,7 @@ from atref._syntax.characters import (
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector, selector_at
 
-_STOP = re.compile(rf"[{re.escape(CLOSING)})\]}}>(#*@]|\\ |{GLUED}")
+_STOP = re.compile(rf"[{re.escape(CLOSING)})\]}}>(\[#*@]|\\ |{GLUED}")
 _GOES_ON = re.compile(r"[.?]*[A-Za-z0-9_*{\[/-]")
 # The rest are compiled on first use: a mention of a file that exists needs none of them, and start-up time counts.
 # Full-width brackets end a name, unless its extension is still to come: `报告（终稿）.md`.
@@ -73,6 +73,8 @@ def _may_end(run: str, stop: int, starred: bool) -> bool:
         return starred and not _GOES_ON.match(run[stop:].lstrip("*"))
     if mark in "(#":
         return has_extension(name)
+    if mark == "[":
+        return has_extension(name) and re.match(r"\[\d+[:,]", run[stop:]) is not None
     if mark == "@":
         return re.compile(START).match(run, stop) is not None
     if mark in BRACKETS:
@@ -84,7 +86,7 @@ def plain_reading(token: Token) -> Reading:
     """The reading of what cannot be looked up: a glob or a miss."""
     if token.quoted is not None:
         selector, end = _after_quotes(token)
-        for mark in () if selector else re.finditer("[:#]", token.quoted):
+        for mark in () if selector else re.finditer("[:#：＃]", token.quoted):
             inner = selector_at(token.quoted, mark.start())
             if inner and mark.start() + len(inner.text) == len(token.quoted):
                 return Reading(token.quoted[: mark.start()], inner, end)
@@ -92,9 +94,9 @@ def plain_reading(token: Token) -> Reading:
     offset = token.start + 1
     run = _clause(token.run)
     end = _name_end(run)
-    for mark in re.finditer("[:#]", run[: end + 1]):
+    for mark in re.finditer("[:#：＃(]", token.run[: end + 1]):
         if mark.start() and (selector := selector_at(token.text, offset + mark.start())):
-            return Reading(_unescape(run[: mark.start()]), selector, offset + mark.start() + len(selector.text))
+            return Reading(_unescape(token.run[: mark.start()]), selector, offset + mark.start() + len(selector.text))
     name = shed(run[:end], token.starred)
     return Reading(_unescape(name), None, offset + len(name))
 
@@ -121,8 +123,8 @@ def argument_reading(token: Token) -> Reading:
         return Reading(token.quoted, None, token.quote_end)
     run = re.split(rf"(?<=[A-Za-z0-9.^~*)]){GLUED}", _clause(token.run), maxsplit=1)[0]
     name = shed(run, token.starred)
-    if name.startswith("git:") and run.startswith("...", len(name)):
-        name += "..."
+    if name.startswith("git:") and (dots := re.match(r"\.{2,3}", run[len(name) :])):
+        name += dots[0]
     name = name if ":" in name else name + ":"
     return Reading(_unescape(name), None, token.start + 1 + len(name))
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from atref._envelope import OPENING
@@ -29,12 +29,14 @@ class Token(NamedTuple):
     quote_end: int = 0
     # How far `start` lies past the `@`, in a token that is the argument of a prefix.
     prefix_length: int = 0
+    # How much of the run is known to be a name, whatever spaces it has.
+    spaced_length: int = 0
 
     @property
     def run(self) -> str:
         """Everything up to whitespace, as written."""
-        found = _RUN.match(self.text, self.start + 1)
-        return found[0] if found else ""
+        found = _RUN.match(self.text, self.start + 1 + self.spaced_length)
+        return self.text[self.start + 1 : found.end()] if found else ""
 
     @property
     def written(self) -> str:
@@ -88,6 +90,18 @@ def scan(text: str, pasted: Sequence[tuple[int, int]] = (), open_quotes: bool = 
                 unclosed_until[quote] = inside.end()
                 if open_quotes:
                     yield Token(text, found.start(), inside[0].replace(right * 2, right))
+
+
+def passed_over(text: str, pasted: Sequence[tuple[int, int]], scanned: Container[int]) -> Iterator[Token]:
+    """What would be a mention but for the code or the underscores of Markdown around it. Real ones are `scanned`."""
+    typed = _blank(text, pasted)
+    if re.search(OPENING, typed):
+        return
+    for found in re.finditer(rf"{START}|(?<![A-Za-z0-9_])(_{{1,3}})@", typed):
+        token = Token(text, found.end() - 1)
+        if token.start not in scanned:
+            closing = token.run.rfind(found[1]) if found[1] else -1
+            yield token._replace(text=text[: token.start + 1 + closing]) if closing > 0 else token
 
 
 def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:

@@ -7,6 +7,7 @@ from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, shed
 
 # A single line number usually comes from a stack trace, and means little without its neighbours.
 AROUND = 20
+SIGILS = (":", "#", "：", "＃", "(")
 # The name of every operator that a type defines, since a mention cannot spell `<=>` or `[]`.
 OPERATOR = "operator"
 
@@ -70,49 +71,111 @@ class Symbol(Selector):
         return list(dict.fromkeys([self.name, *(self.name[:end] for end in reversed(ends))]))
 
 
-_NUMBER = "[0-9]{1,15}"
-_COLUMN = f"(?:[C:]{_NUMBER})?"
-_ENDS = r"(?![A-Za-z0-9_/+~=%&\\-]|\.[A-Za-z0-9])"
+@dataclass(frozen=True)
+class Several(Selector):
+    """A list, such as `:10-20,100-120` or `#one,three`. The `text` of each part starts with what stands before it."""
+
+    parts: tuple[Selector, ...]
+
+
+_NUMBER = "[0-9０-９]{1,15}"
+_COLUMN = f"(?:[C:：]{_NUMBER})?"
+_DASH = r"(?:[-–—－~～到至]|\.\.)"
+_ENDS = r"(?![A-Za-z0-9０-９_/+~=%&\\-]|\.[A-Za-z0-9])"
+# After `：` or a comma a number is as often the sentence's, as in `：3个问题`, unless one of these follows.
+_NOT_A_COUNT = rf"(?:(?!{GLUED})|(?=[行页的这那里中有是和与跟及附报为在做什怎吗呢{CJK_PUNCTUATION}{SPACE}]))"
+_LINES = (
+    rf"[Ll]?(?P<first>{_NUMBER}){_COLUMN}"
+    rf"(?:(?P<dash>{_DASH}(?=[Ll]?\d)|[-–])(?:[Ll]?(?P<last>{_NUMBER}){_COLUMN})?)?"
+)
+_PAGES = rf"(?P<page>{_NUMBER})(?:(?P<page_dash>{_DASH}(?=\d)|[-–])(?P<last_page>{_NUMBER})?)?"
+_OF_NUMBERS = (
+    # Zed and Bitbucket write a range with a colon, where others write a column. tsc and Maven have brackets.
+    rf"\#(?:L|lines-)(?P<start>{_NUMBER}):(?P<end>{_NUMBER}){_ENDS}(?![:–])"
+    rf"|(?:\((?=\d+(?:,\d+\)|\):))|:\[(?=\d+,\d+\]))(?P<place>{_NUMBER})(?:,{_NUMBER})?[)\]]"
+    rf"|(?:(?::|[\#＃](?:lines-|(?!l))|(?P<wide>：))(?>{_LINES})(?(wide){_NOT_A_COUNT})"
+    rf"|[:：][-－](?P<tail>{_NUMBER})"
+    rf"|[\#＃]page={_PAGES}"
+    rf"|[\#＃]/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
+)
+# A space may follow the comma only before a range: in `:5, 3 of them fail` the number is prose.
+_COMMA = rf"[,，、](?: (?=[Ll]?\d+{_DASH}[Ll]?\d))?"
+
 # A `#` starts a private member, as in `Box.#secret`, or joins a class and a method, as in `Cart#total`.
-_NAME = r"(?:[\w$~.-]|::|\#(?=[A-Za-z_$])|[?!=](?=\.[A-Za-z_])){1,200}+"
+_NAME = r"(?:[\w$~.-]|%[0-9A-Fa-f]{2}|::|\#(?=[A-Za-z_$])|[?!=](?=\.[A-Za-z_])|\+\+(?![A-Za-z0-9])){1,200}+"
 _SETTER = rf"(?<=\w)=(?=[{SPACE}.,;:?!)*]|{GLUED}|\Z)"
 # What is as likely the sentence's as the name's.
 _MORE = r"(?:(?<=\w):[A-Za-z_][\w.-]{0,100}+(?![\w/=\\])){0,5}(?:(?<=\w)[?!](?![A-Za-z0-9=]))?"
-_FORMS = (
-    rf"(?:(?::|\#L?)(?P<first>{_NUMBER}){_COLUMN}(?:(?P<dash>[-–])(?:L?(?P<last>{_NUMBER}){_COLUMN})?)?"
-    rf"|:-(?P<tail>{_NUMBER})"
-    rf"|\#page=(?P<page>{_NUMBER})(?:(?P<page_dash>[-–])(?P<last_page>{_NUMBER})?)?"
-    rf"|\#/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
-    rf"|(?P<line_sigil>\#|::)(?P<at_line>{_NAME}(?::[A-Za-z_][\w.-]{{0,100}}+){{0,5}}[?!=]?)"
-    rf":(?P<line>[1-9][0-9]{{0,14}}){_ENDS}"
-    rf"|(?P<sigil>\#|::)(?P<name>{_NAME})(?:(?P<setter>{_SETTER})|(?![\w/=\\])(?P<more>{_MORE}))"
+_OF_NAMES = (
+    rf"(?P<name_at_line>{_NAME}(?::[A-Za-z_][\w.-]{{0,100}}+){{0,5}}[?!=]?):(?P<line>[1-9][0-9]{{0,14}}){_ENDS}"
+    rf"|(?P<name>{_NAME})(?:(?P<setter>{_SETTER})|(?![\w/=\\])(?P<more>{_MORE}))"
 )
 _MAY_END = rf"(?<=[^.:#-])(?={GLUED}|:(?!:)|[?!=])|(?<={GLUED})"
 _PROSE_AFTER_ASCII = rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]"
 
+_LIKE_A_SELECTOR = r"(?:[:#＃][A-Za-z0-9/\[+=-]|[：,(\[][Ll]?\d)[!-?A-~]{0,40}"
+_MAX_PARTS = 20
+
 
 def selector_at(text: str, position: int) -> Selector | None:
-    found = text.startswith((":", "#"), position) and re.compile(_FORMS).match(text, position)
+    if not text.startswith(SIGILS, position):
+        return None
+    first = _of_numbers(re.compile(_OF_NUMBERS).match(text, position))
+    if first is None and (sigil := re.compile("[#＃]|::").match(text, position)):
+        first = _symbol(sigil[0], text, sigil.end())
+    if first is None:
+        return None
+    parts, end = [first], position + len(first.text)
+    while len(parts) < _MAX_PARTS and (part := _further(parts[-1], text, end)):
+        parts.append(part)
+        end += len(part.text)
+    return Several(text[position:end], tuple(parts)) if len(parts) > 1 else first
+
+
+def unread_suffix(text: str, position: int) -> str:
+    """What stands after a mention and looks like a selector, or like more of one, though it is none."""
+    found = text.startswith((*SIGILS, ",", "["), position) and re.compile(_LIKE_A_SELECTOR).match(text, position)
+    return shed(found[0]) if found else ""
+
+
+def _further(previous: Selector, text: str, position: int) -> Selector | None:
+    if not text.startswith((",", "，", "、"), position):
+        return None
+    if isinstance(previous, Symbol):
+        is_listed = text[position] != "，" and previous.likely == previous.name
+        return _symbol(text[position], text, position + 1) if is_listed else None
+    if not isinstance(previous, LineRange | PageRange):
+        return None
+    form = _LINES if isinstance(previous, LineRange) else _PAGES
+    return _of_numbers(re.compile(f"{_COMMA}(?>{form}){_NOT_A_COUNT}{_ENDS}").match(text, position))
+
+
+def _of_numbers(found: re.Match[str] | None) -> Selector | None:
+    if found is None:
+        return None
+    text, groups = found[0], found.groupdict()
+    if groups.get("needle"):
+        return Search(text, groups["needle"])
+    numbers = {name: int(value) for name, value in groups.items() if value and value.isdecimal()}
+    if "tail" in numbers:
+        return Tail(text, numbers["tail"])
+    if "page" in numbers:
+        return PageRange(text, numbers["page"], numbers.get("last_page" if groups["page_dash"] else "page"))
+    if "start" in numbers and numbers["end"] >= numbers["start"]:
+        return LineRange(text, numbers["start"], numbers["end"], numbers["start"])
+    line = next(numbers[name] for name in ("first", "start", "place") if name in numbers)
+    if groups["dash"]:
+        return LineRange(text, line, numbers.get("last"), line)
+    return LineRange(text, max(1, line - AROUND), line + AROUND, line)
+
+
+def _symbol(sigil: str, text: str, position: int) -> Symbol | None:
+    found = re.compile(_OF_NAMES).match(text, position)
     if not found:
         return None
-    if found["first"]:
-        first = int(found["first"])
-        if not found["dash"]:
-            return LineRange(found[0], max(1, first - AROUND), first + AROUND, first)
-        return LineRange(found[0], first, _number(found["last"]), first)
-    if found["tail"]:
-        return Tail(found[0], int(found["tail"]))
-    if found["page"]:
-        return PageRange(found[0], int(found["page"]), _number(found["last_page" if found["page_dash"] else "page"]))
-    if found["needle"]:
-        return Search(found[0], found["needle"])
     if found["line"]:
-        return Symbol(found[0], found["line_sigil"], found["at_line"], int(found["line"]))
+        return Symbol(sigil + found[0], sigil, found["name_at_line"], int(found["line"]))
     name = shed(found["name"])
     likely = re.split(_PROSE_AFTER_ASCII, name, maxsplit=1)[0]
     more = found["setter"] or found["more"].rstrip(".")
-    return Symbol(found["sigil"] + likely, found["sigil"], name + more) if name else None
-
-
-def _number(digits: str | None) -> int | None:
-    return int(digits) if digits else None
+    return Symbol(sigil + likely, sigil, name + more) if name else None

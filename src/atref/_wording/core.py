@@ -30,6 +30,17 @@ MESSAGES = {
     ),
     "search_cut": ("the tree is too large to be sure that it is the only one", "目录太大，无法确定没有同名文件"),
     "no_match": ("no file matches in {roots}; check the pattern", "在 {roots} 中没有匹配的文件；请检查通配符"),
+    "only_alone": ("it cannot be one of a list; mention it alone", "不能放在列表里；请单独引用"),
+    "unread_suffix": (
+        "{suffix} was not understood, so it was left aside; a range is written :10-20",
+        "无法理解 {suffix}，已忽略；行范围请写成 :10-20",
+    ),
+    "in_markdown": (
+        "not sent, as it stands in code or between underscores; move it out to send it",
+        "位于代码或下划线之中，未发送；移到外面即可发送",
+    ),
+    "prose_but_near": ("left as plain text; did you mean {names}?", "按普通文字处理；是不是 {names}？"),
+    "part_not_sent": ("{part} was not sent ({cause})", "{part} 未发送（{cause}）"),
     "vanished": ("it was moved or deleted while being read; try again", "读取时已被移动或删除；请重试"),
     "in_root": ("in {root}", "位于 {root}"),
     "read_from": ("found for {written}", "由 {written} 找到"),
@@ -109,6 +120,25 @@ MESSAGES = {
     ),
     "encoding": ("read as {name}", "按 {name} 编码读取"),
     "replaced": ("undecodable bytes replaced: {count:,}", "{count:,} 处无法解码的字节已替换"),
+    "some_undecoded": (
+        "some bytes did not decode; --encoding names another encoding",
+        "部分字节无法解码；可用 --encoding 指定编码",
+    ),
+    "lfs_pointer": (
+        "only a Git LFS pointer to a file of {size}; fetch it with git lfs pull",
+        "这只是 Git LFS 指针，实际文件有 {size}；请先运行 git lfs pull",
+    ),
+    "nuls_replaced": ("NUL bytes are shown as ␀", "NUL 字节显示为 ␀"),
+    "controls_removed": ("colours and other terminal codes removed", "已去除颜色等终端控制码"),
+    "redraws_removed": ("redrawn lines keep their last state", "反复刷新的行只保留最终状态"),
+    "data_left_out": ("lines whose long data: address is left out: {count:,}", "{count:,} 行中过长的 data: 地址已省略"),
+    "redacted_at_line": ("redacted {kind} at line {line}", "已隐去第 {line} 行的 {kind}"),
+    "redacted_at_page": ("redacted {kind} on page {line}", "已隐去第 {line} 页的 {kind}"),
+    "redacted_more": ("more places with something redacted: {count:,}", "另有 {count:,} 处内容已隐去"),
+    "secret_in_prompt": (
+        "your own words seem to hold a secret ({kind}, line {line}), and are sent as they are",
+        "你的消息里似乎有密钥（{kind}，第 {line} 行），它会原样发送",
+    ),
     "range_backwards": ("a range counts from 1 and runs forwards, like 5-9", "范围从 1 开始且须从小到大，例如 5-9"),
     "range_past_end": (
         "line {line:,} is past the end; the last line is {total:,}",

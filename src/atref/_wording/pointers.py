@@ -4,8 +4,8 @@ MESSAGES = {
     # Exclusions
     "excluded": ("files left out: {count:,}", "已排除 {count:,} 个文件"),
     "excluded_nothing": (
-        "left nothing out; it acts on globs, diffs and @codebase, and never on what is named",
-        "没有排除任何文件；它只作用于通配符、差异和 @codebase，不影响点名引用的来源",
+        "left nothing out; it acts on what other mentions bring in, and never on a file that is named",
+        "没有排除任何文件；它只作用于其他引用带进来的文件，不影响点名引用的文件",
     ),
     "exclusion_selector": ("left nothing out; only whole files can be", "没有排除任何文件；只能排除整个文件"),
     "all_excluded": ("@! leaves out every match ({count:,})", "匹配的 {count:,} 个文件都被 @! 排除了"),
@@ -18,6 +18,10 @@ MESSAGES = {
     "many_definitions": (
         "{count} files define it; add its class or its folder, or write one out: {names}",
         "有 {count} 个文件定义了它；请加上类名或目录，或写出其中之一：{names}",
+    ),
+    "one_name_each": (
+        "a list of names needs their file; write @#name for each",
+        "名字列表需要写明文件；请逐个写成 @#名字",
     ),
     "variables_too": ("files with only a variable of that name: {count:,}", "另有 {count:,} 个文件只有同名变量"),
     "maybe_unparsed": (
@@ -68,9 +72,11 @@ MESSAGES = {
         "其中没有堆栈或编译错误；请直接引用它",
     ),
     "no_lines_for_trace": ("only text can be read for a trace", "只能从文本中读取堆栈"),
-    "no_frame_ours": (
-        "no frame's code could be sent; add its project with --root",
-        "没有可发送代码的栈帧；请用 --root 加入它所在的项目",
+    "no_frame_sent": ("no frame's code could be sent", "没有可发送代码的栈帧"),
+    "add_its_root": ("add its project with --root", "请用 --root 加入它所在的项目"),
+    "frame_file_gone": (
+        "the trace names it, but it is gone; point at its function with @#name",
+        "堆栈中有这个文件，但它已不存在；可用 @#名字 引用其中的函数",
     ),
     "trace_stopped": (
         "only read as far as line {line:,}; name a part, like @trace:FILE:-5000",
@@ -92,7 +98,10 @@ MESSAGES = {
     "function_gone": ("the trace says {name}, which this file lacks", "堆栈中写的是 {name}，但此文件中没有"),
     "line_moved": ("the trace's line {old} is now line {new}", "堆栈中的第 {old} 行现在是第 {new} 行"),
     "line_changed": ("line {line} is no longer as the trace quotes it", "第 {line} 行已与堆栈中引用的不同"),
-    "file_changed": ("the file has changed since the trace", "堆栈产生之后文件已改动"),
+    "file_changed": (
+        "the file has changed since the trace, so its line {line} may now be elsewhere",
+        "堆栈产生之后文件已改动，其中的第 {line} 行可能已在别处",
+    ),
     "frame_past_end": (
         "the trace's line {line:,} is past the last, {total:,}; run it again",
         "堆栈中的第 {line:,} 行超出末尾（共 {total:,} 行）；请重新运行",

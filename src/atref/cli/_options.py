@@ -10,7 +10,7 @@ from typing import Any
 
 from atref import Settings, Workspace
 
-_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "model", "base_url")
+_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +29,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--allow-host", action="append", metavar="HOST[:PORT]", help="fetch from this private host; repeatable")
     add("--offline", action="store_true", default=None, help="refuse every URL")
     add("--no-focus", dest="focus", action="store_false", default=None, help="cut by position, not by the question")
+    add("--no-redact", dest="redact", action="store_false", default=None, help="send secrets in content as they are")
     add("--encoding", metavar="NAME", help="read files in this encoding instead of detecting it")
     add("--lang", choices=["en", "zh"], help="the language of messages (default: the locale's)")
 

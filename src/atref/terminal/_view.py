@@ -108,6 +108,7 @@ def _bar(draft: Draft) -> StyleAndTextTuples:
     )
     if problem and not (draft.menu and draft.menu.choices):
         bar.append((_LOOKS[problem.status], "\n  " + visible(f"{problem.target}: {problem.message}")))
+    bar += [("class:partly", f"\n  {warning}") for warning in preview.warnings[:1]] if preview else []
     return bar
 
 

@@ -114,6 +114,7 @@ class Preview(_Out):
     budget: Cost
     mentions: list[Mention]
     sources: list[Source]
+    warnings: list[Text] = []
 
 
 class Expansion(Preview):

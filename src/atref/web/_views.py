@@ -7,7 +7,7 @@ from atref.web import _contract as wire
 
 
 def preview(result: Expansion, enabled: bool) -> wire.Preview:
-    fields = {name: getattr(result, name) for name in ("mode", "tokens", "budget", "mentions", "sources")}
+    fields = {name: getattr(result, name) for name in ("mode", "tokens", "budget", "mentions", "sources", "warnings")}
     return wire.Preview(enabled=enabled, **fields)
 
 

@@ -28,7 +28,8 @@ class Roster:
     def add_mentioned(self, mentioned: Iterable[Found], remote_loader: Loader | None, deadline: Deadline) -> None:
         """Loads each, but for globs. With no `remote_loader`, as in a preview, the remote ones are left pending."""
         for found in mentioned:
-            self._mentioned.setdefault(found.ref, found)
+            first = self._mentioned.setdefault(found.ref, found)
+            self._mentioned[found.ref] = first._replace(remarks=tuple(dict.fromkeys(first.remarks + found.remarks)))
         sources = [found for found in self._mentioned.values() if not found.ref.kind.only_has_children]
         vetted = (self._vetted(found, is_preview=remote_loader is None) for found in sources)
         candidates = list(filter(None, vetted))

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from urllib.parse import unquote
 
 from atref._errors import Refusal
 from atref._formats.lines import Lines
 from atref._formats.symbols.definition import Definition
+from atref._formats.symbols.headings import headings_named
 from atref._syntax.selectors import OPERATOR, Symbol
 from atref._text import fold
 from atref._wording import joined, say
@@ -23,13 +25,14 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
     except Refusal as refusal:
         raise Refusal(refusal.reason, joined([refusal.message, search_instead])) from None
     for name in symbol.shortenings():
-        if chosen := named(name, known):
+        if chosen := named(unquote(name), known):
             break
     else:
-        near = _near(symbol.likely, known)
+        near = _near(unquote(symbol.likely), known)
         next_step = say("did_you_mean", names=", ".join(near)) if near else search_instead
         raise Refusal("no_symbol", say("no_symbol", name=symbol.likely, next=next_step))
     if line := symbol.line:
+        chosen += [one for one in known if one.names == chosen[0].names]
         chosen = [min(chosen, key=lambda one: abs((one.header or one.first) - line))]
     spans = {(one.first, one.last) for one in chosen}
     inside = {number for first, last in spans for number in range(first, last + 1)}
@@ -52,19 +55,13 @@ def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
         return True
     folded = fold(text)
     # Word by word, since `name=` may be written `attr_writer :name`, and `adds-up` may be written with a space.
-    spellings = (re.findall(r"\w+", fold(parts_of(name)[-1])) for name in symbol.shortenings())
+    spellings = (re.findall(r"\w+", fold(parts_of(unquote(name))[-1])) for name in symbol.shortenings())
     return any(words == [OPERATOR] or all(word in folded for word in words) for words in spellings)
 
 
 def named(name: str, known: Sequence[Definition]) -> list[Definition]:
     if known and known[0].role == "heading":
-        if name.endswith(tuple(_MARKS)):
-            return []
-        wanted = _letters(name)
-        # `#install` also finds "2.1 Install" and `#安装` finds "二、安装".
-        return [one for one in known if _letters(one.names[0]) == wanted] or [
-            one for one in known if _letters(re.sub(r"^(?:[\d一二三四五六七八九十]+-)+", "", one.names[0])) == wanted
-        ]
+        return [] if name.endswith(tuple(_MARKS)) else headings_named(name, known)
     names = parts_of(name)
     # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
     if exact := [one for one in known if one.role == "key" and one.names == names]:
@@ -100,11 +97,6 @@ def parts_of(name: str) -> tuple[str, ...]:
 def _unmarked(part: str) -> str:
     """`secret` finds `#secret`, and `empty` finds `empty?`, unless something has that very name."""
     return part.removeprefix("#").rstrip(_MARKS)
-
-
-def _letters(name: str) -> str:
-    """Sites differ in what they make of a heading's spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", fold(name))
 
 
 def _near(name: str, known: Sequence[Definition]) -> list[str]:

@@ -193,7 +193,9 @@ class Catalog:
     def _record(self, file: CodeFile, stamp: str, definitions: Sequence[Definition]) -> "Record":
         from atref._kinds.symbol.store import Record
 
-        return Record(file.path, stamp, self.declared(file), definitions)
+        # Of a label only the first word is used, and its parameters could hold a secret that was allowed through.
+        bare_labels = [one._replace(label=one.label.partition(" ")[0]) for one in definitions]
+        return Record(file.path, stamp, self.declared(file), bare_labels)
 
 
 def likeliest_first(file: CodeFile) -> tuple[bool, int, str]:

@@ -13,7 +13,7 @@ from atref._kinds.access import Access
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._syntax.names import bare_name
 from atref._syntax.scan import Token
-from atref._syntax.selectors import Symbol, selector_at
+from atref._syntax.selectors import Selector, Several, Symbol, selector_at
 from atref._syntax.spelling import spell
 from atref._text import visible
 from atref._wording import joined, say
@@ -41,19 +41,17 @@ class SymbolKind(Kind):
         self._suggestions_left = _SUGGESTED_MISSES if suggests else 0
         self._trees: dict[tuple[str | None, bool], Tree] = {}
         # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
-        self._found: dict[tuple[str | None, str, bool], tuple[Found | None, str]] = {}
+        self._found: dict[tuple[str | None, Symbol, bool], tuple[Found | None, str]] = {}
         self._several: dict[Ref, Outcome] = {}
         self._unsearched: dict[str, str] = {}
 
     def resolve(self, token: Token) -> Recognised | None:
-        may_be = re.search("#|::", token.run) or token.quoted
+        may_be = re.search("[#＃]|::", token.run) or token.quoted
         folder = self._access.paths.resolve(token) if may_be else None
         if not (folder and (entry := folder.found.ref.entry) and entry.is_folder):
             return None
         symbol = folder.found.ref.selector
-        if not isinstance(symbol, Symbol):
-            return None
-        return self._recognised(folder.name, entry.path, symbol, folder.end - len(symbol.text))
+        return symbol and self._recognised(folder.name, entry.path, symbol, folder.end - len(symbol.text))
 
     def guess(self, token: Token) -> Recognised | None:
         if token.quoted is not None:
@@ -62,7 +60,7 @@ class SymbolKind(Kind):
             found, _ = self._search(Ref(self, name), None, Symbol(name, "", name), is_bare=True)
             return Recognised(found, name, token.start + 1 + len(name)) if found else None
         symbol = selector_at(token.text, token.start + 1)
-        if isinstance(symbol, Symbol) and symbol.sigil == "#" and any(map(str.isalpha, symbol.likely)):
+        if symbol and symbol.text.startswith(("#", "＃")) and any(map(str.isalpha, symbol.text)):
             return self._recognised("", None, symbol, token.start + 1)
         return None
 
@@ -86,14 +84,20 @@ class SymbolKind(Kind):
         told = say("one_of", count=len(found), name=ref.target)
         return Content(children=[self._source(hit, (told, *remarks)) for hit in hits])
 
-    def _recognised(self, folder: str, top: str | None, symbol: Symbol, start: int) -> Recognised:
+    def _recognised(self, folder: str, top: str | None, selector: Selector, start: int) -> Recognised | None:
+        symbol = selector.parts[0] if isinstance(selector, Several) else selector
+        if not isinstance(symbol, Symbol):
+            return None
+        if isinstance(selector, Several):
+            name, refusal = folder + selector.text, Refusal("unsupported", say("one_name_each"))
+            return Recognised(Found(Ref(self, name), refusal), name, start + len(selector.text))
         found, name = self._search(Ref(self, folder + symbol.text), top, symbol, is_bare=False)
         assert found
         written = symbol.as_found(name).text
         return Recognised(found, folder + written, start + len(written))
 
     def _search(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
-        key = top, symbol.name, is_bare
+        key = top, symbol, is_bare
         if key not in self._found:
             try:
                 self._found[key] = self._searched(ref, top, symbol, is_bare)
@@ -117,7 +121,7 @@ class SymbolKind(Kind):
         for name in [symbol.name] if is_bare else symbol.shortenings():
             outcome = search.find(name)
             if outcome.hits:
-                return self._of_hits(ref, outcome), name
+                return self._of_hits(ref, outcome.nearest(symbol.line) if symbol.line else outcome), name
         if is_bare:
             self._unsearched[symbol.name] = joined(outcome.remarks)
             return None, symbol.name
@@ -156,4 +160,4 @@ def _selector(hit: "Hit") -> Symbol:
     """By its class and its name, where that is the same for all that were found."""
     own = {".".join(one.names[-max(2, hit.name.count(".") + 1) :]) for one in hit.definitions}
     name = own.pop() if len(own) == 1 else hit.name
-    return Symbol("#" + name, "#", name)
+    return Symbol("", "#", name, hit.line).as_found(name)

@@ -26,6 +26,7 @@ class Hit(NamedTuple):
     file: CodeFile
     definitions: list[Definition]
     name: str
+    line: int | None = None
 
 
 class Outcome(NamedTuple):
@@ -33,6 +34,11 @@ class Outcome(NamedTuple):
 
     hits: list[Hit]
     remarks: tuple[str, ...]
+
+    def nearest(self, line: int) -> "Outcome":
+        """Only the one definition that is nearest to this line of its file."""
+        singles = (hit._replace(definitions=[one], line=line) for hit in self.hits for one in hit.definitions)
+        return self._replace(hits=[min(singles, key=lambda hit: abs(hit.definitions[0].first - line))])
 
 
 class _Closeness(NamedTuple):

@@ -54,13 +54,18 @@ _MADE_UP = re.compile(r"(?:func|gowrap|deferwrap)?\d+|h[0-9a-f]{16}|closure|lamb
 
 
 class Frame(NamedTuple):
-    """`names` qualify its function, and are empty if that has no name. `code` is the line as the trace quotes it."""
+    """`names` qualify its function, and are empty if that has no name. `code` is the line as the trace quotes it.
+
+    `spaced` is the path if it starts where its line does, spaces and all. `test` is the test that it was printed for.
+    """
 
     path: str
     line: int
     names: tuple[str, ...] = ()
     package: str = ""
     code: str = ""
+    spaced: str = ""
+    test: str = ""
 
 
 def frame_in(text: str) -> tuple[Style, Frame, int] | None:
@@ -80,7 +85,11 @@ def _frame_with_a_file(text: str) -> tuple[Style, Frame, int] | None:
             # `example.com:8080:` and `12:30:05:` are no places.
             if style == "other" and (not has_extension(path) or path.startswith("@")):
                 continue
-            return _severity(text) if style == "other" else style, _frame(path, found), found.start()
+            frame = _frame(path, found)
+            if style != "other":
+                return style, frame, found.start()
+            spaced = _path(text[: found.end("path")].strip())
+            return _severity(text), frame._replace(spaced=spaced if spaced != path else ""), found.start()
     return None
 
 

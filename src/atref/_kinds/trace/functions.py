@@ -40,14 +40,12 @@ class _Function:
         mine = (run for one in self.places for run in one.ranges)
         return any(first <= end and start <= last for first, last in mine for start, end in other.ranges)
 
-    def source(self, paths: PathKind, has_changed: bool) -> Found:
+    def source(self, paths: PathKind) -> Found:
         lines = sorted({one.line for one in self.places if one.line})
         selector = marked(merged(run for one in self.places for run in one.ranges), lines)
         names = ", ".join(dict.fromkeys(one.function for one in self.places if one.function))
         remarks = [names, say("at_lines", lines=", ".join(map(str, lines))) if lines else "", self.file.doubt]
         remarks += dict.fromkeys(remark for one in self.places for remark in one.remarks)
-        if has_changed and not any(one.has_moved for one in self.places):
-            remarks.append(say("file_changed"))
         return Found(paths.ref(self.file.entry, selector), remarks=tuple(remarks))
 
 
@@ -66,23 +64,28 @@ def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, max_fi
     gathered: list[_Function] = []
     refused: dict[Ref, Found] = {}
     rows = []
-    for frame in _without_echoes(list(_nearest_first(stacks, ours)), files):
+    frames = _without_echoes(list(_nearest_first(stacks, ours)), files)
+    changed = {file.entry for frame in frames if isinstance(file := files[frame.path], File) and _is_stale(frame, file)}
+    for frame in frames:
         file = files[frame.path]
         if isinstance(file, Found):
             refused[file.ref] = file
+            rows.append(_refused_row(file))
         elif file:
             try:
-                found = place(frame, file)
+                found = place(frame, file, file.entry in changed)
             except Refusal as refusal:
                 ref = paths.ref(file.entry, marked(((frame.line, frame.line),)))
                 refused[ref] = Found(ref, bare(refusal))
+                rows.append(_refused_row(refused[ref]))
                 continue
             _gather(found, file, gathered)
             rows.append(_row(frame, file, found, ours[frame]))
-    changed = {one.file.entry for one in gathered if any(found.has_moved for found in one.places)}
-    sources = [one.source(paths, one.file.entry in changed) for one in gathered]
+    sources = [one.source(paths) for one in gathered]
     foreign = counts.total() - ours.total() - unread
-    return Functions([*sources, *refused.values()], _summary(rows, foreign, unread), ours.total(), foreign, unread)
+    return Functions(
+        [*sources, *refused.values()], _summary(rows, foreign, unread) if sources else "", ours.total(), foreign, unread
+    )
 
 
 def _nearest_first(stacks: Sequence[Stack], wanted: Counter[Frame]) -> Iterator[Frame]:
@@ -105,6 +108,18 @@ def _without_echoes(frames: list[Frame], files: dict[str, File | Found | None]) 
     return list(dict.fromkeys(frame if frame.names else named.get(spot(frame), frame) for frame in frames))
 
 
+def _is_stale(frame: Frame, file: File) -> bool:
+    try:
+        return place(frame, file, has_changed=False).has_moved
+    except Refusal:
+        return True
+
+
+def _refused_row(found: Found) -> str:
+    assert found.refusal
+    return visible(f"{found.ref.target} (not sent: {found.refusal.reason})")
+
+
 def _gather(found: Place, file: File, gathered: list[_Function]) -> None:
     overlapping = [one for one in gathered if one.file.entry == file.entry and one.overlaps(found)]
     if not overlapping:
@@ -123,8 +138,6 @@ def _row(frame: Frame, file: File, found: Place, count: int) -> str:
 
 
 def _summary(rows: list[str], foreign: int, unread: int) -> str:
-    if not rows:
-        return ""
     more = len(rows[_SUMMARY_ROWS:]) + unread
     return "\n".join(
         [

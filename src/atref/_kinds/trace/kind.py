@@ -13,7 +13,7 @@ from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
 from atref._syntax.selectors import selector_at
 from atref._text import split_lines
-from atref._wording import say
+from atref._wording import joined, say
 
 TRACE = "trace"
 
@@ -22,10 +22,12 @@ class TraceKind(Kind):
     name = "trace"
     has_chosen_children = True
 
-    def __init__(self, lookup: Lookup, attachments: AttachmentKind, access: Access, work: Work) -> None:
+    def __init__(self, lookup: Lookup, attachments: AttachmentKind, access: Access, budget: int, work: Work) -> None:
         self._lookup = lookup
         self._attachments = attachments
         self._access = access
+        # About a quarter of the budget, at four characters a token.
+        self._whole_chars = budget
         self._work = work
         self._prompt = ""
         # For each mention that names a file, that file.
@@ -67,7 +69,7 @@ class TraceKind(Kind):
             found = origins.read(origins.numbered_lines(access.read(origin)), limits, self._work)
             reads.append(found)
             if found.stacks:
-                sent.append(origins.part_with(found, origin))
+                sent.append(origins.part_with(found, origin, self._whole_chars))
 
         if ref in self._origins:
             read(self._origins[ref])
@@ -86,7 +88,9 @@ class TraceKind(Kind):
 
         found = functions(stacks, Locator(self._lookup, access), access.paths, limits.trace_files)
         left_out = access.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
-        children = [*sent, *(one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out))]
+        kept = [one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out)]
+        # With little room, the function at the fault must not give way to the trace's own text.
+        children = [*kept[:1], *sent, *kept[1:]]
         remarks = (
             say("frames", count=found.ours) if found.summary else "",
             say("foreign_frames", count=found.foreign) if found.foreign else "",
@@ -94,4 +98,5 @@ class TraceKind(Kind):
             say("search_cut") if self._lookup.search_was_cut else "",
             *stopped,
         )
-        return Content(found.summary or unreadable_for(Refusal("not_found", say("no_frame_ours"))), children, remarks)
+        nothing = Refusal("not_found", joined([say("no_frame_sent"), "" if found.ours else say("add_its_root")]))
+        return Content(found.summary or unreadable_for(nothing), children, remarks)

@@ -53,7 +53,11 @@ class Locator:
 
     def locate(self, frames: Sequence[Frame]) -> File | Found | None:
         """For frames that share a path. A `Found` has a refusal, and None means that they are not ours."""
-        written = frames[0].path
+        # A compiler does not quote `my dir/a b.c`, and only the disk can tell that from prose before a path.
+        spaced = frames[0].spaced and self._locate(frames[0].spaced, frames)
+        return spaced if isinstance(spaced, File) and not spaced.doubt else self._locate(frames[0].path, frames)
+
+    def _locate(self, written: str, frames: Sequence[Frame]) -> File | Found | None:
         root, path = self._gate.place(os.path.normpath(written)) if os.path.isabs(written) else (None, written)
         installed = _INSTALLED.match(path)
         if not installed and _NEVER_OURS.search(path):
@@ -72,6 +76,9 @@ class Locator:
                 paths = [exact.path] if root else list(dict.fromkeys([exact.path, *paths]))
         shared = {one: _shared(segments, one.split(os.sep)) for one in paths}
         longest = max(shared.values(), default=0)
+        if not longest and root and not installed:
+            gone = Found(Ref(self._access.paths, path, root=root), Refusal("not_found", say("frame_file_gone")))
+            return gone if self._access.policy.vetted(Found(gone.ref), "derived") else None
         if not longest or (installed and longest < len(segments)):
             return None
         is_sure = not installed and (longest > 1 or len(segments) == 1 or root is not None)
@@ -147,5 +154,6 @@ def _agreement(file: File, frames: Sequence[Frame]) -> int:
     for frame in frames:
         named = file.named(frame)
         points += bool(named) + any(one.first <= frame.line <= one.last for one in named)
+        points += bool(frame.test) and bool(file.named(frame._replace(names=(frame.test,))))
         points += bool(frame.code) and frame.code in texts
     return points

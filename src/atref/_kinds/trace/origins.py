@@ -9,6 +9,7 @@ from atref._errors import Refusal
 from atref._formats.document import Document, Unreadable
 from atref._formats.lines import Lines
 from atref._formats.marked import marked
+from atref._formats.search import Hits
 from atref._kinds.kind import Found
 from atref._kinds.trace.frames import Frame
 from atref._kinds.trace.places import merged
@@ -29,21 +30,25 @@ class Read(NamedTuple):
 
     stacks: list[Stack]
     last: int
+    chars: int
     is_cut: bool
 
 
 def read(lines: Iterable[tuple[int, str]], limits: Limits, work: Work) -> Read:
-    stacks, number = Stacks(), 0
+    stacks, number, chars = Stacks(), 0, 0
     for count, (number, line) in enumerate(lines):
         if stacks.count >= limits.trace_frames or count >= limits.trace_lines:
-            return Read(stacks.found(), number - 1, True)
+            return Read(stacks.found(), number - 1, chars, True)
         work.spend(Steps.TRACE_LINE)
         stacks.read(number, line)
-    return Read(stacks.found(), number, False)
+        chars += len(line)
+    return Read(stacks.found(), number, chars, False)
 
 
 def numbered_lines(document: Document | None) -> Iterable[tuple[int, str]]:
     """Raises `Refusal` for what has none."""
+    if isinstance(document, Hits):
+        document = document.lines
     if isinstance(document, Lines):
         return zip(document.numbers, document.texts, strict=True)
     if document and document.stream:
@@ -51,9 +56,9 @@ def numbered_lines(document: Document | None) -> Iterable[tuple[int, str]]:
     raise document.refusal if isinstance(document, Unreadable) else Refusal("unsupported", say("no_lines_for_trace"))
 
 
-def part_with(found: Read, origin: Found) -> Found:
+def part_with(found: Read, origin: Found, max_chars: int) -> Found:
     """The origin as a source. Of a long one, the lines around each frame, where that is not a repeat."""
-    if found.last <= _WHOLE_LINES and not found.is_cut:
+    if found.last <= _WHOLE_LINES and found.chars <= max_chars and not found.is_cut:
         return origin
     sightings = list(_distinct(sorted(found.stacks, key=lambda stack: stack.rank)))
     windows = ((max(1, one.first - _ABOVE), min(found.last, one.last + _BELOW)) for one in sightings[:_MAX_SIGHTINGS])

@@ -26,36 +26,46 @@ class Place(NamedTuple):
     has_moved: bool
 
 
-def place(frame: Frame, file: File) -> Place:
-    """Where the name and the line disagree, the name wins. Raises `Refusal` if neither is there."""
+def place(frame: Frame, file: File, has_changed: bool) -> Place:
+    """Where the name and the line disagree, the name wins. Raises `Refusal` if neither is there.
+
+    Once the file is known to have changed, a line that the trace does not quote is not believed.
+    """
     named = file.named(frame)
     around = _around(frame.line, file)
     line: int | None = frame.line
     remarks = []
-    if named and not any(one in around for one in named):
-        chosen: Definition | None = max(named, key=lambda one: _likeness(one, frame, file))
+    is_misquoted = frame.code and [text.strip() for text in file.texts[frame.line - 1 : frame.line]] != [frame.code]
+    quoting = [one for one in named if is_misquoted and _quoted_line(frame, file, one.first, one.last)]
+    if named and not any(one in around for one in quoting or named):
+        chosen: Definition | None = max(quoting or named, key=lambda one: _likeness(one, frame))
         assert chosen
         line = _quoted_line(frame, file, chosen.first, chosen.last)
         remarks.append(say("function_moved", name=chosen.names[-1], line=frame.line))
     else:
         chosen = _function([one for one in around if one in named and one.role == "function"] or around)
-        is_changed = frame.code and [text.strip() for text in file.texts[frame.line - 1 : frame.line]] != [frame.code]
-        if is_changed:
+        if is_misquoted:
             first, last = (chosen.first, chosen.last) if chosen and named else (1, len(file.texts))
             line = _quoted_line(frame, file, first, last)
-            remarks.append(
-                say("line_moved", old=frame.line, new=line) if line else say("line_changed", line=frame.line)
-            )
+            moved = say("line_moved", old=frame.line, new=line) if line else say("line_changed", line=frame.line)
+            remarks.append(moved)
             chosen = _function(_around(line, file)) if line and not named else chosen
-        if frame.names and not named and not any(frame.names[-1] in text for text in file.texts):
-            remarks.append(say("function_gone", name=frame.names[-1]))
+        elif has_changed and not frame.code:
+            line = None
+            remarks.append(say("file_changed", line=frame.line))
+    is_stale = bool(remarks)
+    if frame.names and not named and not any(frame.names[-1] in text for text in file.texts):
+        remarks.append(say("function_gone", name=frame.names[-1]))
     centre = line or frame.line
     if chosen is None:
         if not 0 < centre <= len(file.texts):
             raise Refusal("not_found", say("frame_past_end", line=centre, total=len(file.texts)))
-        return Place((_window(centre, file),), line, "", tuple(remarks), bool(remarks))
-    has_moved, name = bool(remarks), ".".join(chosen.names)
+        return Place((_window(centre, file),), line, "", tuple(remarks), is_stale)
+    has_moved, name = is_stale, ".".join(chosen.names)
     ranges: Ranges = ((chosen.first, chosen.last),)
+    if line is None and chosen in named:
+        # Nothing tells one overload from another now.
+        ranges = merged((one.first, one.last) for one in named if one.names == chosen.names)
     if line and chosen.last - chosen.first >= _LONGEST_FUNCTION:
         header = chosen.header or chosen.first
         near = max(chosen.first, line - _AROUND_IN_LONG), min(chosen.last, line + _AROUND_IN_LONG)
@@ -89,10 +99,9 @@ def _function(around: list[Definition]) -> Definition | None:
     return max((one for one in around if one.role == "function"), key=lambda one: one.depth, default=None)
 
 
-def _likeness(one: Definition, frame: Frame, file: File) -> tuple[int, bool, int]:
-    """Of two functions with one name: that in the right class, then that with the quoted line, then the nearer."""
-    has_the_line = _quoted_line(frame, file, one.first, one.last) is not None
-    return len(set(one.names) & set(frame.names)), has_the_line, -abs(one.first - frame.line)
+def _likeness(one: Definition, frame: Frame) -> tuple[int, int]:
+    """Of two functions with one name: that in the right class, then the nearer."""
+    return len(set(one.names) & set(frame.names)), -abs(one.first - frame.line)
 
 
 def _quoted_line(frame: Frame, file: File, first: int, last: int) -> int | None:

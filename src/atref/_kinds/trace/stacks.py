@@ -71,7 +71,9 @@ class Stacks:
         self._previous = ""
         self._quote_column: int | None = None
         self._listing: _Listing | None = None
-        self._eslint_file = ""
+        self._eslint_file = self._go_test = ""
+        # Node starts with the place of the fault, and its code on the next line.
+        self._heading: Frame | None = None
 
     def read(self, number: int, line: str) -> None:
         for text in _cleaned(line):
@@ -94,6 +96,11 @@ class Stacks:
             frame = frame._replace(names=(self._listing.function,), code=self._listing.code)
         elif style == "call" and not frame.names:
             frame = frame._replace(names=_named_above(frame.path, self._previous))
+        heading = self._heading
+        if heading and style == "call" and (heading.path, heading.line) == (frame.path, frame.line):
+            frame = frame._replace(code=heading.code)
+        if style == "other" and frame.path.endswith("_test.go"):
+            frame = frame._replace(test=self._go_test)
         self._listing = None
         stack = self._open
         is_far = stack and style == "call" and number - stack.sightings[-1].last > _MAX_GAP
@@ -115,6 +122,10 @@ class Stacks:
             self._listing = self._listing or _Listing(number, function.start(), function[1])
         elif self._listing and text.startswith(">   ", self._listing.column):
             self._listing = self._listing._replace(code=text[self._listing.column + 1 :].strip())
+        elif self._open and self._open.sightings[-1].last == number - 2 and re.fullmatch(r" *\^+", text):
+            self._heading = self._open.sightings[-1].frame._replace(code=self._previous.strip())
+        elif "--- FAIL: " in text:
+            self._go_test = re.split("[ /]", text.partition("--- FAIL: ")[2])[0]
         elif _CAUSE(text):
             self._open, self._is_cause = None, True
         elif _STARTS_ANEW(text):

@@ -56,6 +56,7 @@ export class References {
     if (more) chips.push(element("li", {}, element("button", { click: showAll }, say(lang, "more", more))));
     for (const { text, message } of preview.mentions)
       if (message) chips.push(element("li", { class: "aside" }, element("bdi", {}, text), message));
+    for (const warning of preview.warnings ?? []) chips.push(element("li", { class: "aside warning" }, warning));
     this.#showsAll &&= sources.length > FIRST_SHOWN;
     this.bar.hidden = !chips.length;
     this.bar.setAttribute("aria-label", say(lang, "references"));

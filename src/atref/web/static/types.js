@@ -8,7 +8,7 @@
 /** @typedef {{span: Span, query: string, choices: Choice[], building: boolean, truncated: boolean, at_end: boolean}} Completion */
 /** @typedef {{text: string, span: Span, sources: number[], message: string}} Mention */
 /** @typedef {{target: string, selector: string | null, kind: string, tier: string, status: string, reason: string | null, message: string, count: number, chars: number, tokens: number}} Source */
-/** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[]}} Preview */
+/** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[], warnings?: string[]}} Preview */
 /** @typedef {{source: Source, content: string, image: string | null}} Content */
 /** @typedef {{type: string, text: string, receipt: Preview | null}} TurnEvent */
 /** @typedef {{pattern: string, regex: boolean, case_sensitive: boolean, scope: string}} Rule */

@@ -1,0 +1,89 @@
+"""One blob's bytes as clean text, at once or in blocks, with an account of what was guessed and changed on the way."""
+
+import io
+import re
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from typing import IO, TypeVar
+
+from atref._errors import Refusal
+from atref._formats.blob import Blob
+from atref._formats.cleaning import Cleaner
+from atref._formats.document import Document, Text
+from atref._formats.failures import not_binary
+from atref._formats.sniff import HEAD_BYTES
+from atref._limits import Work
+from atref._text import DecodedStream, byte_size, decode
+from atref._wording import joined, say
+
+SomeDocument = TypeVar("SomeDocument", bound=Document)
+
+_LFS_START = "version https://git-lfs.github.com/spec/"
+_MAX_POINTER = 1024
+
+
+class Decoding:
+    """`encoding` is that of what has been read."""
+
+    def __init__(self, blob: Blob, encoding: str | None, redacts: bool, work: Work) -> None:
+        self._blob = blob
+        self._forced = blob.encoding or encoding
+        self._cleaner = Cleaner(redacts)
+        self._work = work
+        self._has_replaced = False
+        self.encoding = self._forced or "utf-8"
+
+    def text(self, data: bytes) -> str:
+        text, self.encoding = decode(data, self._forced)
+        self._has_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
+        if text.startswith(_LFS_START) and len(text) < _MAX_POINTER and (size := re.search(r"\nsize (\d+)", text)):
+            raise Refusal("unreadable", say("lfs_pointer", size=byte_size(int(size[1]))))
+        return self._cleaner.clean(not_binary(text))
+
+    def check(self, file: IO[bytes]) -> None:
+        """Refuses at a glance what is not text. A log that was emptied while in use starts with NULs."""
+        sample = file.read(HEAD_BYTES)
+        if sample and not sample.strip(b"\0"):
+            file.seek(max(0, file.seek(0, io.SEEK_END) - HEAD_BYTES))
+            sample = file.read(HEAD_BYTES)
+        file.seek(0)
+        if b"\0" in sample:
+            not_binary(decode(sample, self._forced).text)
+
+    def blocks(self) -> Iterator[str]:
+        """It reads anew each time."""
+        return self._cleaner.blocks(self._raw_blocks())
+
+    def described(self, document: SomeDocument, sent: Container[int] | None = None) -> SomeDocument:
+        counts_replaced = self._has_replaced or self._forced is not None
+        return with_encoding(document, self.encoding, counts_replaced).remarking(*self._cleaner.remarks(sent))
+
+    def explained(self, refusal: Refusal) -> Refusal:
+        """A wrong guess is one reason that a search or a name finds nothing."""
+        is_guessed = self.encoding != "utf-8" and refusal.reason != "binary"
+        guess = say("encoding", name=self.encoding) if is_guessed else ""
+        return Refusal(
+            refusal.reason, joined([refusal.message, guess, say("some_undecoded") if self._has_replaced else ""])
+        )
+
+    def _raw_blocks(self) -> Iterator[str]:
+        with self._blob.open() as file:
+            self.check(file)
+            stream = DecodedStream(file, self._forced)
+            for block in stream:
+                self._work.spend(len(block))
+                if stream.encoding != "utf-8":
+                    self.encoding = stream.encoding
+                self._has_replaced = self._has_replaced or "\ufffd" in block
+                yield block
+
+
+def with_encoding(document: SomeDocument, encoding: str, is_forced: bool) -> SomeDocument:
+    """Names an unusual encoding, and counts what did not decode: a wrong guess should be easy to spot."""
+    document = replace(document, encoding=encoding)
+    if encoding != "utf-8":
+        document = document.remarking(say("encoding", name=encoding))
+    if isinstance(document, Text) and (encoding != "utf-8" or is_forced):
+        replaced = document.whole().text.count("\ufffd")
+        document = document.remarking(say("replaced", count=replaced) if replaced else "")
+    return document

@@ -1,0 +1,131 @@
+"""Finds what is nearly certainly a secret. A false alarm does harm, as an agent may write the placeholder back."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+KEY_START = "-----BEGIN "
+# More than a PGP key with its subkeys takes.
+MAX_KEY_CHARS = 32_000
+
+_WORD, _TOKEN, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
+# For each kind: the starts of its tokens, and what follows them. The first that fits names a token.
+_TOKENS = [
+    ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", _WORD + "{36,255}"),
+    ("github-token", "github_pat_", "[A-Za-z0-9_]{70,255}"),
+    ("gitlab-token", "glpat- gldt- glrt- glptt-", _TOKEN + r"{20,300}(?:\.[0-9a-z.]{8,12}[0-9a-z])?"),
+    ("aws-key-id", "AKIA ASIA", "[A-Z0-9]{16}"),
+    ("anthropic-key", "sk-ant-", _TOKEN + "{32,300}"),
+    ("openai-key", "sk-proj- sk-svcacct- sk-admin-", _TOKEN + "{32,300}"),
+    # OpenAI's older keys, and those of the many providers that follow it, such as DeepSeek, Moonshot and OpenRouter.
+    ("api-key", "sk-", "(?:[a-z0-9]{2,8}-){0,2}" + _WORD + "{32,128}"),
+    ("google-key", "AIza", _TOKEN + "{35}"),
+    ("google-token", "GOCSPX- ya29.", _TOKEN + "{28,2048}"),
+    ("slack-token", "xoxb- xoxp- xoxa- xoxe- xapp-", r"\d[A-Za-z0-9-]{24,250}"),
+    ("slack-webhook", "hooks.slack.com/services/", "T[A-Z0-9]+/B[A-Z0-9]+/" + _WORD + "{20,40}"),
+    ("stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ whsec_", _WORD + "{24,250}"),
+    ("npm-token", "npm_", _WORD + "{36}"),
+    ("pypi-token", "pypi-AgE", _TOKEN + "{50,1000}"),
+    ("rubygems-key", "rubygems_", _HEX + "{48}"),
+    ("huggingface-token", "hf_", _WORD + "{34}"),
+    ("perplexity-key", "pplx-", _WORD + "{48}"),
+    ("sendgrid-key", "SG.", _TOKEN + r"{22}\." + _TOKEN + "{43}"),
+    ("digitalocean-token", "dop_v1_", _HEX + "{64}"),
+    ("shopify-token", "shpat_", "[0-9a-fA-F]{32}"),
+    ("databricks-token", "dapi", _HEX + "{32}"),
+    ("vault-token", "hvs.", _TOKEN + "{90,120}"),
+    ("linear-key", "lin_api_", _WORD + "{40}"),
+    ("alibaba-key-id", "LTAI", _WORD + "{20}"),
+    ("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{58}"),
+]
+# These have no form of their own, and are known by the name before them.
+_NAMED = [
+    ("aws-secret-key", "secret_access_key SECRET_ACCESS_KEY ecretAccessKey", r"""["']? *[=:] *["']?""", "{40}"),
+    ("azure-key", "AccountKey=", "", "{86}=="),
+]
+# Every token has this many such characters in a row, which most text lacks.
+_RUN = b"x" * 20
+_IN_A_RUN = bytes(120 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/") else 32 for byte in range(256))
+
+_PLACEHOLDER = r"(?i:example|placeholder|redacted|x{6})|your|YOUR|dummy|DUMMY|0{12}"
+_IN_A_URL = r"://([^\s:/@\"'<>]{0,100}):([^\s/@\"'<>]{6,200})@(?=[\w\[])"
+_NO_PASSWORD = (
+    r"[$%#]?[{(\[]|[}*…]|\.\.\.|^\$|%[a-z](?![0-9a-fA-F])|^[A-Z_]+$|\\"
+    r"|(?i:pass|pwd|secret|token|your|example|change|hidden|xxx|test|key$|^foo|^\d{1,8}$)"
+)
+_SHORTEST_KEY_LINE = 40
+# A key's lines may each have a log's timestamp before them, and the first may follow a few headers.
+_MAX_GAP = 200
+
+
+class Secret(NamedTuple):
+    """A private key is one for each of its lines, and only the first `is_new`."""
+
+    start: int
+    end: int
+    kind: str
+    is_new: bool = True
+
+
+def secrets_in(text: str) -> list[Secret]:
+    """In order, and none overlaps another."""
+    found = list(_passwords(text)) if "@" in text else []
+    if _RUN in text.encode(errors="replace").translate(_IN_A_RUN):
+        found = [*_private_keys(text), *_tokens(text), *found]
+    kept: list[Secret] = []
+    for secret in sorted(found, key=lambda one: one.start):
+        if not kept or secret.start >= kept[-1].end:
+            kept.append(secret)
+    return kept
+
+
+def _tokens(text: str) -> Iterator[Secret]:
+    for kind, starts, rest in _TOKENS:
+        for start in filter(text.__contains__, starts.split()):
+            for found in re.finditer(f"{re.escape(start)}({rest})(?![A-Za-z0-9])", text):
+                if _starts_a_word(text, found.start()) and _looks_random(found[1]):
+                    yield Secret(*found.span(), kind)
+    for kind, names, between, length in _NAMED:
+        for name in filter(text.__contains__, names.split()):
+            for found in re.finditer(f"{name}{between}([A-Za-z0-9+/]{length})(?![A-Za-z0-9+/])", text):
+                if _looks_random(found[1]):
+                    yield Secret(*found.span(1), kind)
+
+
+def _starts_a_word(text: str, start: int) -> bool:
+    """An escape, as in a JSON string or an address, ends in a letter or a digit and is no word."""
+    before = text[max(0, start - 3) : start]
+    return not re.search(r"[A-Za-z0-9]\Z", before) or re.search(r"(?:\\[nrt]|%[0-9A-F]{2})\Z", before) is not None
+
+
+def _looks_random(body: str) -> bool:
+    is_words = re.fullmatch(r"[a-z]{0,15}+(?:[_A-Z-][a-z]{1,15}+)++", body) and not re.search("[A-Z][a-z]?[A-Z]", body)
+    return len(set(body)) > 3 and not is_words and not re.search(_PLACEHOLDER, body)
+
+
+def _passwords(text: str) -> Iterator[Secret]:
+    for found in re.finditer(_IN_A_URL, text):
+        user, password = found.groups()
+        # Whatever words it has, no one makes up such a mixture for an example.
+        is_mixed = re.fullmatch(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w!.-]{10,}", password) and "xxx" not in password
+        is_a_word = password.isalpha() and password.islower() and len(password) < 10
+        if is_mixed or not (password == user or is_a_word or re.search(_NO_PASSWORD, password)):
+            yield Secret(*found.span(2), "password")
+
+
+def _private_keys(text: str) -> Iterator[Secret]:
+    """Only the lines of the key itself go, whatever stands around each: quotes, a diff's signs or a timestamp."""
+    for header in re.finditer(KEY_START + r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----", text):
+        ending = re.compile("-----(?:END|BEGIN) ").search(text, header.end(), header.end() + MAX_KEY_CHARS)
+        body = text[header.end() : ending.start() if ending else header.end() + MAX_KEY_CHARS]
+        body = re.sub(r"\\+[nr]", lambda escape: "\n" * len(escape[0]), body)
+        done, column = 0, None
+        for run in re.finditer(r"(?:(?<!\n)\+|[A-Za-z0-9/=])[A-Za-z0-9+/=]*", body):
+            if run.start() - done > _MAX_GAP:
+                break
+            here = run.start() - body.rfind("\n", 0, run.start())
+            is_long = len(run[0]) >= _SHORTEST_KEY_LINE and len(set(run[0])) > 3
+            is_last = column is not None and (here == column or not body[run.end() :].strip()) and ending
+            if is_long or (is_last and not re.match(r"[^\n]*?\w", body[run.end() : run.end() + _MAX_GAP])):
+                yield Secret(header.end() + run.start(), header.end() + run.end(), "private-key", column is None)
+                done, column = run.end(), here

@@ -1,0 +1,192 @@
+"""Every token here is made up when the test runs, and opens nothing."""
+
+import json
+import random
+import string
+
+import pytest
+from helpers import body, expand, git, limited, numbered, only, write
+
+import atref
+from atref._text import BLOCK
+
+WORD = string.ascii_letters + string.digits
+
+
+def made_up(length, letters=WORD):
+    return "".join(random.Random(length).choices(letters, k=length))
+
+
+TOKEN = "gh" + "p_" + made_up(36)
+KEY_LINES = [made_up(64 + extra, WORD + "+/")[:64] for extra in range(4)] + [made_up(10) + "=="]
+BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
+KEY = "\n".join([BEGIN, *KEY_LINES, END, ""])
+
+
+@pytest.mark.parametrize(
+    ("before", "secret", "kind"),
+    [
+        ('token = "', TOKEN, "github-token"),
+        ("\\n", "github_" + "pat_" + made_up(22) + "_" + made_up(59), "github-token"),
+        ("?t%3D", "gl" + "pat-" + made_up(20), "gitlab-token"),
+        ("id: ", "AK" + "IA" + made_up(16, string.ascii_uppercase + "234567"), "aws-key-id"),
+        ("aws_secret_access_key = ", made_up(40, WORD + "+/"), "aws-secret-key"),
+        ("密钥是", "sk-" + made_up(32, "0123456789abcdef"), "api-key"),
+        ("Bearer ", "sk-" + "proj-" + made_up(156, WORD + "_-"), "openai-key"),
+        ("", "sk-" + "ant-api03-" + made_up(93, WORD + "_-") + "AA", "anthropic-key"),
+        ("key=", "AI" + "za" + made_up(35), "google-key"),
+        ("", "xo" + "xb-" + made_up(12, "0123456789") + "-" + made_up(24), "slack-token"),
+        ("", "sk_" + "live_" + made_up(24), "stripe-key"),
+        ("", "hf" + "_" + made_up(34, string.ascii_letters), "huggingface-token"),
+        ("\x1b[1m", "np" + "m_" + made_up(36), "npm-token"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_tokens(root, before, secret, kind):
+    write(root, {"c.py": f'one\n{before}{secret}" rest\n'})
+    source = only("@c.py")
+    assert body(source) == f'1\tone\n2\t{before.removeprefix(chr(27) + "[1m")}[REDACTED:{kind}]" rest'
+    assert f"redacted {kind} at line 2" in source.message and f"redacted {kind}" in source.content
+    assert only("@c.py:1-1").message in ("", "colours and other terminal codes removed")
+
+
+@pytest.mark.parametrize("password", [made_up(14), "hunter2", "s3cr3t!", "a%40b%23c9d", "correcthorsebattery"])
+def test_only_the_password_of_an_address_goes(root, password):
+    write(root, {"c.py": f"postgres://app:{password}@db.internal/shop redis://:{password}@cache\n"})
+    assert (
+        body(only("@c.py"))
+        == "1\tpostgres://app:[REDACTED:password]@db.internal/shop redis://:[REDACTED:password]@cache"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"mysql://user:{password}@db/x" for password in ("password", "${DB_PASS}", "{pw}", "%(pw)s", "********")),
+        *("amqp://rabbit:rabbit@mq", "http://localhost:8080/@scope/pkg", "https://u:YOUR_TOKEN@host", "git@host:a/b"),
+        *("sk-your-key-here", "gh" + "p_" + "x" * 36, "AK" + "IAIOSFODNN7EXAMPLE", "sk-" + "0" * 48),
+        *(
+            "task-" + made_up(40),
+            "sk-fading-circle-with-a-rather-long-class-name",
+            "hf_hubDownloadWithRetriesAndLongerName",
+        ),
+        *(f'if line == "{BEGIN}":\n    parse_the_rest_of_the_private_key(line)', f"{BEGIN}\n...\n{END}"),
+        KEY.replace("RSA PRIVATE KEY", "CERTIFICATE"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_only_looks_like_one_stays(root, text):
+    write(root, {"c.py": text})
+    assert "REDACTED" not in only("@c.py").content
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda key: key,
+        lambda key: key.replace("\n", "\r\n"),
+        lambda key: json.dumps({"private_key": key, "email": "kept"}),
+        lambda key: "".join(f'    b"{line}\\n"\n' for line in key.split("\n")),
+        lambda key: "".join(f"2026-03-01T10:00:00Z {line}\n" for line in key.split("\n")),
+        lambda key: "".join(f"+{line}\n" for line in key.split("\n")),
+        lambda key: key.replace("\n", " "),
+        lambda key: key.replace(BEGIN, BEGIN + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n"),
+    ],
+    ids=["plain", "crlf", "json", "strings", "log", "diff", "spaces", "encrypted"],
+)
+def test_a_private_key_goes_and_every_line_keeps_its_number(root, dress):
+    text = dress(KEY).rstrip() + "\nlast line\n"
+    write(root, {"c.txt": text})
+    source = only("@c.txt")
+    assert not any(line[1:] in source.content for line in KEY_LINES)
+    assert body(source).endswith(f"{text.count(chr(10))}\tlast line") and END in source.content
+    assert source.message.count("redacted private-key") == 1
+
+
+def test_a_key_that_lies_across_two_blocks_or_is_asked_for_by_a_middle_line(root):
+    filler = "x" * 99 + "\n"
+    before = (BLOCK - 100) // 100
+    write(root, {"big.log": filler * before + KEY + filler * 2 * before})
+    source = only(f"@big.log:{before + 4}-{before + 5}")
+    assert body(source).count("[REDACTED:private-key]") == 2 and "redacted private-key" in source.message
+
+
+def test_no_route_shows_it(root, tmp_path, monkeypatch):
+    monkeypatch.setattr("atref._files.local.SETTLE_NS", 0)
+    code = f'def connect(token="{TOKEN}"):\n    pass\n'
+    git(root, "init", "-q")
+    write(root, {"c.py": code, "c.js": f'function connect(token = "{TOKEN}") {{}}\n'})
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", f"use {TOKEN}")
+    notebook = {"cells": [{"cell_type": "code", "source": [code], "outputs": []}], "nbformat": 4}
+    write(root, {"big.py": code + "# filler\n" * 300_000, "n.ipynb": json.dumps(notebook)})
+    write(root, {"big.json": json.dumps({"token": TOKEN, "rows": [1] * 100_000}), "long.txt": numbered(900) + code})
+    workspace = atref.Workspace(loaders={"ticket": lambda _: code}, cache=tmp_path / "cache")
+    limited(workspace, saved_index_bytes=0)
+    mentions = ["c.py", "c.py#connect", "c.js#outline", "#connect", "git:HEAD", "git:HEAD:c.py", "git:log", "git:diff"]
+    mentions += ["big.py", "big.py:1-2", "big.py#/connect/", "big.json", "big.json#token", "n.ipynb", "codebase"]
+    for mention in [*mentions, "long.txt", "ticket:1", "log"]:
+        result = workspace.expand(f"connect token @{mention}", attachments={"log": code}, budget=1500)
+        assert TOKEN[8:] not in json.dumps(result.to_dict()), mention
+        assert "redacted github-token" in result.receipt() or result.sources[0].reason == "missing_extra", mention
+    assert TOKEN[8:] not in workspace.read("c.py") + workspace.grep("token")
+    assert workspace.grep(TOKEN[4:12]) == "" and only(f"@big.py#/{TOKEN[4:12]}/").reason == "no_match"
+
+
+@pytest.mark.parametrize("lifted", [{"redact": False}, {"allow_files": ["c.py"]}])
+def test_it_can_be_lifted_but_no_index_ever_holds_one(root, tmp_path, monkeypatch, lifted):
+    monkeypatch.setattr("atref._files.local.SETTLE_NS", 0)
+    secret = "sk-" + made_up(32, "abcdef")
+    git(root, "init", "-q")
+    write(root, {"c.py": f'token = "{secret}"\n', "long.txt": numbered(900)})
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "first")
+    for mention in ("@c.py", "@*.py", "@git:HEAD:*.py", "@git:HEAD:c.py"):
+        assert secret in expand(mention, **lifted).context, mention
+    workspace = atref.Workspace(settings=atref.Settings(**lifted), cache=tmp_path / "cache")
+    limited(workspace, saved_index_bytes=0).expand("token @codebase @#token", budget=300)
+    saved = b"".join(path.read_bytes() for path in tmp_path.glob("cache/*"))
+    assert b"token" in saved and secret[8:24].encode() not in saved
+
+
+def test_the_users_own_words_are_only_warned_of():
+    result = atref.expand(f"why does\n{TOKEN} fail?")
+    assert TOKEN in result.prompt and TOKEN not in result.receipt()
+    assert "secret (github-token, line 2)" in result.receipt()
+    assert result.to_dict()["warnings"] == list(result.warnings)
+    assert expand(TOKEN, redact=False).receipt() == ""
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(".envrc", "prod.env", ".env~", ".env-staging", ".env_local", "#.env#", ".env.swp", ".ENV.BAK", ".env copy"),
+        *("terraform.tfstate", "terraform.tfstate.backup", "terraform.tfstate.1700000000.backup", "terraform.tfvars"),
+        *(
+            "secrets.yaml",
+            "secrets.yml.orig",
+            ".dev.vars",
+            "server.pem.old",
+            ".server.key.swp",
+            ".netrc~",
+            "kubeconfig",
+        ),
+        *("credentials.json.bak", "client_secret_12.json", ".bash_history", "AuthKey_1.p8", ".aws/credentials.bak"),
+    ],
+)
+def test_files_of_secrets_and_their_backups_are_denied(root, name):
+    write(root, {f"d/{name}": "private"})
+    assert only(f'@"d/{name}"').reason == "denied"
+    assert "private" not in expand("@codebase").context
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(".env.dist", ".env.local.example", ".envrc.sample", "example.env", "prod.env.template"),
+        *("secrets.py", "secrets.example.yaml", "env.d.ts", "main.tf", "keys.py", "accounts.json", "notes.old"),
+    ],
+)
+def test_templates_and_code_are_not(root, name):
+    write(root, {name: "harmless"})
+    assert only(f"@{name}").status == "whole"
