@@ -43,15 +43,15 @@ _NAMED = [
     ("aws-secret-key", "secret_access_key SECRET_ACCESS_KEY ecretAccessKey", r"""["']? *[=:] *["']?""", "{40}"),
     ("azure-key", "AccountKey=", "", "{86}=="),
 ]
-# Every token has this many such characters in a row, which most text lacks.
+# Every token has this many such characters in a row, its start among them.
 _RUN = b"x" * 20
-_IN_A_RUN = bytes(120 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/") else 32 for byte in range(256))
+_IN_A_RUN = bytes(120 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/.") else 32 for byte in range(256))
 
 _PLACEHOLDER = r"(?i:example|placeholder|redacted|x{6})|your|YOUR|dummy|DUMMY|0{12}"
 _IN_A_URL = r"://([^\s:/@\"'<>]{0,100}):([^\s/@\"'<>]{6,200})@(?=[\w\[])"
 _NO_PASSWORD = (
     r"[$%#]?[{(\[]|[}*…]|\.\.\.|^\$|%[a-z](?![0-9a-fA-F])|^[A-Z_]+$|\\"
-    r"|(?i:pass|pwd|secret|token|your|example|change|hidden|xxx|test|key$|^foo|^\d{1,8}$)"
+    r"|(?i:pass|pwd|secret|token|your|example|change|hidden|xxx|test|key$|^key|^foo|^bar|%0[0-9a-f]|^\d{1,8}$)"
 )
 _SHORTEST_KEY_LINE = 40
 # A key's lines may each have a log's timestamp before them, and the first may follow a few headers.
@@ -70,8 +70,8 @@ class Secret(NamedTuple):
 def secrets_in(text: str) -> list[Secret]:
     """In order, and none overlaps another."""
     found = list(_passwords(text)) if "@" in text else []
-    if _RUN in text.encode(errors="replace").translate(_IN_A_RUN):
-        found = [*_private_keys(text), *_tokens(text), *found]
+    if runs := _long_runs(text):
+        found = [*_private_keys(text), *_tokens(text, runs), *found]
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda one: one.start):
         if not kept or secret.start >= kept[-1].end:
@@ -79,9 +79,20 @@ def secrets_in(text: str) -> list[Secret]:
     return kept
 
 
-def _tokens(text: str) -> Iterator[Secret]:
+def _long_runs(text: str) -> str:
+    """The small part of a text that a token could be in. Looking for each kind in all of it is ten times slower."""
+    data = text.encode(errors="replace")
+    mask = data.translate(_IN_A_RUN)
+    runs, end = [], 0
+    while (start := mask.find(_RUN, end)) >= 0:
+        end = mask.find(b" ", start) + 1 or len(mask)
+        runs.append(data[start:end])
+    return b"".join(runs).decode(errors="replace")
+
+
+def _tokens(text: str, runs: str) -> Iterator[Secret]:
     for kind, starts, rest in _TOKENS:
-        for start in filter(text.__contains__, starts.split()):
+        for start in filter(runs.__contains__, starts.split()):
             for found in re.finditer(f"{re.escape(start)}({rest})(?![A-Za-z0-9])", text):
                 if _starts_a_word(text, found.start()) and _looks_random(found[1]):
                     yield Secret(*found.span(), kind)
