@@ -17,6 +17,26 @@ MESSAGES = {
         "could not be fetched ({cause}); check it, or paste the text",
         "获取失败（{cause}）；请检查，或直接粘贴内容",
     ),
+    "bad_proxy": (
+        "the proxy in {variable} or ALL_PROXY is not usable; write it as http://HOST:PORT or socks5://HOST:PORT",
+        "{variable} 或 ALL_PROXY 中的代理无法使用；请写成 http://主机:端口 或 socks5://主机:端口",
+    ),
+    "proxy_failed": (
+        "could not be fetched through the proxy {proxy} ({cause}); check the proxy, or list the host in NO_PROXY",
+        "通过代理 {proxy} 获取失败（{cause}）；请检查代理，或把该主机加入 NO_PROXY",
+    ),
+    "no_linked_file": (
+        "no such file (HTTP 404), or its repository is private; check the link, or paste the text",
+        "文件不存在（HTTP 404），或仓库是私有的；请检查链接，或直接粘贴内容",
+    ),
+    "page_for_file": (
+        "the site sent a page in place of the file, and may want a login; paste the text",
+        "网站返回的是网页而不是文件，可能需要登录；请直接粘贴内容",
+    ),
+    "unknown_fragment": (
+        "{fragment} picks no part of the file, and was not applied",
+        "{fragment} 未指向文件的任何部分，已忽略",
+    ),
     "redirect_loop": (
         "more than {limit} redirects; mention the final address",
         "重定向超过 {limit} 次；请引用最终的网址",

@@ -2,16 +2,17 @@
 
 import socket
 import ssl
-import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import httpx2
+import socksio
 
 from atref._errors import Refusal
 from atref._kinds.url import guard
+from atref._kinds.url.proxies import proxy_for
 from atref._limits import Deadline, Limits
 from atref._text import byte_size, clip
 from atref._wording import say
@@ -50,7 +51,9 @@ class Fetcher:
             for _ in range(self._limits.redirects + 1):
                 with self._response(url) as response:
                     if response.has_redirect_location:
-                        url = url.join(response.headers["location"])
+                        moved = url.join(response.headers["location"])
+                        # As in a browser, the fragment outlives a redirect that brings none.
+                        url = moved if moved.fragment else moved.copy_with(fragment=url.fragment or None)
                         continue
                     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
                     data = self._body(response) if response.is_success else b""
@@ -58,8 +61,7 @@ class Fetcher:
         except httpx2.TimeoutException:
             raise Refusal("fetch_failed", say("timed_out")) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
-            cause = clip(str(error) or type(error).__name__, 200)
-            raise Refusal("fetch_failed", say("fetch_error", cause=cause)) from None
+            raise Refusal("fetch_failed", say("fetch_error", cause=_cause(error))) from None
         raise Refusal("fetch_failed", say("redirect_loop", limit=self._limits.redirects))
 
     @contextmanager
@@ -71,10 +73,12 @@ class Fetcher:
         with ExitStack() as stack:
             transport, targets = self._transport, [url]
             if transport is None:
-                proxy = _proxy_for(url)
+                proxy = proxy_for(url)
                 transport = stack.enter_context(httpx2.HTTPTransport(verify=_trust(), proxy=proxy))
                 if proxy is None:
                     targets = [url.copy_with(host=ip) for ip in guard.checked_addresses(host, port, self._allow_hosts)]
+                else:
+                    stack.enter_context(_blaming(proxy))
             for target in targets:
                 try:
                     request = _request(url, target, max(0.01, self._deadline.seconds_left()))
@@ -112,12 +116,19 @@ def _request(url: httpx2.URL, target: httpx2.URL, seconds: float) -> httpx2.Requ
     return next(httpx2.BasicAuth(url.username, url.password).auth_flow(request)) if url.userinfo else request
 
 
-def _proxy_for(url: httpx2.URL) -> str | None:
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(url.netloc.decode()):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
+@contextmanager
+def _blaming(proxy: httpx2.Proxy) -> Iterator[None]:
+    """A failure to get through a proxy must not read as the fault of the site."""
+    try:
+        yield
+    # The last two come through httpx as they are: an answer that is not SOCKS, and a name too long for it.
+    except (httpx2.ProxyError, httpx2.ConnectError, socksio.SOCKSError, OverflowError) as error:
+        address = f"{proxy.url.scheme}://{proxy.url.netloc.decode()}"
+        raise Refusal("fetch_failed", say("proxy_failed", proxy=address, cause=_cause(error))) from None
+
+
+def _cause(error: Exception) -> str:
+    return clip(str(error) or type(error).__name__, 200)
 
 
 @cache
