@@ -17,12 +17,13 @@ _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
 def read(data: bytes, served: Served, reader: TextReader, work: Work) -> Document:
     media_type = served.media_type
     is_html = media_type in _HTML or (not media_type and data.lstrip()[:14].lower() == b"<!doctype html")
+    remarks: tuple[str, ...] = ()
     if is_html:
         from atref._formats import html
 
         with work.holding(CONVERTING):
             work.spend(len(data) * Steps.XML_BYTE)
-            text, encoding = html.to_markdown(data, served.charset, served.url)
+            text, encoding, remarks = html.to_markdown(data, served.charset, served.url)
     elif not media_type or media_type.startswith("text/") or media_type.endswith(_TEXT_ENDINGS):
         text, encoding = decode(data, served.charset if is_encoding(served.charset) else None)
     else:
@@ -31,5 +32,5 @@ def read(data: bytes, served: Served, reader: TextReader, work: Work) -> Documen
         raise Refusal("no_text", say("no_page_text"))
     is_markdown = is_html or media_type == "text/markdown" or served.url.endswith(".md")
     name = ".csv" if media_type == "text/csv" else served.url.partition("#")[0].partition("?")[0]
-    page = reader.plain(text, ".md" if is_markdown else name)
+    page = reader.plain(text, ".md" if is_markdown else name).remarking(*remarks)
     return with_encoding(page, encoding, is_forced=False)

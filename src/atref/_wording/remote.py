@@ -52,6 +52,20 @@ MESSAGES = {
         "no text: the page is probably drawn by script; paste it",
         "没有文字，页面可能由脚本生成；请直接粘贴内容",
     ),
+    "only_article": (
+        "the article only: {count:,} characters of menus, comments and asides left out; #{fragment} brings all",
+        "仅含正文：已略去菜单、评论、边栏等 {count:,} 个字符；加上 #{fragment} 可获取整页",
+    ),
+    "no_frame": (
+        "{count:,} characters of menus, sidebars and footers left out; #{fragment} brings all",
+        "已略去菜单、边栏、页脚等 {count:,} 个字符；加上 #{fragment} 可获取整页",
+    ),
+    "page_media": ("pictures, videos and frames not sent: {count:,}", "未发送 {count:,} 个图片、视频或内嵌框架"),
+    "page_wants_script": (
+        "script may draw more of this page; if text is missing, paste it",
+        "页面可能还有由脚本生成的内容；如有缺失，请直接粘贴",
+    ),
+    "page_forwards": ("this page only forwards to {url}; mention that", "此页面只是跳转到 {url}；请引用该网址"),
     "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
     "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
 }
