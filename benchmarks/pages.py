@@ -1,7 +1,7 @@
 """How well the text of web pages is chosen. No data is in this repository.
 
 ARTICLES is a checkout of github.com/scrapinghub/article-extraction-benchmark (Scrapinghub; MIT). Sorted by name, its
-even pages were used for tuning, and its odd ones were not. The score is its own: shared runs of four words.
+even pages were used for tuning. The score is the benchmark's own: shared runs of four words.
 """
 
 import argparse
@@ -73,7 +73,7 @@ def articles(folder, report):
     truths = sorted(json.loads((folder / "ground-truth.json").read_bytes()).items())
     scores = [score(truth["url"], folder / f"html/{name}.html.gz", truth["articleBody"]) for name, truth in truths]
     summary("tuned on", scores[::2])
-    for name, some in ("held out", scores[1::2]), ("all", scores):
+    for name, some in ("other half", scores[1::2]), ("all", scores):
         f1, ratio = summary(name, some)
         report.at_least(f"F1, {name}", f1, 0.92)
         report.at_most(f"tokens against the articles', {name}", ratio, 1.4)

@@ -92,6 +92,11 @@ def test_a_fragment_that_picks_nothing_is_told(root):
     assert "not applied" in result.sources[0].message and "not applied" in result.context
 
 
+def test_lines_of_another_sites_text_are_not_picked_in_silence(root):
+    source = only("@https://example.com/a.py#L3-L5", {"https://example.com/a.py": CODE})
+    assert "import os" in body(source) and "#L3-L5 was not applied" in source.message
+
+
 def test_a_notebooks_lines_are_those_that_the_site_shows(root):
     notebook = json.dumps({"cells": [], "metadata": {}, "nbformat": 4}, indent=1)
     assert body(only(f"@{LINK}a.ipynb#L2-L2", {f"{RAW}a.ipynb": notebook})) == '2\t "cells": [],'

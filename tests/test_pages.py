@@ -43,6 +43,14 @@ def test_a_fragment_brings_back_what_was_left_out(root):
     assert "comment goes on" in text_of(STORY, "/story#c7")
 
 
+@pytest.mark.parametrize(("links", "is_sent"), [(3, True), (30, False)])
+def test_an_article_keeps_the_addresses_of_its_links_unless_they_swamp_it(root, links, is_sent):
+    cited = f'<p>{"The story goes on for a while. " * 3}<a href="/{"long-" * 20}">says one</a>.</p>'
+    source = expand(f"{DECLARED}<div>{prose('story')}{cited * links}</div>").sources[0]
+    assert "says one" in body(source)
+    assert ("long-" in body(source), "addresses" not in (source.message or "")) == (is_sent, is_sent)
+
+
 def test_nothing_is_said_when_nothing_is_left_out(root):
     source = expand(f"<h1>Plain</h1>{prose('text')}").sources[0]
     assert (source.status, source.message or "") == ("whole", "")
@@ -107,11 +115,13 @@ def test_a_thread_that_is_shown_only_without_script_is_read(root):
         "<main><h1>Index</h1><p>All of it.</p><nav>{links}</nav></main>",
         "<h1>Index</h1><nav>{links}</nav>",
         "<h1>Index</h1>{cards}",
+        "<title>The links of this week</title><h1>The links of this week</h1>2024-03-09<p>{long}</p>{links}",
     ],
 )
 def test_an_index_keeps_its_entries(root, head, layout):
     card = '<article><h2><a href="/8">Elsewhere on the site, number 8</a></h2>' + prose("summary", 1) + "</article>"
-    text = text_of(head + layout.format(intro=prose("introduction", 3), links=MENU * 4, cards=card * 4))
+    parts = {"intro": prose("introduction", 3), "long": "A word first. " * 50, "links": MENU * 4, "cards": card * 4}
+    text = text_of(head + layout.format(**parts))
     assert text.count("[Elsewhere on the site, number 8](https://example.com/8)") == 4
 
 
@@ -143,6 +153,14 @@ def test_what_a_person_would_see_besides_is_told(root, html, told):
     assert told in result.sources[0].message and told in result.context
 
 
-@pytest.mark.parametrize("html", ["<div>x" * 3000, "<nav>Menu</nav>" + "<i></i>" * 60_000 + "x", '<base href="//[">x'])
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div>x" * 3000,
+        '<meta http-equiv=refresh content="0;url=//[">x',
+        "<nav>Menu</nav>" + "<i></i>" * 60_000 + "x",
+        '<base href="//[">x',
+    ],
+)
 def test_an_odd_page_is_still_read(root, html):
     assert text_of(html).endswith("x")

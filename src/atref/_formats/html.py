@@ -1,6 +1,7 @@
 """The text of a page, as Markdown: its article if it is one, and otherwise all but the site's frame."""
 
 import copy
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -30,6 +31,9 @@ _ICON_PIXELS = 32
 _SHELL_CHARS = 200
 # A `main` with less of the text than this is misplaced.
 _LEAST_MAIN_SHARE = 0.3
+# An address takes twice the tokens of prose as long. Past this share they add over a third to an article's cost.
+_MOST_ADDRESS_SHARE = 0.2
+_FEW_LINKS = 10
 # Weighing this many takes about a second, and a page with more is a manual or a table, not an article.
 _MOST_WEIGHED_ELEMENTS = 50_000
 
@@ -65,6 +69,9 @@ def to_markdown(data: bytes, charset: str | None, url: str) -> Converted:
         remarks.append(tell("only_article" if is_article else "no_frame", count=seen - kept, fragment=_WHOLE_PAGE))
     if media := _media(part):
         remarks.append(tell("page_media", count=media))
+    if is_article and _has_costly_links(part, kept):
+        part.strip_tags("a")
+        remarks.append(tell("no_link_addresses"))
     text = markdown(part, _base(document, url))
     heading = _text_of(body.select_one("article h1, main h1")) or title
     if text and heading and not part.select_one("h1"):
@@ -121,10 +128,17 @@ def _has_anchor(element: Element, name: str) -> bool:
 
 
 def _signs_of_a_shell(document: Document, url: str, wants_script: bool) -> list[str]:
-    refresh = document.meta_refresh(url)
+    refresh = None
+    with suppress(ValueError):
+        refresh = document.meta_refresh(url)
     if refresh and refresh[1] != url:
         return [tell("page_forwards", url=clip(refresh[1], 200))]
     return [tell("page_wants_script")] if wants_script else []
+
+
+def _has_costly_links(part: Element, characters: int) -> bool:
+    addresses = [link.attr("href") or "" for link in part.select("a[href]:not([href^='#'])")]
+    return len(addresses) > _FEW_LINKS and sum(map(len, addresses)) > _MOST_ADDRESS_SHARE * characters
 
 
 def _media(part: Element) -> int:

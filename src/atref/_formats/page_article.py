@@ -67,8 +67,7 @@ def article(root: Element, title: str, is_declared: bool) -> Article | None:
     # Under a dated headline, the columns of links that a portal sets around both do not count against it.
     column = next((box for box in (found, *found.ancestors) if box in around_headline), root)
     assert isinstance(column, Element)
-    while sizes[found].exhibits < sizes[column].exhibits and isinstance(found.parent, Element):
-        found = found.parent
+    found = _widened(found, column, sizes)
     proof = _IF_DECLARED if is_declared else _IF_UNDECLARED
     paragraphs = sum(bool(sizes[child].prose) for child in children(found))
     if headline and (is_declared or paragraphs >= _STORY_PARAGRAPHS):
@@ -108,6 +107,14 @@ def _core(element: Element, sizes: Sizes) -> Element:
             break
         element = best
     return element
+
+
+def _widened(found: Element, column: Element, sizes: Sizes) -> Element:
+    """To more than one paragraph, which may only introduce a list, and to all the code and tables of its column."""
+    while found != column and (found.tag in _PARAGRAPHS or sizes[found].exhibits < sizes[column].exhibits):
+        assert isinstance(found.parent, Element)
+        found = found.parent
+    return found
 
 
 def _is_proved(found: Element, sizes: Sizes, content: Size, page_text: int, proof: _Proof) -> bool:

@@ -37,6 +37,10 @@ MESSAGES = {
         "{fragment} picks no part of the file, and was not applied",
         "{fragment} 未指向文件的任何部分，已忽略",
     ),
+    "no_lines_in_page": (
+        "{fragment} was not applied: only a file link of GitHub or GitLab has numbered lines",
+        "已忽略 {fragment}：只有 GitHub 或 GitLab 的文件链接才有行号",
+    ),
     "redirect_loop": (
         "more than {limit} redirects; mention the final address",
         "重定向超过 {limit} 次；请引用最终的网址",
@@ -60,6 +64,7 @@ MESSAGES = {
         "{count:,} characters of menus, sidebars and footers left out; #{fragment} brings all",
         "已略去菜单、边栏、页脚等 {count:,} 个字符；加上 #{fragment} 可获取整页",
     ),
+    "no_link_addresses": ("the addresses of its many links left out", "已略去其中大量链接的网址"),
     "page_media": ("pictures, videos and frames not sent: {count:,}", "未发送 {count:,} 个图片、视频或内嵌框架"),
     "page_wants_script": (
         "script may draw more of this page; if text is missing, paste it",

@@ -117,4 +117,6 @@ def _page(page: "Page", target: str) -> Content:
     fragment = selector_at(target, len(url))
     served = Served(page.url, page.media_type, page.charset)
     blob = Blob(opener(page.data), url, visible(spell(url)), served=served)
+    if isinstance(fragment, LineRange) and fragment.text.startswith("#L"):
+        return Content(blob, remarks=(tell("no_lines_in_page", fragment=fragment.text),))
     return Content(blob, selector=fragment if isinstance(fragment, PageRange) else None)
