@@ -3,9 +3,10 @@
 from atref._errors import Refusal
 from atref._formats.blob import Served
 from atref._formats.cache import CONVERTING
+from atref._formats.decoding import with_encoding
 from atref._formats.document import Document
 from atref._formats.failures import not_binary
-from atref._formats.text import TextReader, with_encoding
+from atref._formats.text import TextReader
 from atref._limits import Steps, Work
 from atref._text import clip, decode, is_encoding
 from atref._wording import say

@@ -11,7 +11,6 @@ from atref._formats.blob import Blob
 from atref._formats.cache import Cache
 from atref._formats.cleaning import Cleaner, may_shrink
 from atref._formats.decoding import Decoding
-from atref._formats.decoding import with_encoding as with_encoding
 from atref._formats.document import Document
 from atref._formats.failures import too_large
 from atref._formats.lines import Lines, Parse, plain
