@@ -160,7 +160,7 @@ def test_the_log_of_a_file_follows_its_renames_and_says_where_it_stops(repo):
     for number in range(20):
         git(repo, "commit", "-q", "--allow-empty", "-m", f"step {number}\n\n{numbered(30)}")
     source = only("@git:log")
-    assert source.message == "the latest 20 commits"
+    assert source.message == "the latest 20 commits; long messages shortened: 20"
     assert "22 more lines; see @git:" in source.content and body(source).endswith("[… older commits]")
     git(repo, "branch", "log", "HEAD~20")
     assert "move it" in expand("@git:log").sources[0].content

@@ -45,6 +45,77 @@ MESSAGES = {
     "no_commits_match": ("no commit matches; check the path or the branch", "没有匹配的提交；请检查路径或分支名"),
     "commits": ("commits: {count:,}", "共 {count:,} 个提交"),
     "latest_commits": ("the latest {count:,} commits", "最近 {count:,} 个提交"),
+    "under_way": ("a {operation} is under way", "{operation} 尚未完成"),
+    "conflicts": ("files with unresolved conflicts: {count:,}", "{count:,} 个文件的冲突尚未解决"),
+    "conflict": ("unresolved conflict: {kind}", "冲突尚未解决：{kind}"),
+    "both_modified": ("both modified", "双方都修改"),
+    "both_added": ("both added", "双方都添加"),
+    "both_deleted": ("both deleted", "双方都删除"),
+    "added_by_us": ("added by us", "由我方添加"),
+    "added_by_them": ("added by them", "由对方添加"),
+    "deleted_by_us": ("deleted by us, modified by them", "我方删除，对方修改"),
+    "deleted_by_them": ("deleted by them, modified by us", "对方删除，我方修改"),
+    "conflict_not_staged": ("nothing of it is staged; @git:diff shows it", "其内容尚未暂存；可用 @git:diff 查看"),
+    "in_submodules": ("changed inside submodules: {count:,}", "{count:,} 个改动在子模块内"),
+    "submodules_unopened": (
+        "submodules that could not be checked for edits: {count:,}",
+        "{count:,} 个子模块未能检查是否有改动",
+    ),
+    "submodule_moved": (
+        "a submodule: only its commit is shown, not the changes in it",
+        "这是子模块：只显示其提交，不含其中的改动",
+    ),
+    "marked_file": ("marked {mark}, so git would not show or commit this", "已标记为 {mark}，git 不会显示或提交此改动"),
+    "marked_files": (
+        "changed though marked assume-unchanged or skip-worktree: {count:,}",
+        "{count:,} 个文件已标记为 assume-unchanged 或 skip-worktree，但有改动",
+    ),
+    "binary_files": ("binary, so their changes are not shown: {count:,}", "{count:,} 个是二进制文件，未显示改动内容"),
+    "binary_change": ("binary to git, so what changed is not shown", "git 视其为二进制文件，未显示改动内容"),
+    "lfs_change": (
+        "the patch has a Git LFS pointer in place of the file's content",
+        "补丁中是 Git LFS 指针，而不是文件内容",
+    ),
+    "unfiltered": (
+        "git's {name} filter was not run, so this may differ from git diff, or be no change",
+        "未运行 git 的 {name} 过滤器，结果可能与 git diff 不同，也可能并无改动",
+    ),
+    "merge_commit": (
+        "a merge commit of {parents}, compared with its first parent",
+        "这是 {parents} 的合并提交，与第一个父提交比较",
+    ),
+    "merge_bases": ("compared with one of {count:,} merge bases", "共有 {count:,} 个合并基点，只与其中一个比较"),
+    "latest_subjects": ("only its latest {count:,} commits are named", "只列出最近 {count:,} 个提交"),
+    "messages_shortened": ("long messages shortened: {count:,}", "{count:,} 条较长的提交说明已截短"),
+    "shallow_commit": (
+        "this shallow clone lacks its parent, so what it changed is unknown; run git fetch --deepen=1",
+        "浅克隆中没有它的父提交，无法得知改动；请运行 git fetch --deepen=1",
+    ),
+    "shallow_edge": ("the history of this shallow clone ends here", "浅克隆的历史到此为止"),
+    "shallow_history": (
+        "a shallow clone: older commits are missing, and the oldest seems to add every file",
+        "这是浅克隆：缺少更早的提交，最早的提交看似添加了所有文件",
+    ),
+    "shallow_merge_base": (
+        "a shallow clone, so the merge base may be wrong and commits missing; run git fetch --unshallow",
+        "这是浅克隆，合并基点可能有误，提交可能不全；请运行 git fetch --unshallow",
+    ),
+    "shallow_no_merge_base": (
+        "this shallow clone has no common ancestor of the two; run git fetch --unshallow",
+        "浅克隆中没有两者的共同祖先；请运行 git fetch --unshallow",
+    ),
+    "shallow_no_revision": (
+        "not a commit in this shallow clone; check the name, or run git fetch --unshallow",
+        "浅克隆中没有这个提交；请检查名称，或运行 git fetch --unshallow",
+    ),
+    "shallow_no_commits_match": (
+        "no commit matches in this shallow clone; check the path, or run git fetch --unshallow",
+        "浅克隆中没有匹配的提交；请检查路径，或运行 git fetch --unshallow",
+    ),
+    "only_tracked": (
+        "an ignored folder, so only what git tracks in it is listed",
+        "该文件夹已被忽略，只列出其中被 git 跟踪的内容",
+    ),
     "new_in": ("new in {origin}", "{origin}：新文件"),
     "untracked_named": (
         "of those, only named as links, repositories or past the limit: {count:,}",

@@ -10,14 +10,16 @@ from atref._files.storage import kind_at
 from atref._formats.blob import Blob, opener
 from atref._formats.failures import too_large
 from atref._kinds.access import Access
+from atref._kinds.git.decoding import messages
 from atref._kinds.git.repository import Repository
-from atref._kinds.git.revisions import LOG, commit_named, log_range
+from atref._kinds.git.revisions import LOG, PARENTS, commit_named, log_range, merge_marked
+from atref._kinds.git.states import is_cut_short, under_way
 from atref._kinds.git.written_paths import WrittenPath
 from atref._kinds.kind import Content, Found, Ref
 from atref._syntax.readings import is_pattern
 from atref._syntax.spelling import spell
-from atref._text import decode, split_lines, visible
-from atref._wording import say
+from atref._text import split_lines, visible
+from atref._wording import say, tell
 
 _COMMITS = 20
 # Enough to say why, and not the whole of a squashed branch's history.
@@ -47,15 +49,25 @@ def log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> 
     is_on_disk = path and any(kind_at(access.gate.files, path.real(name)) for name in path.names)
     revisions = log_range(path.text, git) if path and not is_on_disk else None
     arguments = _of_the_roots(git, access) if revisions or not path else _of_a_path(path, ref, access)
-    output = git.run(*LOG, f"-{_COMMITS + 1}", "-z", "--format=%h %ad %an: %s%n%b", revisions or "HEAD", *arguments)
-    commits = [decode(one).text for one in output.split(b"\0") if one]
-    if not commits:
-        raise Refusal("no_match", say("no_commits_match"))
-    rows = [_commit_rows(commit) for commit in commits[:_COMMITS]]
-    if len(commits) > _COMMITS:
+    layout = f"--format=%h %ad %an: %s%n%b{PARENTS}"
+    output = git.run(*LOG, f"-{_COMMITS + 1}", "-z", layout, revisions or "HEAD", *arguments)
+    listed = [merge_marked(one) for one in output.split(b"\0") if one]
+    is_shallow = is_cut_short(revisions or "HEAD", git)
+    if not listed:
+        raise Refusal("no_match", say("shallow_no_commits_match" if is_shallow else "no_commits_match"))
+    commits, guesses = messages(listed[:_COMMITS])
+    rows = [_commit_rows(commit) for commit in commits]
+    shortened = sum(1 for commit in commits if len(_lines(commit)) > 1 + _BODY_LINES)
+    remarks = (
+        under_way(git),
+        tell("shallow_history") if is_shallow else "",
+        say("messages_shortened", count=shortened) if shortened else "",
+        *guesses,
+    )
+    if len(listed) > _COMMITS:
         text = "\n".join([f"The latest {_COMMITS} commits, newest first", *rows, "[… older commits]"])
-        return Content(text, remarks=(say("latest_commits", count=_COMMITS),))
-    return Content("\n".join(["Commits, newest first", *rows]), remarks=(say("commits", count=len(commits)),))
+        return Content(text, remarks=(say("latest_commits", count=_COMMITS), *remarks))
+    return Content("\n".join(["Commits, newest first", *rows]), remarks=(say("commits", count=len(commits)), *remarks))
 
 
 def _vet(name: str, path: WrittenPath, ref: Ref, access: Access) -> None:
@@ -126,8 +138,12 @@ def _of_a_path(path: WrittenPath, ref: Ref, access: Access) -> list[str]:
     return ["--", *sorted(pathspecs)]
 
 
+def _lines(commit: str) -> list[str]:
+    return [line for line in split_lines(commit) if line.strip()]
+
+
 def _commit_rows(commit: str) -> str:
-    subject, *body = [line for line in split_lines(commit) if line.strip()]
+    subject, *body = _lines(commit)
     if len(body) > _BODY_LINES:
         body[_BODY_LINES:] = [f"[… {len(body) - _BODY_LINES:,} more lines; see @git:{subject.split()[0]}]"]
     return "\n".join([subject, indent("\n".join(body), "    ")]).rstrip()

@@ -5,7 +5,10 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import IO
 
 from atref._errors import Refusal
 from atref._limits import Limits, Steps, Work
@@ -18,6 +21,7 @@ _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_
 _CONFIG = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
+    "core.ignoreStat": "false",
     "core.quotePath": "false",
     "core.splitIndex": "false",
     "diff.autoRefreshIndex": "false",
@@ -25,9 +29,10 @@ _CONFIG = {
 }
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
 # A dirty submodule is found by running git in it, under a configuration that we have not seen.
+# So each is opened as a repository of its own.
 _DIFF = (
     *("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short"),
-    *("--no-color", "--no-relative", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--no-color", "--no-relative", "--find-renames"),
 )
 
 
@@ -46,33 +51,64 @@ class Repository:
         self._program = _program()
         self._proof = f"atref.x{os.urandom(8).hex()}"
         self._config = _CONFIG | {self._proof: ""}
+        self._guarded_objects: str | None = None
         self.top = self._top_of(roots)
         keys = self.names("config", "--list", "--name-only", "-z")
         # Before 2.31 git ignores configuration in the environment, and with it all that keeps this safe.
         if self._proof not in keys:
             raise Refusal("unsupported", say("no_git"))
-        for key in keys:
-            if key.startswith("filter."):
-                self._config |= {f"{key.rpartition('.')[0]}.{name}": value for name, value in _NO_FILTER.items()}
+        drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        self._config |= {f"{driver}.{name}": value for driver in drivers for name, value in _NO_FILTER.items()}
+        self.filters = {driver.removeprefix("filter.") for driver in drivers}
+        if "core.sparsecheckout" in keys or "index.sparse" in keys:
+            self._guarded_objects = os.path.join(self.top, _path(self.run("rev-parse", "--git-path", "objects")))
 
-    def diff(self, *arguments: str, limit: int | None = None) -> bytes:
-        return self.run(*_DIFF, *arguments, limit=limit)
+    def submodule(self, name: str) -> "Repository":
+        """Raises `Refusal` unless that folder is the top of a repository, with no link on the way."""
+        path = os.path.normpath(os.path.join(self.top, name))
+        if os.path.realpath(path) == path and (inner := Repository([path], self._limits, self._work)).top == path:
+            return inner
+        raise GitFailed("not a repository")
 
-    def changed_names(self, sides: Sequence[str]) -> list[str]:
+    @cached_property
+    def git_folder(self) -> str:
+        return _path(self.run("rev-parse", "--absolute-git-dir"))
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def diff(self, *arguments: str, unmarked: Sequence[str] = (), limit: int | None = None) -> bytes:
+        """git looks at the `unmarked` files even though they are assume-unchanged or skip-worktree."""
+        if not unmarked:
+            return self.run(*_DIFF, *arguments, limit=limit)
+        with self._index_copy(unmarked) as copy:
+            return self.run(*_DIFF, *arguments, limit=limit, environment=copy)
+
+    def changed_names(self, sides: Sequence[str], unmarked: Sequence[str]) -> list[str]:
         """Each status and its names.
 
         A file that was only touched is left out only if git may refresh the index, and it then writes the index anew.
         So it gets a copy.
         """
-        index = os.path.join(self.top, _path(self.run("rev-parse", "--git-path", "index")))
+        listing = "-c", "diff.autoRefreshIndex=true", *_DIFF, "--name-status", "-z", *sides, "--"
+        with self._index_copy(unmarked) as copy:
+            return fields(self.run(*listing, environment=copy))
+
+    @contextmanager
+    def _index_copy(self, unmarked: Sequence[str]) -> Iterator[dict[str, str]]:
+        """Gives the environment in which git uses it."""
+        index = os.path.join(self.git_folder, "index")
         try:
             with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
-                copy = os.path.join(scratch, "index")
+                copy = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
                 # Its time goes with it: git doubts any entry that is as new as the index.
                 if os.path.isfile(index):
-                    shutil.copy2(index, copy)
-                listing = "-c", "diff.autoRefreshIndex=true", *_DIFF, "--name-status", "-z", *sides, "--"
-                return fields(self.run(*listing, environment={"GIT_INDEX_FILE": copy}))
+                    shutil.copy2(index, copy["GIT_INDEX_FILE"])
+                # One call clears only one of the marks.
+                for mark in ("--no-assume-unchanged", "--no-skip-worktree") if unmarked else ():
+                    self.run("update-index", mark, "-z", "--stdin", environment=copy, names=unmarked)
+                yield copy
         except OSError as error:
             raise GitFailed(str(error)) from None
 
@@ -83,17 +119,25 @@ class Repository:
         return fields(self.run(*arguments))
 
     def run(
-        self, *arguments: str, limit: int | None = None, folder: str = "", environment: dict[str, str] | None = None
+        self,
+        *arguments: str,
+        limit: int | None = None,
+        folder: str = "",
+        environment: Mapping[str, str] = {},
+        names: Sequence[str] = (),
     ) -> bytes:
+        """`names` are its input, each ended by a NUL."""
         self._work.spend(Steps.GIT_COMMAND)
         try:
             with (
                 tempfile.TemporaryFile() as errors,
+                _input(names) as given,
+                _kept_from_writing(self._guarded_objects) as objects,
                 subprocess.Popen(
                     [self._program, "--no-pager", *arguments],
                     cwd=folder or self.top,
-                    env=self._environment() | (environment or {}),
-                    stdin=subprocess.DEVNULL,
+                    env={**self._environment(), **objects, **environment},
+                    stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=errors,
                 ) as git,
@@ -126,6 +170,29 @@ class Repository:
 
 def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
+
+
+@contextmanager
+def _kept_from_writing(objects: str | None) -> Iterator[dict[str, str]]:
+    """Merely reading a sparse index can make git write trees. In this environment they go to a scratch folder."""
+    if objects is None:
+        yield {}
+        return
+    quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
+    with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
+        yield {"GIT_OBJECT_DIRECTORY": scratch, "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
+
+
+@contextmanager
+def _input(names: Sequence[str]) -> Iterator[IO[bytes] | int]:
+    """A file, since a pipe could fill while git waits for its output to be read."""
+    if not names:
+        yield subprocess.DEVNULL
+        return
+    with tempfile.TemporaryFile() as file:
+        file.writelines(os.fsencode(name) + b"\0" for name in names)
+        file.seek(0)
+        yield file
 
 
 def _path(output: bytes) -> str:

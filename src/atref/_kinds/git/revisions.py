@@ -1,35 +1,65 @@
 """What the argument of `@git:` compares."""
 
-from typing import NamedTuple
+import re
+from typing import Literal, NamedTuple
 
 from atref._errors import Refusal
+from atref._kinds.git.decoding import messages
 from atref._kinds.git.repository import GitFailed, Repository
-from atref._wording import say
+from atref._kinds.git.states import is_cut_short, recorded_parents, under_way
+from atref._wording import say, tell
 
 _MAX_SUBJECTS = 50
 LOG = ("log", "--no-color", "--no-notes", "--encoding=UTF-8", "--date=short")
+# The end of a format, for `merge_marked`.
+PARENTS = "%n%p"
 
 
 class Comparison(NamedTuple):
-    """`sides` are arguments to `git diff`: hashes that were verified, never the user's text."""
+    """`sides` are arguments to `git diff`: hashes that were verified, never the user's text. None if one is missing."""
 
-    sides: tuple[str, ...]
+    sides: tuple[str, ...] | None
     description: str
-    with_untracked: bool = False
+    remarks: tuple[str, ...] = ()
+    ends_at: Literal["commit", "index", "working tree"] = "commit"
 
 
 def comparison(argument: str, git: Repository) -> Comparison:
-    if argument in ("diff", "staged"):
-        head = commit_named("HEAD", git) or _empty_tree(git)
-        if argument == "staged":
-            return Comparison(("--cached", head), "Staged changes")
-        return Comparison((head,), "Uncommitted changes", with_untracked=True)
+    compared = _compared(argument, git)
+    # Halfway through a rebase, HEAD is not where the user left it.
+    if compared.ends_at != "commit" or re.search(r"HEAD|@|\A\.\.|\.\.\Z", argument):
+        return compared._replace(remarks=(under_way(git), *compared.remarks))
+    return compared
+
+
+def head_or_nothing(git: Repository) -> str:
+    return commit_named("HEAD", git) or _empty_tree(git)
+
+
+def _compared(argument: str, git: Repository) -> Comparison:
+    if argument == "staged":
+        return Comparison(("--cached", head_or_nothing(git)), "Staged changes", ends_at="index")
+    if argument == "diff":
+        return Comparison((head_or_nothing(git),), "Uncommitted changes", ends_at="working tree")
     for dots in ("...", ".."):
         if dots in argument:
             return _range(*argument.partition(dots), git)
-    commit = _verified(argument, git)
-    parent = commit_named(commit + "^", git) or _empty_tree(git)
-    return Comparison((parent, commit), git.text(*LOG, "-1", "--format=commit %H%n%an, %ad%n%n%B", commit, "--"))
+    return _commit(_verified(argument, git), git)
+
+
+def _commit(commit: str, git: Repository) -> Comparison:
+    (description,), remarks = messages([git.run(*LOG, "-1", "--format=commit %H%n%an, %ad%n%n%B", commit, "--")])
+    parents = recorded_parents(commit, git)
+    if len(parents) > 1:
+        remarks += (tell("merge_commit", parents=", ".join(parent[:12] for parent in parents)),)
+    parent = commit_named(commit + "^", git)
+    if parents and not parent and git.is_shallow:
+        # A clone that was made shallow later may still hold it.
+        parent = commit_named(parents[0], git)
+        if parent is None:
+            return Comparison(None, description, (*remarks, tell("shallow_commit")))
+        remarks += (tell("shallow_edge"),)
+    return Comparison((parent or _empty_tree(git), commit), description, remarks)
 
 
 def log_range(argument: str, git: Repository) -> str | None:
@@ -41,20 +71,39 @@ def log_range(argument: str, git: Repository) -> str | None:
 
 def _range(left: str, dots: str, right: str, git: Repository) -> Comparison:
     base, tip = _verified(left or "HEAD", git), _verified(right or "HEAD", git)
+    remarks: tuple[str, ...] = ()
+    if is_cut_short(f"{base}{dots}{tip}", git):
+        remarks += (tell("shallow_merge_base" if dots == "..." else "shallow_history"),)
     if dots == "...":
         try:
-            base = git.text("merge-base", base, tip)
+            base, *others = git.text("merge-base", "--all", base, tip).split()
         except GitFailed:
-            raise Refusal("not_found", say("no_merge_base")) from None
-    subjects = git.text(*LOG, f"-{_MAX_SUBJECTS}", "--format=%h %s", f"{base}..{tip}", "--")
-    description = f"Changes from {base[:12]} to {tip[:12] if right else 'the working tree'}\n{subjects}".rstrip()
-    return Comparison((base, tip) if right else (base,), description, with_untracked=not right)
+            raise Refusal("not_found", say("shallow_no_merge_base" if remarks else "no_merge_base")) from None
+        remarks += (tell("merge_bases", count=1 + len(others)),) if others else ()
+    listed = git.run(*LOG, f"-{_MAX_SUBJECTS + 1}", "-z", f"--format=%h %s{PARENTS}", f"{base}..{tip}", "--")
+    subjects, guesses = messages(list(map(merge_marked, listed.split(b"\0")[:-1])))
+    if len(subjects) > _MAX_SUBJECTS:
+        subjects[_MAX_SUBJECTS:] = ["[… older commits]"]
+        remarks += (say("latest_subjects", count=_MAX_SUBJECTS),)
+    description = "\n".join([f"Changes from {base[:12]} to {tip[:12] if right else 'the working tree'}", *subjects])
+    if right:
+        return Comparison((base, tip), description, remarks + guesses)
+    return Comparison((base,), description, remarks + guesses, "working tree")
+
+
+def merge_marked(commit: bytes) -> bytes:
+    """Takes off what `PARENTS` added to a commit's text, and says on its first line if it is a merge."""
+    text, _, parents = commit.rpartition(b"\n")
+    if b" " not in parents:
+        return text
+    subject, newline, body = text.partition(b"\n")
+    return subject + b" [merge of " + parents.replace(b" ", b", ") + b"]" + newline + body
 
 
 def _verified(revision: str, git: Repository) -> str:
     if commit := commit_named(revision, git):
         return commit
-    raise Refusal("not_found", say("no_revision"))
+    raise Refusal("not_found", say("shallow_no_revision" if git.is_shallow else "no_revision"))
 
 
 def commit_named(revision: str, git: Repository) -> str | None:
