@@ -102,7 +102,7 @@ def test_what_is_old_or_came_in_bulk_says_nothing(project, monkeypatch):
 
 
 def test_denied_ignored_deleted_and_outside_files_never_show(project, home):
-    write(project, {".gitignore": "*.log", ".env": "", "a.log": "", "../out": "", "link": Path("../out")})
+    write(project, {".ignore": "*.log", ".env": "", "a.log": "", "../out": "", "link": Path("../out")})
     git(project, "add", "-f", "a.log")
     commit(project)
     edit(project, ".env", "a.log", "node_modules/x.js", "id_rsa", "gone.py")

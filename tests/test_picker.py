@@ -113,6 +113,54 @@ def test_changes_are_followed(root, workspace, seed):
         assert (paths(workspace), workspace.find().indexed) == (expected, len(expected))
 
 
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_changes_to_what_git_tracks_and_ignores_are_followed(root, home, workspace, monkeypatch, is_saved):
+    monkeypatch.setattr("atref._files.local.SETTLE_NS", 30_000_000)
+    monkeypatch.setattr("atref._picker.index._WORTH_SAVING", 1)
+    git(root, "init", "-q")
+    write(root, {".gitignore": "gen/\n*.O\n", "../home/rules": "*.tmp"})
+    write(root, ["gen/deep/one", "gen/deep/two", "src/a.o", "src/a.tmp"])
+    steps = [
+        ("gen/deep/one", lambda: git(root, "add", "-f", "gen/deep/one")),
+        ("gen/deep/two", lambda: git(root, "add", "-f", "gen/deep/two")),
+        ("gen/deep/one", lambda: git(root, "rm", "--cached", "gen/deep/one")),
+        ("gen/", lambda: git(root, "rm", "--cached", "gen/deep/two")),
+        ("src/a.o", lambda: git(root, "config", "core.ignoreCase", "true")),
+        ("src/a.tmp", lambda: write(home, {".gitconfig": "[core]\nexcludesFile = ~/rules\n"})),
+        ("src/a.tmp", lambda: write(home, {"rules": ""})),
+        ("src/b.py", lambda: write(root, {".cursorignore": "b.py"})),
+        ("src/a.py", lambda: write(root, {".cursorignore": "*.py"})),
+    ]
+
+    def offered():
+        return afresh(root, cache=home / "cache") if is_saved else paths(workspace)
+
+    for name, step in steps:
+        before = offered()
+        step()
+        after = offered()
+        assert (name in after) != (name in before), name
+        assert after == afresh(root)
+
+
+def test_an_ignore_file_that_appears_above_the_root_is_followed(root):
+    git(root, "init", "-q")
+    with atref.Workspace(root / "src") as workspace:
+        assert paths(workspace) == ["a.py", "b.py"]
+        write(root, {".ignore": "a.py"})
+        assert paths(workspace) == ["b.py"]
+
+
+def test_gits_daily_work_lists_nothing_far_from_it(root, workspace, listed):
+    git(root, "init", "-q")
+    write(root, ["far/__pycache__/x.pyc", "far/x.py"])
+    eventually(lambda: listed.clear() or (paths(workspace) and not listed))
+    git(root, "add", "src")
+    git(root, "config", "user.name", "someone")
+    assert "far/x.py" in paths(workspace)
+    assert set(listed) == {str(root)}
+
+
 def test_a_change_lists_only_its_own_folder(root, workspace, listed):
     write(root, [f"d{n}/x" for n in range(20)])
     eventually(lambda: listed.clear() or (workspace.find() and workspace.find() and not listed))

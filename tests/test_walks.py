@@ -106,23 +106,28 @@ def test_ignored_paths_resolve_when_typed(root):
 
 def test_ignore_rules_agree_with_git(root):
     chance = random.Random(7)
-    names = ["a", "b.o", "ab", ".c", "d e", "#f", "!g"]
+    names = ["a", "b.o", "ab", ".c", "d e", "#f", "!g", "C.O"]
     parts = ["a", "ab", "*", "**", "*.o", "a*", "?b", "[ab]*", "[!a]*", r"\#f", r"\!g", "d e", ".*", "a ", "."]
+    parts += ["AB", "*.O"]
     git(root, "init", "-q")
     folders = ["", "a/", "ab/", "a/a/", "a/ab/", "ab/.c/"]
-    write(root, [folder + name for folder in folders for name in names if f"{folder}{name}/" not in folders])
+    files = [folder + name for folder in folders for name in names if f"{folder}{name}/" not in folders]
+    write(root, files)
 
     def rule():
         pattern = "/".join(chance.choices(parts, k=chance.choice([1, 1, 2, 3])))
         return chance.choice(["", "", "!", "#"]) + chance.choice(["", "/"]) + pattern + chance.choice(["", "/"])
 
     for _ in range(150):
-        rules = {
-            name: "\n".join(rule() for _ in range(3)) for name in (".gitignore", "a/.gitignore", ".git/info/exclude")
-        }
+        places = ".gitignore", "a/.gitignore", ".git/info/exclude", "../personal"
+        rules = {name: "\n".join(rule() for _ in range(3)) for name in places}
+        rules[".git/config"] = f"[core]\nexcludesFile = ../personal\nignoreCase = {chance.choice(['true', 'false'])}\n"
         write(root, rules)
-        expected = git(root, "ls-files", "-zo", "--exclude-standard").split("\0")[:-1]
-        assert sorted(everything(root)) == expected, rules
+        tracked = chance.sample(files, chance.choice([0, 2, 8]))
+        (root / ".git/index").unlink(missing_ok=True)
+        git(root, "update-index", "--add", "--index-version", chance.choice("24"), "--", *tracked)
+        expected = git(root, "ls-files", "-zco", "--exclude-standard").split("\0")[:-1]
+        assert sorted(everything(root)) == sorted(expected), (rules, tracked)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])

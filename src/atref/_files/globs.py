@@ -21,7 +21,7 @@ class Globs:
     def __init__(self, gate: Gate, lookup: Lookup, settings: Settings, limits: Limits, work: Work) -> None:
         self._gate = gate
         self._lookup = lookup
-        self._settings = settings
+        self._walker = Walker(gate, settings)
         self._limits = limits
         self._work = work
 
@@ -54,7 +54,8 @@ class Globs:
     def _under(self, base: str, rests: frozenset[patterns.Segments], filtered: bool) -> list[str]:
         inside = self._gate.place(base)[0] is not None
         found: list[str] = []
-        for paths in _matches(Walker(self._gate, self._settings, filtered), base, rests, self._work):
+        walker = self._walker if filtered else self._walker.unfiltered()
+        for paths in _matches(walker, base, rests, self._work):
             found += paths if inside else filter(self._gate.allows, paths)
             if len(found) > self._limits.glob_matches:
                 raise Refusal("too_large", say("too_many_matches", limit=self._limits.glob_matches))

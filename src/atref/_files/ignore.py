@@ -1,18 +1,23 @@
-"""Git's ignore rules, carried down a walk one folder at a time."""
+"""Ignore rules, git's and those of other tools, carried down a walk one folder at a time."""
 
 import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._files import patterns
+from atref._files.rule_files import RuleFile
 from atref._files.storage import Files, exists
 from atref._text import decode, split_lines
 
+if TYPE_CHECKING:
+    from atref._files.checkout import Checkout
+
 IGNORE_FILE = ".gitignore"
-_MAX_RULE_BYTES = 1 << 20
+# Written as git's are. Each hides on its own account, so a `!` in one brings back nothing that another hides.
+OTHER_IGNORE_FILES = (".ignore", ".cursorignore", ".geminiignore", ".aiderignore", ".clineignore")
 
 
 class Rule(NamedTuple):
@@ -52,42 +57,47 @@ class _Names:
 _names = lru_cache(maxsize=256)(_Names)
 
 
-class RuleFile(NamedTuple):
-    path: str
-    checksum: int
+class RuleSet(NamedTuple):
+    """One tool's rules in one folder. `floating` ones match at any depth; `anchored` ones change on the way down."""
 
-
-class Rules(NamedTuple):
-    """The rules in force in one folder. `floating` ones match at any depth; `anchored` ones change on the way down.
-
-    With no `files`, neither a repository nor an ignore file has spoken for this folder.
-    """
-
+    folds_case: bool = False
     floating: tuple[_Names, ...] = ()
     anchored: tuple[Rule, ...] = ()
     size: int = 0
-    files: tuple[RuleFile, ...] = ()
 
-    def entering(self, folder: str) -> "Rules":
+    def entering(self, folder: str) -> "RuleSet":
         if not self.anchored:
             return self
+        folder = _folded(folder) if self.folds_case else folder
         inner = (rule._replace(rest=rest) for rule in self.anchored for rest in patterns.enter(rule.rest, folder))
         return self._replace(anchored=tuple(dict.fromkeys(inner)))
 
-    def with_file(self, files: Files, path: str) -> "Rules":
-        data = rule_bytes(files, path)
-        rules = list(_parse(decode(data).text, self.size)) if data else []
+    def extended(self, data: bytes) -> "RuleSet":
+        text = decode(data).text if data else ""
+        rules = list(_parse(_folded(text) if self.folds_case else text, self.size))
         floating = tuple(rule for rule in rules if patterns.is_floating(rule.rest))
-        return Rules(
+        return RuleSet(
+            self.folds_case,
             (*self.floating, _Names(floating)) if floating else self.floating,
             (*self.anchored, *sorted(set(rules).difference(floating))),
             self.size + len(rules),
-            (*self.files, RuleFile(path, zlib.crc32(data))),
         )
 
     def ignored(self, files: list[str], folders: list[str]) -> set[str]:
         if not self.size:
             return set()
+        if not self.folds_case:
+            return self._matching(files, folders)
+        found: set[str] = set()
+        # Apart, since a file and a folder may fold to one name.
+        for names in files, folders:
+            folded = list(map(_folded, names))
+            matching = self._matching([], folded) if names is folders else self._matching(folded, [])
+            if matching:
+                found.update(name for name, key in zip(names, folded, strict=True) if key in matching)
+        return found
+
+    def _matching(self, files: list[str], folders: list[str]) -> set[str]:
         here = tuple(rule for rule in self.anchored if patterns.final(rule.rest))
         sets = (*self.floating, _names(here)) if here else self.floating
         names = files + folders
@@ -100,19 +110,49 @@ class Rules(NamedTuple):
         return found
 
 
-def repository_files(files: Files, top: str) -> list[str]:
-    """The files of rules that apply to a whole repository, weakest first."""
-    config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    git_folder = os.path.join(top, ".git")
-    if pointer := re.match(r"gitdir: (.+)", _read(files, git_folder)):
-        git_folder = os.path.join(top, pointer[1].strip())
-        git_folder = os.path.join(git_folder, _read(files, os.path.join(git_folder, "commondir")).strip())
-    personal = os.path.join(config_home, "git", "ignore")
-    for config in (os.path.join(config_home, "git", "config"), os.path.expanduser("~/.gitconfig")):
-        settings = _read(files, files.real_path(config))
-        if named := re.search(r'(?im)^\s*excludesfile\s*=\s*"?([^"\r\n#;]+)', settings):
-            personal = os.path.expanduser(named[1].strip())
-    return [files.real_path(personal), files.real_path(os.path.join(git_folder, "info", "exclude"))]
+class Rules(NamedTuple):
+    """All the rules in force in one folder, and the `files` that they came from."""
+
+    git: RuleSet = RuleSet()
+    # By the name of their file.
+    others: tuple[tuple[str, RuleSet], ...] = ()
+    files: tuple[RuleFile, ...] = ()
+    checkout: "Checkout | None" = None
+    # Whether a repository or a .gitignore has spoken for this folder.
+    is_curated: bool = False
+    # Whether this folder would be hidden but for the tracked files in it.
+    only_tracked: bool = False
+    # The names here that would be hidden but for being tracked. None if no name raised the question.
+    spared: frozenset[str] | None = None
+
+    def entering(self, folder: str) -> "Rules":
+        if not (self.git.anchored or self.others or self.spared is not None):
+            return self
+        others = tuple((name, rules.entering(folder)) for name, rules in self.others)
+        only_tracked = folder in (self.spared or ())
+        return Rules(self.git.entering(folder), others, self.files, self.checkout, self.is_curated, only_tracked)
+
+    def in_checkout(self, checkout: "Checkout") -> "Rules":
+        """Git's rules start afresh in a nested repository. Other tools know no such border."""
+        rules = Rules(RuleSet(checkout.folds_case), self.others, self.files + checkout.settings_files, checkout)
+        for path, data in checkout.excludes:
+            rules = rules.with_git_file(path, data)
+        return rules
+
+    def with_git_file(self, path: str, data: bytes) -> "Rules":
+        return self._replace(git=self.git.extended(data), files=self._with(path, data), is_curated=True)
+
+    def with_other_file(self, name: str, path: str, data: bytes) -> "Rules":
+        others = dict(self.others)
+        others[name] = others.get(name, RuleSet(self.git.folds_case)).extended(data)
+        return self._replace(others=tuple(others.items()), files=self._with(path, data))
+
+    def expecting(self, paths: list[str]) -> "Rules":
+        """Notes files of rules that are not there, for whoever watches for changes."""
+        return self._replace(files=(*self.files, *(RuleFile(path, "settings", zlib.crc32(b"")) for path in paths)))
+
+    def _with(self, path: str, data: bytes) -> tuple[RuleFile, ...]:
+        return *self.files, RuleFile(path, "rules in any case" if self.git.folds_case else "rules", zlib.crc32(data))
 
 
 def repository_top(files: Files, folder: str) -> str | None:
@@ -135,14 +175,6 @@ def _parse(text: str, first_order: int) -> Iterator[Rule]:
             first_order += 1
 
 
-def rule_bytes(files: Files, path: str) -> bytes:
-    try:
-        with files.open(path) as file:
-            return file.read(_MAX_RULE_BYTES)
-    except (OSError, ValueError):
-        return b""
-
-
-def _read(files: Files, path: str) -> str:
-    """For git's own pointers and settings, which hold paths."""
-    return os.fsdecode(rule_bytes(files, path))
+def _folded(text: str) -> str:
+    """Git folds the case of ASCII letters only."""
+    return text.lower() if text.isascii() else re.sub("[A-Z]+", lambda letters: letters[0].lower(), text)

@@ -1,4 +1,7 @@
-"""Folders that walks leave out even when no ignore file says so, and files that come after the source."""
+"""Folders that walks leave out even when no ignore file says so, and files that come after the source.
+
+The folders are guesses from a name, so they give way to what a repository tracks: `Lib/venv` may be source.
+"""
 
 ALWAYS = frozenset(
     {

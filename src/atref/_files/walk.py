@@ -1,18 +1,25 @@
-"""The one walker, behind globs, listings, bare names and the picker. It opens ignore files only, and enters no link."""
+"""The one walker, behind globs, listings, bare names and the picker.
+
+It enters no link, and opens only ignore files and git's settings and index.
+"""
 
 import os
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal
 from atref._files import deny, skip
 from atref._files.gate import Gate
-from atref._files.ignore import IGNORE_FILE, Rules, repository_files, repository_top
-from atref._files.storage import Files, exists
+from atref._files.ignore import IGNORE_FILE, OTHER_IGNORE_FILES, Rules, repository_top
+from atref._files.rule_files import rule_bytes
+from atref._files.storage import exists
 from atref._limits import Steps
 from atref._settings.values import Settings
+
+if TYPE_CHECKING:
+    from atref._files.checkout import Checkout
 
 
 class Folder(NamedTuple):
@@ -50,17 +57,29 @@ class Walker:
         self._settings = settings
         self._filtered = filtered
         built_in = settings.ignore_dirs is None
-        self._skipped = (skip.ALWAYS if built_in else frozenset(settings.ignore_dirs or ())).union(
-            settings.extend_ignore_dirs
-        )
-        self._skipped_uncurated = self._skipped | skip.UNLESS_CURATED if built_in else self._skipped
+        self._skipped = skip.ALWAYS if built_in else frozenset()
+        self._skipped_uncurated = skip.ALWAYS | skip.UNLESS_CURATED if built_in else frozenset()
+        self._unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
+        self._marks = frozenset((".git", IGNORE_FILE, *(OTHER_IGNORE_FILES if settings.other_ignore_files else ())))
+        self._checkouts: dict[str, Checkout] = {}
         self.hidden = file_filter(settings)
 
     def unfiltered(self) -> "Walker":
         return Walker(self.gate, self._settings, filtered=False)
 
+    def checkout(self, top: str) -> "Checkout":
+        from atref._files.checkout import Checkout
+
+        if top not in self._checkouts:
+            self._checkouts[top] = Checkout(self.gate.files, top)
+        return self._checkouts[top]
+
+    def forget(self) -> None:
+        """Drops what it has read of repositories, for a caller that walks again later."""
+        self._checkouts = {}
+
     def walk(self, top: str, wanted: Callable[[Folder, str], bool] = lambda *_: True) -> Iterator[Folder]:
-        """Shallow folders first, each level in name order. An ignored `top` yields nothing."""
+        """Shallow folders first, each level in name order. A hidden `top` yields nothing."""
         rules = self.inherited(top)
         queue = deque([(top, rules)] if rules is not None else [])
         while queue:
@@ -71,16 +90,25 @@ class Walker:
                     queue.append((folder.prefix + name, folder.rules.entering(name)))
 
     def inherited(self, path: str) -> Rules | None:
-        """The rules that reach a folder from above, or None if it is ignored. A root never is."""
+        """The rules that reach a folder from above, or None if all of it is hidden. A root never is."""
         root = max((root for root in self.gate.roots if _holds(root, path)), key=len, default=path)
         rules, here = Rules(), repository_top(self.gate.files, root) or root
         for name in filter(None, path[len(here) :].split(os.sep)) if self._filtered else ():
-            present = [mark for mark in (".git", IGNORE_FILE) if exists(self.gate.files, os.path.join(here, mark))]
-            rules = _own_rules(self.gate.files, here, rules, present)
-            if _holds(root, here) and self._left_out(rules, [], [name]):
-                return None
+            rules = self._with_own(here, rules)
+            if _holds(root, here):
+                left_out, rules = self._left_out(here, rules, [], [name])
+                if left_out:
+                    return None
             rules, here = rules.entering(name), os.path.join(here, name)
         return rules
+
+    def shown(self, folder: str, files: list[str]) -> list[str]:
+        """Those of a folder's files that no rule would keep out of a walk."""
+        rules = self.inherited(folder)
+        if rules is None:
+            return []
+        left_out, _ = self._left_out(folder, self._with_own(folder, rules), files, [])
+        return [name for name in files if name not in left_out]
 
     def scan(self, path: str, rules: Rules) -> Folder:
         try:
@@ -89,8 +117,9 @@ class Walker:
             return Folder(path, [], [], [], [], [], rules, error)
         left_out: set[str] = set()
         if self._filtered:
-            rules = _own_rules(self.gate.files, path, rules, files + folders)
-            left_out = self._left_out(rules, files + others, folders)
+            if marks := self._marks.intersection(files + folders + others):
+                rules = self._with_marks(path, rules, marks)
+            left_out, rules = self._left_out(path, rules, files + others, folders)
         barred = [
             name
             for name in deny.denied_files(path.rpartition(os.sep)[2], files)
@@ -105,9 +134,48 @@ class Walker:
                 self._sort_link(folder, name)
         return folder
 
-    def _left_out(self, rules: Rules, files: list[str], folders: list[str]) -> set[str]:
-        skipped = self._skipped if rules.files else self._skipped_uncurated
-        return rules.ignored(files, folders).union(skipped.intersection(folders), self.hidden(files))
+    def _left_out(self, path: str, rules: Rules, files: list[str], folders: list[str]) -> tuple[set[str], Rules]:
+        """The names to hide, and the rules with those that were spared.
+
+        What is tracked outranks git's rules and our guesses, but not the user's settings or another tool's file.
+        """
+        hidden = {*self._unwanted.intersection(folders), *self.hidden(files)}
+        for _, others in rules.others:
+            hidden |= others.ignored(files, folders)
+        if rules.only_tracked:
+            ignored = {*files, *folders}
+        else:
+            skipped = self._skipped if rules.is_curated else self._skipped_uncurated
+            ignored = rules.git.ignored(files, folders).union(skipped.intersection(folders))
+        ignored -= hidden
+        if ignored and rules.checkout:
+            spared = rules.checkout.tracked(path, ignored)
+            return hidden | (ignored - spared), rules._replace(spared=spared)
+        return hidden | ignored, rules
+
+    def _with_own(self, path: str, rules: Rules) -> Rules:
+        """For a folder that is not being listed."""
+        marks = frozenset(mark for mark in self._marks if exists(self.gate.files, os.path.join(path, mark)))
+        if self.gate.place(path)[0] is None:
+            # No listing would show that one has appeared above the roots.
+            rules = rules.expecting([os.path.join(path, name) for name in sorted(self._marks - marks - {".git"})])
+        return self._with_marks(path, rules, marks)
+
+    def _with_marks(self, path: str, rules: Rules, marks: frozenset[str]) -> Rules:
+        files = self.gate.files
+        if ".git" in marks:
+            rules = rules.in_checkout(self.checkout(path))
+        if IGNORE_FILE in marks:
+            file = os.path.join(path, IGNORE_FILE)
+            rules = rules.with_git_file(file, rule_bytes(files, file))
+        for name in sorted(marks.intersection(OTHER_IGNORE_FILES)):
+            file = os.path.join(path, name)
+            # One tool's file is often a link to another's.
+            real = files.real_path(file)
+            if self.gate.place(real)[0] and not deny.denied(real.split(os.sep), is_folder=False):
+                file = real
+            rules = rules.with_other_file(name, file, rule_bytes(files, file))
+        return rules
 
     def _sort_link(self, folder: Folder, name: str) -> None:
         try:
@@ -115,15 +183,6 @@ class Walker:
                 (folder.links if entry.is_folder else folder.files).append(name)
         except Refusal:
             folder.barred.append(name)
-
-
-def _own_rules(files: Files, path: str, rules: Rules, names: list[str]) -> Rules:
-    if ".git" in names:
-        # A nested repository answers to its own rules alone.
-        rules = Rules()
-        for file in repository_files(files, path):
-            rules = rules.with_file(files, file)
-    return rules.with_file(files, os.path.join(path, IGNORE_FILE)) if IGNORE_FILE in names else rules
 
 
 def file_filter(settings: Settings) -> Callable[[list[str]], list[str]]:

@@ -7,7 +7,7 @@ from atref._formats.listing import Listing
 from atref._kinds.kind import Content, Kind, Ref
 from atref._limits import Work
 from atref._settings.values import Settings
-from atref._wording import say
+from atref._wording import say, tell
 
 
 class FolderKind(Kind):
@@ -16,7 +16,7 @@ class FolderKind(Kind):
 
     def __init__(self, gate: Gate, settings: Settings, max_entries: int, work: Work) -> None:
         self._gate = gate
-        self._settings = settings
+        self._walker = Walker(gate, settings)
         self._max_entries = max_entries
         self._work = work
 
@@ -33,8 +33,9 @@ class FolderKind(Kind):
     def _listing(self, top: str, filtered: bool) -> Listing:
         entries: list[tuple[str, ...]] = []
         barred = closed = 0
-        complete = True
-        for folder in Walker(self._gate, self._settings, filtered).walk(top):
+        complete, only_tracked = True, False
+        walker = self._walker if filtered else self._walker.unfiltered()
+        for folder in walker.walk(top):
             # Each name is sorted and written out too.
             self._work.spend(3 * folder.steps)
             if folder.error and folder.path == top:
@@ -49,7 +50,10 @@ class FolderKind(Kind):
             entries += [(*above, name) for name in names]
             barred += len(folder.barred)
             closed += folder.error is not None
+            if folder.path == top:
+                only_tracked = folder.rules.only_tracked
         return Listing(entries, complete, count=len(entries), is_useful_in_part=True).remarking(
-            say("withheld", count=barred) if barred else "",
-            say("closed_folders", count=closed) if closed else "",
+            tell("only_tracked") if only_tracked else "",
+            tell("withheld", count=barred) if barred else "",
+            tell("closed_folders", count=closed) if closed else "",
         )

@@ -12,11 +12,11 @@ from typing import Any
 
 from atref._picker import readings
 from atref._picker.shard import Part, Planes, Shard
-from atref._picker.stamps import Watch
+from atref._picker.stamps import Tracked, Watch
 from atref._picker.tree import Snapshot, Tree
 
 # Raise this whenever the layout, or what the walk lists, changes.
-_VERSION = 2
+_VERSION = 3
 _UNUSED_S = 30 * 24 * 3600
 _SUFFIX = ".index"
 
@@ -45,6 +45,7 @@ class Cache:
     def _restore(self, header: dict[str, Any], pieces: Iterator[memoryview]) -> None:
         folders = dict(zip(str(next(pieces), "utf-8").split("\n"), next(pieces).cast("q"), strict=True))
         watches = {folder: [Watch(*watch) for watch in some] for folder, some in header["watches"]}
+        tracked = {top: Tracked(*known) for top, known in header["tracked"]}
         parts = []
         for counts in header["shards"]:
             text, offsets, live = next(pieces), next(pieces).cast("I"), int.from_bytes(next(pieces))
@@ -52,6 +53,7 @@ class Cache:
             parts.append(Part(Shard(text, offsets, planes), live))
         stamps = self._tree.stamps
         stamps.folders, stamps.watches, stamps.unreadable = folders, watches, set(header["unreadable"])
+        stamps.tracked = tracked
         self._tree.snapshot = Snapshot(tuple(parts), *header["totals"])
 
     def save(self) -> None:
@@ -74,6 +76,7 @@ class Cache:
             "sizes": list(map(len, pieces)),
             "shards": [list(map(len, part.shard.planes)) for part in snapshot.parts],
             "watches": list(stamps.watches.items()),
+            "tracked": list(stamps.tracked.items()),
             "unreadable": sorted(stamps.unreadable),
             "totals": snapshot[1:],
         }

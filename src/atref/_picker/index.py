@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import zlib
 
 from atref._files.gate import Gate
 from atref._files.walk import Walker
@@ -20,8 +21,11 @@ _WORTH_SAVING = 40
 def identity(gate: Gate, settings: Settings) -> str:
     """Everything but the disk that decides what is indexed."""
     files = settings.ignore_files + settings.extend_ignore_files
-    rules = settings.ignore_dirs, settings.extend_ignore_dirs, files, settings.max_indexed
-    return repr((gate.roots, gate.allowances, rules, os.environ.get("XDG_CONFIG_HOME"), os.path.expanduser("~")))
+    rules = settings.ignore_dirs, settings.extend_ignore_dirs, files, settings.other_ignore_files, settings.max_indexed
+    # These may hold a credential, and the identity is saved.
+    for_git = sorted(pair for pair in os.environ.items() if pair[0].startswith("GIT_CONFIG_"))
+    places = os.environ.get("XDG_CONFIG_HOME"), os.path.expanduser("~"), zlib.crc32(ascii(for_git).encode())
+    return repr((gate.roots, gate.allowances, rules, places))
 
 
 class Index:

@@ -4,22 +4,33 @@ import os
 import stat
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from atref._files.ignore import rule_bytes
 from atref._files.local import SETTLE_NS, LocalFiles
-from atref._files.walk import Folder
+from atref._files.rule_files import index_stamp, linked_bytes, rule_bytes
+from atref._files.walk import Folder, Walker
 
 UNSETTLED, _MISSING = -1, 0
 
 
 class Watch(NamedTuple):
-    """An ignore file or a link, which can change what a folder lists and leave the folder's own stamp alone."""
+    """A file that can change what a folder lists and leave the folder's own stamp alone.
+
+    `role` is that of a `RuleFile`, or `link`.
+    """
 
     path: str
-    is_link: bool
+    role: str
     stamp: int
+
+
+class Tracked(NamedTuple):
+    """One repository's index, and a checksum of what it tracks under each folder where a rule hid something."""
+
+    path: str
+    stamp: Hashable | None
+    checksums: dict[str, int]
 
 
 class Stamps:
@@ -30,6 +41,8 @@ class Stamps:
         self.folders: dict[str, int] = {}
         self.watches: dict[str, list[Watch]] = {}
         self.unreadable: set[str] = set()
+        # By the top of the repository.
+        self.tracked: dict[str, Tracked] = {}
 
     def before_listing(self, folder: str) -> None:
         """The stamp comes first, so that a change during the listing leaves it out of date."""
@@ -38,17 +51,47 @@ class Stamps:
     def after_listing(self, folder: str, listing: Folder, inherited: int) -> None:
         """`inherited` is how many of the listing's rule files are watched by the folders above it."""
         (self.unreadable.add if listing.error else self.unreadable.discard)(folder)
-        watches = [Watch(file.path, False, file.checksum) for file in listing.rules.files[inherited:]]
+        watches = [Watch(*file) for file in listing.rules.files[inherited:]]
         for name in listing.others:
             path = os.path.join(listing.path, name)
-            watches.append(Watch(path, True, _link_stamp(path)))
+            watches.append(Watch(path, "link", _link_stamp(path)))
         if watches:
             self.watches[folder] = watches
         else:
             self.watches.pop(folder, None)
+        checkout = listing.rules.checkout
+        if checkout and listing.rules.spared is not None:
+            known = self.tracked.get(checkout.top)
+            if known is None or known.path != checkout.index_path:
+                # With no stamp, the folders that were judged by another index are looked at again.
+                stamp, checksums = (None, known.checksums) if known else (checkout.index_stamp, {})
+                known = self.tracked[checkout.top] = Tracked(checkout.index_path, stamp, checksums)
+            known.checksums[folder] = checkout.checksum(listing.path)
+
+    def follow_indexes(self, walker: Walker) -> int:
+        """Makes the folders stale under which other files are tracked now. Returns how many paths it had to read.
+
+        Git rewrites its index for many reasons, and few of them change what is tracked.
+        """
+        read = 0
+        for top, known in list(self.tracked.items()):
+            if known.stamp is not None and known.stamp == index_stamp(walker.gate.files, known.path):
+                continue
+            checkout = walker.checkout(top)
+            read += len(checkout.paths)
+            checksums = {}
+            for folder, old in known.checksums.items():
+                if folder not in self.folders:
+                    continue
+                if checkout.checksum(self._prefix + folder.replace("/", os.sep)) == old:
+                    checksums[folder] = old
+                else:
+                    self.folders[folder] = UNSETTLED
+            self.tracked[top] = Tracked(checkout.index_path, checkout.index_stamp, checksums)
+        return read
 
     def rules_of(self, folder: str) -> list[Watch]:
-        return [watch for watch in self.watches.get(folder, ()) if not watch.is_link]
+        return [watch for watch in self.watches.get(folder, ()) if watch.role not in ("link", "settings")]
 
     def stale(self) -> list[str]:
         prefix = self._prefix
@@ -80,7 +123,10 @@ def _stamp(path: str, settled_by: int | None = None) -> int:
 
 
 def _now(watch: Watch) -> int:
-    return _link_stamp(watch.path) if watch.is_link else zlib.crc32(rule_bytes(LocalFiles(), watch.path))
+    if watch.role == "link":
+        return _link_stamp(watch.path)
+    read = linked_bytes if watch.role == "settings" else rule_bytes
+    return zlib.crc32(read(LocalFiles(), watch.path))
 
 
 def _link_stamp(path: str) -> int:

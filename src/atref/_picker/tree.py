@@ -15,6 +15,8 @@ from atref._text import UNPRINTABLE
 
 # While the first shards fill, searches get this many of the shallowest entries.
 _FIRST_LOOK = 3_000
+# Reading this many paths of git's index takes about as long as listing a folder.
+_PATHS_A_FOLDER = 200
 
 
 class Snapshot(NamedTuple):
@@ -35,7 +37,13 @@ class Tree:
         self.stamps = Stamps(root)
 
     def update(self, stopped: Callable[[], bool]) -> int:
-        """Builds the index, or brings it up to date. Returns how many folders had to be listed."""
+        """Builds the index, or brings it up to date. Returns the work that it took, as a number of folders listed."""
+        try:
+            return self.stamps.follow_indexes(self.walker) // _PATHS_A_FOLDER + self._list_what_changed(stopped)
+        finally:
+            self.walker.forget()
+
+    def _list_what_changed(self, stopped: Callable[[], bool]) -> int:
         stale = self.stamps.stale()
         if self.stamps.folders and not stale:
             return 0
@@ -113,9 +121,8 @@ class _Edit:
         self.listed += 1
         self._stamps.before_listing(folder)
         listing = self._tree.walker.scan(self._absolute(folder), rules)
-        # The root watches the rule files above it too, and a nested repository inherits none.
-        inherits = folder and listing.rules.files[: len(rules.files)] == rules.files
-        self._stamps.after_listing(folder, listing, len(rules.files) if inherits else 0)
+        # The root watches the rule files above it too.
+        self._stamps.after_listing(folder, listing, len(rules.files) if folder else 0)
         return listing
 
     def _add(self, folder: str, listing: Folder, names: list[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """The new files of a working tree. They are sent as files, since all of each is new."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from atref._errors import Refusal
@@ -20,13 +20,15 @@ class Untracked(NamedTuple):
 
 
 def untracked(names: Sequence[str], top: str, mention: str, room: int, access: Access) -> Untracked:
-    """Up to `room` of them get a source. What the skip list or a file rule keeps out of a glob is only counted."""
-    is_skipped = cache(lambda folder: access.walker.inherited(folder) is None)
+    """Up to `room` of them get a source. What any rule keeps out of a glob is only counted."""
+    paths = {name: os.path.normpath(os.path.join(top, name)) for name in names}
+    by_folder: dict[str, list[str]] = defaultdict(list)
+    for folder, last in map(os.path.split, paths.values()):
+        by_folder[folder].append(last)
+    shown = {(folder, last) for folder, some in by_folder.items() for last in access.walker.shown(folder, some)}
     files: dict[str, Found | None] = {}
-    for name in names:
-        path = os.path.normpath(os.path.join(top, name))
-        folder, last = os.path.split(path)
-        if not is_skipped(folder) and not access.walker.hidden([last]):
+    for name, path in paths.items():
+        if os.path.split(path) in shown:
             is_sent = len(files) < room and kind_at(access.gate.files, path) == "file"
             files[name] = _source(path, mention, access) if is_sent else None
     return Untracked(files, len(names) - len(files))

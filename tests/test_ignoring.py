@@ -1,0 +1,183 @@
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import body, expand, fates, git, only, write
+
+import atref
+from atref._files.git_index import indexed_paths
+from atref._files.ignore import OTHER_IGNORE_FILES
+from atref._files.local import LocalFiles
+
+BASE = {"README.md", "src/a.py", "src/b.py"}
+
+
+def extra(root, **settings):
+    """What a walk finds beyond the plain project and its dot-files."""
+    found = atref.Workspace(root, settings=atref.Settings(**settings)).glob("**")
+    return sorted(name for name in found if name not in BASE and not name.startswith("."))
+
+
+@pytest.fixture
+def repo(root):
+    git(root, "init", "-qb", "work/topic")
+    return root
+
+
+def test_a_tracked_file_shows_without_its_neighbours_and_without_git(repo, monkeypatch):
+    write(repo, {".gitignore": "lib/\n*.o\n", **dict.fromkeys(["lib/x/kept.py", "lib/x/no.py", "lib/y/no.py"], "")})
+    write(repo, ["a.o", "b.o"])
+    git(repo, "add", "-f", "lib/x/kept.py", "a.o")
+    monkeypatch.setenv("PATH", "")
+    assert extra(repo) == ["a.o", "lib/x/kept.py"]
+    assert fates(expand("@kept.py @lib/y/*.py")) == ["lib/x/kept.py: whole", "lib/y/no.py: whole"]
+    listing = only("@lib/")
+    assert body(listing) == "x/\n  kept.py"
+    assert "only what git tracks" in listing.message and "only what git tracks" in listing.content
+
+
+def test_tracking_outranks_the_skip_list_but_not_the_settings(repo):
+    write(repo, ["Lib/venv/x.py", "Lib/venv/y.py", "node_modules/m.js", "Lib/.DS_Store"])
+    git(repo, "add", "Lib/venv/x.py", "Lib/.DS_Store")
+    assert extra(repo) == ["Lib/venv/x.py"]
+    assert extra(repo, extend_ignore_dirs=["venv"]) == []
+
+
+def test_worktrees_submodules_and_nested_repositories_have_their_own_index(repo, tmp_path):
+    write(repo, {".gitignore": "*.o\nvendor/\n", "a.o": ""})
+    write(tmp_path / "lib", {".gitignore": "*.o\n", "kept.o": ""})
+    git(tmp_path / "lib", "init", "-q")
+    git(tmp_path / "lib", "add", "-Af")
+    git(tmp_path / "lib", "commit", "-qm", "start")
+    git(repo, "add", "-Af")
+    git(repo, "commit", "-qm", "start")
+    git(repo, "worktree", "add", "../tree")
+    write(tmp_path / "tree", ["b.o", "c.o"])
+    git(tmp_path / "tree", "add", "-f", "b.o")
+    assert extra(tmp_path / "tree") == ["a.o", "b.o"]
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", "-f", str(tmp_path / "lib"), "vendor/lib")
+    git(repo, "clone", "-q", str(tmp_path / "lib"), "inner")
+    write(repo, ["b.o", "vendor/no.c", "vendor/lib/new.c", "vendor/lib/no.o", "inner/no.o"])
+    shown = [name for name in extra(repo) if "/.git" not in name]
+    assert shown == ["a.o", "inner/kept.o", "vendor/lib/kept.o", "vendor/lib/new.c"]
+
+
+@pytest.mark.parametrize("hashes", ["sha1", "sha256"])
+@pytest.mark.parametrize("layout", ["--index-version=2", "--index-version=4", "--split-index"])
+def test_every_layout_of_the_index_is_read(root, hashes, layout):
+    git(root, "init", "-q", f"--object-format={hashes}")
+    git(root, "config", "splitIndex.maxPercentChange", "100")
+    write(root, [*(f"many/{'x' * (n % 9)}{n}" for n in range(300)), "d" * 200 + "/文件", "z"])
+    git(root, "add", ".")
+    git(root, "update-index", *layout.split("="))
+    git(root, "rm", "-q", "--cached", "many/x*", "src/a.py")
+    write(root, {"z": "changed", "later": "", "planned": "", ".gitignore": "*"})
+    git(root, "add", "-f", "z", "later")
+    git(root, "add", "-fN", "planned")
+    assert sorted(atref.Workspace().glob("**")) == git(root, "ls-files", "-z").split("\0")[:-1]
+
+
+def test_a_damaged_index_is_no_error(repo):
+    git(repo, "add", ".")
+    chance = random.Random(5)
+    for layout in "--index-version=2", "--index-version=4", "--split-index":
+        git(repo, "update-index", *layout.split("="))
+        good = (repo / ".git/index").read_bytes()
+        for _ in range(100):
+            at = chance.randrange(len(good))
+            write(repo, {".git/index": good[:at] + chance.choice([b"", chance.randbytes(2) + good[at + 2 :]])})
+            assert len(indexed_paths(LocalFiles(), str(repo / ".git"), 20)) <= 6
+        write(repo, {".git/index": good})
+
+
+def test_nothing_of_git_is_read_until_it_is_needed(repo, monkeypatch):
+    loaded = "{'subprocess', 'atref._files.checkout'} & {*sys.modules}"
+    script = f"import sys, atref; atref.expand('@src/a.py'); print({loaded})"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+    reads = []
+    monkeypatch.setattr("atref._files.checkout.indexed_paths", lambda *arguments: reads.append(arguments) or [])
+    write(repo, {".gitignore": "*.o"})
+    assert extra(repo) == [] and not reads
+    write(repo, ["a.o", "src/b.o"])
+    assert len(expand("@**/*.py @**/*.md").sources) == 3 and len(reads) == 1
+
+
+SETS = "[core]\nexcludesFile = ~/rules\n"
+PER_WORKTREE = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nworktreeConfig\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "environment", "hides"),
+    [
+        ({"project/.git/config": SETS}, {}, True),
+        ({"project/.git/config": '[CORE] excludesfile = "../home/"ru\\\nles ; why\r\n'}, {}, True),
+        ({"project/.git/config": "[core]\nexcludesFile =\n", "home/.gitconfig": SETS}, {}, False),
+        ({"project/.git/config": PER_WORKTREE, "project/.git/config.worktree": SETS}, {}, True),
+        ({"project/.git/config.worktree": SETS}, {}, False),
+        ({"home/.gitconfig": "[other]\nexcludesFile = ~/rules\n# " + SETS}, {}, False),
+        ({"home/.gitconfig": Path("more"), "home/more": "\ufeff" + SETS}, {}, True),
+        ({"home/.config/git/config": SETS}, {}, True),
+        ({"home/.config/git/ignore": "*.tmp"}, {}, True),
+        ({"home/.gitconfig": "[include]\npath = more\n"}, {}, True),
+        ({"home/.gitconfig": '[includeIf "gitdir:project/"]\npath = more\n'}, {}, True),
+        ({"home/.gitconfig": '[includeIf "gitdir:PROJECT/"]\npath = more\n'}, {}, False),
+        ({"home/.gitconfig": '[includeIf "gitdir/i:PROJECT/.git"]\npath = ~/more\n'}, {}, True),
+        ({"home/.gitconfig": '[includeIf "gitdir:~/"]\npath = more\n'}, {}, False),
+        ({"home/.gitconfig": '[includeIf "onbranch:work/"]\npath = more\n'}, {}, True),
+        ({"home/.gitconfig": '[includeIf "onbranch:main"]\npath = more\n'}, {}, False),
+        (
+            {
+                "home/.gitconfig": '[includeIf "hasconfig:remote.*.url:file:///srv/**"]\npath = more\n',
+                "project/.git/config": '[remote "origin"]\nurl = file:///srv/team/a.git\n',
+            },
+            {},
+            True,
+        ),
+        ({}, {"GIT_CONFIG_GLOBAL": "{home}/more"}, True),
+        ({}, {"GIT_CONFIG_SYSTEM": "{home}/more"}, True),
+        ({}, {"GIT_CONFIG_SYSTEM": "{home}/more", "GIT_CONFIG_NOSYSTEM": "1"}, False),
+        ({}, {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.excludesFile", "GIT_CONFIG_VALUE_0": "~/rules"}, True),
+    ],
+)
+def test_the_excludes_file_counts_wherever_git_reads_it(repo, home, monkeypatch, files, environment, hides):
+    write(repo.parent, {"project/x.tmp": "", "home/rules": "*.tmp", "home/more": SETS, **files})
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value.format(home=home))
+    assert ("x.tmp" not in git(repo, "ls-files", "-o", "--exclude-standard")) == hides
+    assert extra(repo) == ([] if hides else ["x.tmp"])
+
+
+def test_settings_that_include_themselves_end(repo, home):
+    write(home, {".gitconfig": "[include]\n" + "path = .gitconfig\n" * 9 + SETS, "rules": "*.tmp"})
+    write(repo, ["x.tmp"])
+    assert extra(repo) == []
+
+
+@pytest.mark.parametrize("name", OTHER_IGNORE_FILES)
+def test_other_tools_files_hide_even_what_is_tracked(repo, name):
+    write(repo, {name: "/poc\n*.csv\n!ok.csv\n!*.o\n", ".gitignore": "*.o", f"src/{name}": "c.py"})
+    write(repo, ["poc/old.py", "ok.csv", "no.csv", "src/c.py", "c.py"])
+    git(repo, "add", "-A")
+    write(repo, ["a.o", "inner/no.csv"])
+    git(repo / "inner", "init", "-q")
+    assert extra(repo) == ["c.py", "ok.csv", f"src/{name}"]
+    assert set(extra(repo, other_ignore_files=False)) - set(extra(repo)) == {
+        *("poc/old.py", "no.csv", "src/c.py", "inner/no.csv")
+    }
+    assert "poc" not in body(only("@./"))
+    assert fates(expand("@no.csv @poc/*.py")) == ["no.csv: whole", "poc/old.py: whole"]
+
+
+def test_another_tools_file_may_be_a_link_inside_the_roots(root):
+    write(root, {".cursorignore": Path(".rules"), ".rules": "x", ".ignore": Path("../out"), "../out": "y", "x": ""})
+    write(root, ["y"])
+    assert extra(root) == ["y"]
+
+
+def test_a_new_file_that_another_tool_hides_is_counted_in_a_diff(repo):
+    write(repo, {".aiderignore": "README.md"})
+    result = expand("@git:diff")
+    assert "README.md: whole" not in fates(result)
+    assert "new files left out" in result.sources[0].message and "new files left out" in result.sources[0].content
