@@ -86,6 +86,15 @@ def test_each_conflict_is_named(diverged, form):
         assert "-alpha = 1\n+alpha = 'side'" in body(sources["src/a.py"])
 
 
+def test_a_conflict_with_no_markers_shows_the_other_side_or_says_that_it_cannot(diverged):
+    write(diverged, {".git/info/attributes": "b.py merge=binary\n"})
+    stopped(diverged, "merge", "side")
+    assert "-beta = 'main'\n+beta = 'side'" in body(by_target("@git:diff")["src/b.py"])
+    stages = "".join(f"160000 {str(stage) * 40} {stage}\tlib\n" for stage in (1, 2, 3))
+    subprocess.run(["git", "update-index", "--index-info"], cwd=diverged, input=stages.encode(), check=True)
+    assert told(by_target("@git:diff")["lib"], "the other side is not shown")
+
+
 def test_a_conflict_in_a_denied_file_shows_nothing_of_it(repo):
     commit(repo, {".env": "KEY=old-secret\n"})
     git(repo, "checkout", "-qb", "side")

@@ -56,6 +56,10 @@ MESSAGES = {
     "deleted_by_us": ("deleted by us, modified by them", "我方删除，对方修改"),
     "deleted_by_them": ("deleted by them, modified by us", "对方删除，我方修改"),
     "conflict_not_staged": ("nothing of it is staged; @git:diff shows it", "其内容尚未暂存；可用 @git:diff 查看"),
+    "conflict_not_shown": (
+        "it is as HEAD has it, and the other side is not shown",
+        "它与 HEAD 中的相同，未显示另一方的内容",
+    ),
     "in_submodules": ("changed inside submodules: {count:,}", "{count:,} 个改动在子模块内"),
     "submodules_unopened": (
         "submodules that could not be checked for edits: {count:,}",

@@ -117,14 +117,18 @@ class Diff(Kind):
         change = self._children[ref]
         count = self._counts.get(change.names[-1])
         remarks = [say("change", counts=count.text if count else change.status, origin=self._mention)]
+        unmerged = f"* Unmerged path {visible(change.names[-1])}"
         if change.conflict and self._compared.ends_at == "index":
             remarks += tell("conflict", kind=say(change.conflict)), tell("conflict_not_staged")
-            return Content(f"* Unmerged path {visible(change.names[-1])}", remarks=tuple(remarks))
+            return Content(unmerged, remarks=tuple(remarks))
 
         patch = self._patch(change)
         if change.conflict:
             remarks.append(tell("conflict", kind=say(change.conflict)))
-            patch += self._patches(change).of_a_conflict(change)
+            if not patch or change.conflict.startswith("deleted"):
+                patch += self._patches(change).of_a_conflict(change)
+            if not patch:
+                return Content(unmerged, remarks=(*remarks, tell("conflict_not_shown")))
         if change.mark:
             remarks.append(tell("marked_file", mark=change.mark))
         if change.names[-1] in self._filtered:

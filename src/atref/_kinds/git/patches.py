@@ -15,8 +15,14 @@ _SIGNS_OF_LACK = {
     "lfs_change": rb"(?m)^[-+ ]version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?$",
     "submodule_moved": rb"(?m)^(?:index \S+|new file mode|deleted file mode) 160000$",
 }
-# The stage that holds the file, and whose it is.
-_MODIFIED_SIDES = {"deleted_by_them": (2, "ours"), "deleted_by_us": (3, "theirs")}
+_STAGES = {"ancestor": 1, "ours": 2, "theirs": 3}
+# What to compare to show each conflict.
+_CONFLICT_SIDES = {
+    "deleted_by_them": ("ancestor", "ours"),
+    "deleted_by_us": ("ancestor", "theirs"),
+    "both_modified": ("ours", "theirs"),
+    "both_added": ("ours", "theirs"),
+}
 
 
 class Change(NamedTuple):
@@ -59,14 +65,14 @@ class Patches:
         return {one: patches.get(os.fsencode(f"diff --git a/{one.names[0]} b/{one.names[-1]}")) for one in changes}
 
     def of_a_conflict(self, change: Change) -> bytes:
-        """What one side did to a file that the other deleted. Such a conflict leaves no markers to show it."""
-        if change.conflict not in _MODIFIED_SIDES:
+        """How the sides differ, for a conflict that has no markers to show it."""
+        if change.conflict not in _CONFLICT_SIDES:
             return b""
-        stage, side = _MODIFIED_SIDES[change.conflict]
-        name = self._own(change.names[-1])
-        prefixes = f"--src-prefix=ancestor/{self._submodule}", f"--dst-prefix={side}/{self._submodule}"
+        old, new = _CONFLICT_SIDES[change.conflict]
+        prefixes = f"--src-prefix={old}/{self._submodule}", f"--dst-prefix={new}/{self._submodule}"
+        stages = [f":{_STAGES[side]}:{self._own(change.names[-1])}" for side in (old, new)]
         try:
-            return self._git.diff("-U3", *prefixes, f":1:{name}", f":{stage}:{name}", "--", limit=self._limit)
+            return self._git.diff("-U3", *prefixes, *stages, "--", limit=self._limit)
         except GitFailed:
             # A submodule's stages are commits of another repository.
             return b""
