@@ -170,3 +170,23 @@ def test_no_commit_yet(root):
     git(root, "init", "-q")
     assert only("@git:log").message == "there is no commit yet"
     assert "src/a.py: whole" in fates(expand("@git:diff"))
+
+
+def test_a_range_may_end_in_its_dots_and_a_branch_in_prose(repo):
+    git(repo, "branch", "功能/登录", "HEAD~1")
+    for mention in ("@git:log:功能/登录..", "@git:log:HEAD~1... why", "@git:log:功能/登录..main"):
+        content = only(mention).content
+        assert "fix the total" in content and "add the cart" not in content
+    assert "src/b.py: whole" in fates(expand("@git:HEAD.. why"))
+    result = expand("看@git:功能/登录的改动")
+    assert (result.mentions[0].text, result.sources[0].status) == ("@git:功能/登录", "whole")
+
+
+def test_from_a_subfolder_a_dot_is_that_folder(repo):
+    write(repo, {"lib/README.md": "inner\n"})
+    git(repo, "add", "lib/README.md")
+    git(repo, "commit", "-qm", "more")
+    roots = ["lib", "."]
+    assert fates(expand("@git:diff:./", roots))[1:] == ["src/c.py: whole"]
+    assert body(only("@git:HEAD:./README.md", roots)) == "1\tinner"
+    assert "at the repository's top" in only("@git:HEAD:README.md", roots).message

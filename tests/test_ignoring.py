@@ -181,3 +181,10 @@ def test_a_new_file_that_another_tool_hides_is_counted_in_a_diff(repo):
     result = expand("@git:diff")
     assert "README.md: whole" not in fates(result)
     assert "new files left out" in result.sources[0].message and "new files left out" in result.sources[0].content
+
+
+def test_a_glob_that_names_an_ignored_folder_has_more_than_what_is_tracked_in_it(root):
+    write(root, {".gitignore": "lib/\n", "lib/kept.py": "1", "lib/built.py": "2"})
+    git(root, "init", "-q")
+    git(root, "add", "-f", "lib/kept.py")
+    assert atref.Workspace().glob("lib/*.py") == ["lib/built.py", "lib/kept.py"]

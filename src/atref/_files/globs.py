@@ -11,6 +11,7 @@ from atref._files import patterns
 from atref._files.gate import Gate
 from atref._files.lookup import Lookup
 from atref._files.walk import Folder, Walker
+from atref._files.wsl import under_wsl
 from atref._limits import Limits, Work
 from atref._settings.values import Settings
 from atref._syntax.readings import is_pattern
@@ -28,15 +29,16 @@ class Globs:
     def paths(self, pattern: str) -> list[str]:
         """Absolute and in path order, from the first root with a match. Barred names are there, to be reported."""
         gate = self._gate
-        outside = gate.is_foreign_share(pattern)
+        outside = gate.is_foreign_share(under_wsl(pattern))
         for start, rest in self._lookup.starts(pattern.replace("\\", "/")):
             base, rest = _literal_folders(start, rest, self._lookup)
             if gate.place(base)[0] is None and not gate.allowed_in(base):
                 outside = outside or start not in gate.roots[1:]
                 continue
             rests = alternatives(rest, self._limits.brace_alternatives)
-            found = self._under(base, rests, filtered=True)
-            # Whoever names an ignored folder means it.
+            # Whoever names an ignored folder means all of it, and not only what is tracked in it.
+            rules = self._walker.inherited(base)
+            found = [] if rules and rules.only_tracked else self._under(base, rests, filtered=True)
             if not found and base not in gate.roots:
                 found = self._under(base, rests, filtered=False)
             if found:

@@ -80,7 +80,8 @@ class Cleaner:
         return self._noting("redraws_removed", "\n".join(lines), kept)
 
     def _without_data(self, text: str, line: int) -> str:
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for found in re.finditer(_DATA_ADDRESS, text):
             line += text.count("\n", done, found.start())
             self._addresses.add(line)
@@ -90,7 +91,8 @@ class Cleaner:
         return "".join(parts) + text[done:] if parts else text
 
     def _redacted(self, text: str, line: int) -> str:
-        parts, done, first = [], 0, line
+        parts: list[str] = []
+        done, first = 0, line
         for secret in secrets_in(text):
             line += text.count("\n", done, secret.start)
             if secret.is_new:

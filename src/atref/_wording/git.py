@@ -29,8 +29,15 @@ MESSAGES = {
         "only a file at one commit has lines or symbols, like @git:HEAD:a.py#main",
         "只有某次提交中的文件才能选取行或符号，例如 @git:HEAD:a.py#main",
     ),
-    "no_change_matches": ("no changed file is in {path}; check the path", "{path} 中没有改动过的文件；请检查路径"),
+    "no_change_matches": (
+        "nothing has changed in {path}, or there is no such path",
+        "{path} 中没有改动，或者没有这个路径",
+    ),
     "not_in_commit": ("that commit has no such file; see {mention}", "该提交中没有这个文件；可查看 {mention}"),
+    "from_the_top": (
+        "it is {path} at the repository's top; start with ./ for the one in this folder",
+        "这是仓库顶层的 {path}；要取当前目录下的，请以 ./ 开头",
+    ),
     "found_at": ("it is {path}", "即 {path}"),
     "link_in_history": (
         "a link at that commit; name the file that it leads to",

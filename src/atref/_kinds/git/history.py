@@ -35,11 +35,13 @@ def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: A
     for name in path.names:
         _vet(name, path, ref, access)
         if listed := _listed(commit, name, git):
-            return _file(name, listed, ref, git, access)
+            content = _file(name, listed, path, ref, git, access)
+            has_a_twin = any(_listed(commit, other, git) for other in path.names if other != name)
+            return content._replace(remarks=(tell("from_the_top", path=name),)) if content and has_a_twin else content
     if is_pattern(path.text):
         return None
     name = _by_ending(commit, path, ref, git, access)
-    content = _file(name, _listed(commit, name, git), ref, git, access)
+    content = _file(name, _listed(commit, name, git), path, ref, git, access)
     return content and content._replace(remarks=(say("found_at", path=access.gate.place(path.real(name))[1]),))
 
 
@@ -87,7 +89,7 @@ def _listed(commit: str, name: str, git: Repository) -> list[str]:
     return rows[0].partition("\t")[0].split() if rows else []
 
 
-def _file(name: str, listed: list[str], ref: Ref, git: Repository, access: Access) -> Content | None:
+def _file(name: str, listed: list[str], path: WrittenPath, ref: Ref, git: Repository, access: Access) -> Content | None:
     mode, form, digest, size = listed
     if form != "blob":
         return None
@@ -98,7 +100,8 @@ def _file(name: str, listed: list[str], ref: Ref, git: Repository, access: Acces
     if int(size) > access.limits.git_output_bytes:
         raise too_large(int(size), access.limits.git_output_bytes, say("save_from_history"))
     data = git.run("cat-file", "blob", digest)
-    return Content(Blob(opener(data), name, visible(spell(ref.target)), ("git", digest)))
+    is_allowed = access.gate.allows(path.real(name))
+    return Content(Blob(opener(data), name, visible(spell(ref.target)), ("git", digest), is_allowed=is_allowed))
 
 
 def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: Access) -> str:

@@ -32,14 +32,17 @@ class GitKind(PrefixedKind):
         reading = self._access.paths.reading_of(token.after(head.end()))
         if not reading.path:
             return whole
-        target = head[0] + reading.path
-        return Recognised(Found(Ref(self, target, reading.selector)), target, reading.end)
+        # The dots of `@git:log:main..` are not the sentence's.
+        dots = re.match(r"\.{0,3}", token.text[reading.end :][:3]) if head[1] == "log" else None
+        open_end = dots[0] if dots and len(dots[0]) > 1 else ""
+        target = head[0] + reading.path + open_end
+        return Recognised(Found(Ref(self, target, reading.selector)), target, reading.end + len(open_end))
 
     def load(self, ref: Ref) -> Content:
         from atref._kinds.git import history
         from atref._kinds.git.changes import Diff
         from atref._kinds.git.repository import Repository
-        from atref._kinds.git.revisions import commit_named, comparison
+        from atref._kinds.git.revisions import commit_named, comparison, without_prose
         from atref._kinds.git.written_paths import WrittenPath
 
         access = self._access
@@ -57,7 +60,10 @@ class GitKind(PrefixedKind):
         # A branch that is called `log` is the user's own.
         if revision == "log" and not commit:
             return history.log(path, ref, git, access)
-        return Diff(git, comparison(revision, git), ref.target, path, access).summary()
+        if path is None and not revision.isascii():
+            revision = without_prose(revision, git)
+        target = ref.target if path else f"{self.prefix}:{revision}"
+        return Diff(git, comparison(revision, git), target, path, access).summary()._replace(target=target)
 
 
 def _is_one_commit(revision: str) -> bool:

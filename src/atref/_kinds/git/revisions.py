@@ -1,5 +1,6 @@
 """What the argument of `@git:` compares."""
 
+import os
 import re
 from typing import Literal, NamedTuple
 
@@ -60,6 +61,15 @@ def _commit(commit: str, git: Repository) -> Comparison:
             return Comparison(None, description, (*remarks, tell("shallow_commit")))
         remarks += (tell("shallow_edge"),)
     return Comparison((parent or _empty_tree(git), commit), description, remarks)
+
+
+def without_prose(argument: str, git: Repository) -> str:
+    """With no space after it, only the repository can tell where `功能/登录的改动` ends."""
+    if ".." in argument or commit_named(argument, git):
+        return argument
+    names = os.fsdecode(git.run("for-each-ref", "--format=%(refname:short)")).split()
+    starts = (name for name in names if argument.startswith(name) and not argument[len(name) :][:1].isascii())
+    return max(starts, key=len, default=argument)
 
 
 def log_range(argument: str, git: Repository) -> str | None:

@@ -7,6 +7,7 @@ from atref._errors import Refusal
 from atref._files.filters import PathFilter
 from atref._files.gate import Gate
 from atref._files.storage import exists
+from atref._files.wsl import under_wsl
 from atref._syntax.readings import is_anchored
 from atref._wording import say
 
@@ -15,7 +16,7 @@ class WrittenPath:
     """`names` are what it may mean, as git would name each, likeliest first. None of them leads out of the roots."""
 
     def __init__(self, text: str, top: str, gate: Gate) -> None:
-        self.text = text.replace("\\", "/")
+        self.text = under_wsl(text).replace("\\", "/")
         self._top = top
         self._gate = gate
         if gate.is_foreign_share(self.text):
@@ -24,7 +25,9 @@ class WrittenPath:
             folder, name = os.path.split(os.path.expanduser(self.text))
             places = [os.path.join(gate.files.real_path(folder), name)]
         else:
-            starts = gate.roots if is_anchored(self.text) or self.text == "." else (top, *gate.roots)
+            # As in git, `./` is where one stands, which is the first root that is in the repository.
+            here = [root for root in gate.roots if self._name_of(root)][:1]
+            starts = here if is_anchored(self.text) or self.text == "." else [top, *gate.roots]
             places = [os.path.join(start, self.text) for start in starts]
         inside = [place for place in map(os.path.normpath, places) if gate.place(place)[0] or gate.allows(place)]
         self.names = [name for name in dict.fromkeys(map(self._name_of, inside)) if name]

@@ -51,7 +51,7 @@ class SymbolKind(Kind):
         if not (folder and (entry := folder.found.ref.entry) and entry.is_folder):
             return None
         symbol = folder.found.ref.selector
-        return symbol and self._recognised(folder.name, entry.path, symbol, folder.end - len(symbol.text))
+        return self._recognised(folder.name, entry.path, symbol, folder.end - len(symbol.text)) if symbol else None
 
     def guess(self, token: Token) -> Recognised | None:
         if token.quoted is not None:
