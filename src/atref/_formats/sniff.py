@@ -19,15 +19,15 @@ _SIGNATURES = {
     "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
     "Photoshop": rb"8BPS\0",
     "PDF": rb"(?:\xef\xbb\xbf)?\s*%PDF-\d",
-    # A zip whose first member is a package's, or the container of older and of encrypted documents.
+    # A zip whose first member is a package's, the container of older and of encrypted documents, or RTF.
     "Office": rb"PK\x03\x04.{26}(?:\[Content_Types\]|mimetype|(?:_rels|docProps|word|xl|ppt|customXml)/)"
-    rb"|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    rb"|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|\{\\rtf\d",
 }
 _ANY = re.compile(b"|".join(b"(%s)" % signature for signature in _SIGNATURES.values()), re.DOTALL)
 # These have no signature of their own, so the name must agree with the bytes.
 _WITH_NAME: dict[str, tuple[str | tuple[str, ...], bytes]] = {
     "notebook": (".ipynb", b"{"),
-    "Office": ((".docx", ".xlsx", ".pptx"), b"PK\x03\x04"),
+    "Office": ((".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm"), b"PK\x03\x04"),
     "PDF": (".pdf", b"%PDF-"),
 }
 

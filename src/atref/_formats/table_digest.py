@@ -13,6 +13,7 @@ from atref._wording import say
 
 _FIRST_ROWS, _LAST_ROWS = 10, 5
 _MAX_HEADER = 4_000
+_TITLES = ("#", "[hidden sheet]")
 
 # The number of its first line, and its lines.
 _Row = tuple[int, Sequence[str]]
@@ -44,7 +45,7 @@ def sheets_digest(texts: Sequence[str], line_format: str | None) -> Digest | Non
     done = total = 0
     for header, last in found:
         titles = [
-            (number, texts[number - 1]) for number in range(done + 1, header) if texts[number - 1].startswith("#")
+            (number, texts[number - 1]) for number in range(done + 1, header) if texts[number - 1].startswith(_TITLES)
         ]
         parts += [Part(-3, quoted(number, [text], line_format), [number]) for number, text in titles]
         rows = [

@@ -10,8 +10,8 @@ MESSAGES = {
     ),
     "no_document_text": ("it holds no text; mention its pictures as images", "文档中没有文字；请把其中的图片单独引用"),
     "pdf_only": (
-        "only a PDF has pages; ask for lines, like {mention}:1-50",
-        "只有 PDF 能按页选取；请按行选取，例如 {mention}:1-50",
+        "only a PDF has pages, and a pptx slides; ask for lines, like {mention}:1-50",
+        "只有 PDF 和 pptx 能按页选取；请按行选取，例如 {mention}:1-50",
     ),
     "page_past_end": (
         "page {page:,} is past the end; the last page is {total:,}",
@@ -28,5 +28,58 @@ MESSAGES = {
     "cut_page_characters": (
         "{count:,} characters cut from page {line:,}; raise the budget to send it all",
         "第 {line:,} 页被截去 {count:,} 个字符；提高预算即可完整发送",
+    ),
+    "slides": ("slides: {count:,}", "共 {count:,} 张幻灯片"),
+    "sheets_too_large": (
+        "its sheets unpack to too much (> {limit} XML); {next}",
+        "工作表解压后太大（> {limit} XML）；{next}",
+    ),
+    "ask_for_a_sheet": ("ask for one: {mention}#{names}", "请只取一张：{mention}#{names}"),
+    "export_sheets": ("save as CSV: {names}", "请把 {names} 另存为 CSV"),
+    "export_sheet": ("save the sheet as CSV, and ask for a part", "请把工作表另存为 CSV，再选取其中一部分"),
+    # What was read, and is marked in the text
+    "on_pages": ("{what} (page {pages})", "{what}（第 {pages} 页）"),
+    "comments": ("comments included: {count:,}", "含 {count:,} 条批注"),
+    "tracked_changes": ("tracked changes, marked: {count:,}", "含 {count:,} 处修订，已标出"),
+    "hidden_text": ("hidden text, sent and marked: {count:,}", "{count:,} 处隐藏文字已发送并标出"),
+    "hidden_rows": ("hidden rows, sent and marked: {count:,}", "{count:,} 个隐藏行已发送并标出"),
+    "hidden_columns": ("hidden columns, sent and marked: {count:,}", "{count:,} 个隐藏列已发送并标出"),
+    "hidden_sheets": ("hidden sheets, sent and marked: {count:,}", "{count:,} 张隐藏工作表已发送并标出"),
+    "hidden_slides": ("hidden slides, sent and marked: {count:,}", "{count:,} 张隐藏幻灯片已发送并标出"),
+    "struck_out": ("struck-out text, marked ~~so~~: {count:,}", "{count:,} 处删除线文字已用 ~~ 标出"),
+    "merged_cells": ("merged cells, repeated where they span: {count:,}", "{count:,} 个合并单元格已在所跨各格中重复"),
+    "formulas_unsaved": (
+        "formulas with no saved value, sent as formulas: {count:,}",
+        "{count:,} 个公式没有保存计算结果，已按公式发送",
+    ),
+    "form_fields": ("form fields included: {count:,}", "含 {count:,} 个表单域"),
+    "pages_with_tables": (
+        "table columns inferred from the layout: page {pages}",
+        "第 {pages} 页表格的列是按位置推断的",
+    ),
+    # What was not read
+    "pictures_left_out": ("pictures not sent: {count:,}", "{count:,} 张图片未发送"),
+    "objects_left_out": ("embedded objects not read: {count:,}", "{count:,} 个嵌入对象未读取"),
+    "attachments_left_out": ("attached files not read: {count:,}", "{count:,} 个附件未读取"),
+    "outputs_left_out": ("outputs with no text form, not sent: {count:,}", "{count:,} 个输出没有文字形式，未发送"),
+    "marks_left_out": ("stamps and drawn marks, only named: {count:,}", "{count:,} 个图章或手绘标记只列出了名称"),
+    "charts": ("charts, as text only: {count:,}", "{count:,} 个图表只发送了文字和数据"),
+    "diagrams": ("diagrams, as text only: {count:,}", "{count:,} 个图示只发送了文字"),
+    "unknown_symbols": ("characters that could not be read: {count:,}", "{count:,} 个字符无法识别"),
+    "parts_damaged": ("damaged parts not read: {count:,}", "{count:,} 处已损坏，未读取"),
+    "pages_mostly_scanned": (
+        "mostly a scan or a picture, which is not read: page {pages}",
+        "第 {pages} 页主要是扫描图或图片，其内容未读取",
+    ),
+    "pages_drawn": ("drawings not sent: page {pages}", "第 {pages} 页的图形未发送"),
+    "xfa_form": (
+        "an XFA form, whose fields are not read; print it to a new PDF",
+        "这是 XFA 表单，其内容未读取；请打印成新的 PDF",
+    ),
+    "salvaged": ("damaged, so some of it may be missing or misread", "文件已损坏，部分内容可能缺失或有误"),
+    "unchecked_format": (
+        "in this format pictures, comments, headers and hidden parts may be missing, and superscripts, symbols and "
+        "tracked changes misread; docx, xlsx and pptx are read in full",
+        "这种格式的图片、批注、页眉和隐藏内容可能缺失，上标、符号和修订可能有误；另存为 docx、xlsx 或 pptx 可完整读取",
     ),
 }

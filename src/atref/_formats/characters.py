@@ -1,0 +1,69 @@
+"""Characters whose meaning is in their formatting: raised, lowered, or set in a font of symbols."""
+
+import re
+from collections import Counter
+from typing import Literal
+
+Script = Literal["superscript", "subscript"]
+
+_PLAIN = "0123456789+-−–=()"
+_SCRIPTS = {
+    "superscript": ("^", str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")),
+    "subscript": ("_", str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")),
+}
+# These mean the same on the line as above it.
+_SAME_UNRAISED = re.compile(r"st|nd|rd|th|[®™©°*†‡,\s]*")
+
+# The Symbol font from 0x20 and from 0xA0.
+_SYMBOL_LOW = " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼"
+_SYMBOL_HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+# Of the picture fonts, only the ticks, boxes, bullets, faces and arrows that people write with.
+_FONTS = {
+    "symbol": dict(enumerate(_SYMBOL_LOW, 0x20)) | dict(enumerate(_SYMBOL_HIGH, 0xA0)),
+    "wingdings": dict(
+        zip(b"(*JKLlmnopqruvx\x9f\xa1\xa7\xa8\xab\xd8", "☎✉☺😐☹●○■□□❑❒◆❖☒•○▪☐★➢", strict=True),
+    )
+    | dict(zip(b"\xdf\xe0\xe1\xe2\xe7\xe8\xe9\xea\xef\xf0\xfb\xfc\xfd\xfe", "←→↑↓←→↑↓⇦⇨✗✓☒☑", strict=True)),
+    "wingdings 2": dict(zip(b"OPQRST\xa3", "✗✓☒☑☒☒☐", strict=True)),
+    "wingdings 3": dict(zip(b"pq", "▲▼", strict=True)),
+    "webdings": dict(zip(b"acr", "✓☐✗", strict=True)),
+}
+# Programs store such a font's characters either as their bytes, or moved up to here.
+_PRIVATE = 0xF000
+PRIVATE_SYMBOL = re.compile("[\uf020-\uf0ff]")
+UNKNOWN = "\ufffd"
+
+
+def scripted(text: str, script: Script) -> str:
+    """`10⁶` and `H₂O` where Unicode has the characters, and otherwise `x^(n)` and `x_(n)`."""
+    bare = text.strip()
+    if not bare or (script == "superscript" and _SAME_UNRAISED.fullmatch(bare)):
+        return text
+    sign, table = _SCRIPTS[script]
+    written = bare.translate(table) if all(one in _PLAIN for one in bare) else f"{sign}({bare})"
+    return text.replace(bare, written, 1)
+
+
+def is_symbol_font(font: str | None) -> bool:
+    return font is not None and font.lower() in _FONTS
+
+
+def in_font(text: str, font: str | None, found: Counter[str]) -> str:
+    """The characters that a person sees. One that cannot be told becomes U+FFFD, and is counted."""
+    table = _FONTS.get((font or "").lower())
+    if table is None and not PRIVATE_SYMBOL.search(text):
+        return text
+    seen = []
+    for one in text:
+        is_private = PRIVATE_SYMBOL.match(one)
+        code = ord(one) - _PRIVATE if is_private else ord(one)
+        if code == ord(" "):
+            seen.append(" ")
+        elif one.isspace() or code > 0xFF or (table is None and not is_private):
+            seen.append(one)
+        elif table and code in table:
+            seen.append(table[code])
+        else:
+            seen.append(UNKNOWN)
+            found["unknown_symbols"] += 1
+    return "".join(seen)

@@ -1,0 +1,60 @@
+"""Tells which program a file is from, and reads it as faithfully as its format can be."""
+
+from collections.abc import Collection
+
+from atref._errors import Refusal
+from atref._formats.converted import Converted, Piece
+from atref._formats.failures import damaged, missing_extra
+from atref._formats.office import rtf, slides, word, workbook
+from atref._formats.office.cells import S
+from atref._formats.office.converter import to_markdown
+from atref._formats.office.package import BrokenPartError, Package, local_name, unpacks_too_large
+from atref._limits import Limits, Steps, Work
+from atref._wording import say
+
+
+def convert(data: bytes, limits: Limits, work: Work, sheets: Collection[int] | None = None) -> Converted:
+    """Of a workbook, only the `sheets` with these indexes are read."""
+    try:
+        import anydoc  # noqa: F401
+    except ImportError:
+        raise missing_extra("documents") from None
+    if data.startswith(b"PK"):
+        try:
+            return _from_package(data, Package(data, limits, work), sheets)
+        except RecursionError:
+            raise unpacks_too_large("max_xml_depth") from None
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise Refusal("unreadable", say("encrypted"))
+    work.spend(len(data) * Steps.XML_BYTE)
+    if data.startswith(rtf.SIGNATURE):
+        return rtf.read(data, work)
+    return _unchecked(data, "unchecked_format")
+
+
+def _from_package(data: bytes, package: Package, sheets: Collection[int] | None) -> Converted:
+    try:
+        if part := package.main_part():
+            if not part.startswith("xl/"):
+                package.check_size()
+            root = package.xml(part)
+            if root.tag == f"{S}workbook":
+                return workbook.read(package, part, root, sheets)
+            package.work.spend(package.check_size() * Steps.XML_BYTE)
+            if local_name(root) == "document":
+                return word.read(package, part, root)
+            if local_name(root) == "presentation":
+                return slides.read(package, part, root)
+    except BrokenPartError as error:
+        # The converter forgives more than an XML parser does.
+        package.work.spend(package.check_size() * Steps.XML_BYTE)
+        salvaged = _unchecked(data, "salvaged")
+        if not salvaged.pieces[0].text:
+            raise damaged(error) from None
+        return salvaged
+    package.work.spend(package.check_size() * Steps.XML_BYTE)
+    return _unchecked(data, "unchecked_format")
+
+
+def _unchecked(data: bytes, notice: str) -> Converted:
+    return Converted([Piece(to_markdown(data).strip("\n"), {notice: 1})])
