@@ -1,11 +1,14 @@
 """Files made by the libraries that people make them with."""
 
 import io
+import zipfile
 
 import docx
 import nbformat.v4 as nb
 import openpyxl
 import pptx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -67,3 +70,37 @@ def slides(*titles):
 
 def notebook(*cells):
     return nb.writes(nb.new_notebook(cells=list(cells), metadata={"language_info": {"name": "python"}}))
+
+
+def word_of(*bodies, change=lambda document: None):
+    """Each body is the XML of a paragraph's runs, which python-docx has no words for."""
+    document = docx.Document()
+    for xml in bodies:
+        document.add_paragraph()._p.extend(parse_xml(f"<w:p {nsdecls('w', 'r')}>{xml}</w:p>"))
+    change(document)
+    return saved(document)
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def drawn(*pages, **options):
+    """Each page is a function of the canvas."""
+    out = io.BytesIO()
+    canvas = Canvas(out, **options)
+    for draw in pages:
+        draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return out.getvalue()
+
+
+def edited(package, part, change):
+    """With the bytes of one part changed, or added."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(package)) as old, zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in dict.fromkeys([*old.namelist(), part]):
+            data = old.read(name) if name in old.namelist() else b""
+            new.writestr(name, change(data) if name == part else data)
+    return out.getvalue()

@@ -190,3 +190,16 @@ def test_running_out_of_memory_costs_only_that_source(root, monkeypatch):
     write(root, {"n.ipynb": notebook()})
     monkeypatch.setattr("json.loads", lambda _: bytes(1 << 60))
     assert [source.reason for source in expand("@n.ipynb @src/a.py").sources] == ["too_large", None]
+
+
+def test_a_notebook_tells_of_the_outputs_that_are_not_sent(root):
+    outputs = [
+        nb.new_output("display_data", {"image/png": "QUJD", "text/plain": "<Figure>"}),
+        nb.new_output("display_data", {"text/html": "<b>x</b>", "text/plain": "<IPython.core.display.HTML object>"}),
+        nb.new_output("display_data", {"text/latex": "$x^2$", "text/plain": "<IPython.core.display.Math object>"}),
+        nb.new_output("display_data", {"text/html": "<table/>", "text/plain": "a 1"}),
+    ]
+    write(root, {"n.ipynb": notebook(nb.new_code_cell("show()", outputs=outputs))})
+    source = only("@n.ipynb")
+    assert 'note="pictures not sent: 1; outputs with no text form, not sent: 1"' in source.content
+    assert "$x^2$" in source.content

@@ -1,11 +1,14 @@
 """What a converter hands back, and how what it marked or left out is told."""
 
+import string
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from atref._wording import Notice, tell
+
+_IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
 
 class Piece(NamedTuple):
@@ -45,6 +48,17 @@ def labelled(label: str, text: str) -> str:
     """A mark of ours in a document's text, on one line."""
     words = " ".join(text.split())
     return f"[{label}: {words}]" if words else f"[{label}]"
+
+
+def has_text(text: str) -> bool:
+    return bool(text.replace("[picture]", "").strip())
+
+
+def shortened(text: str, length: int) -> str:
+    """It ends with a whole word. Half a number would be a wrong one, and half a secret would not be known as one."""
+    if len(text) <= length:
+        return text
+    return text[:length].rstrip(_IN_A_WORD) + "…"
 
 
 def by(label: str, author: str | None) -> str:

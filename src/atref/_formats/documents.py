@@ -8,7 +8,7 @@ from dataclasses import replace
 from atref._errors import Refusal
 from atref._formats.blob import Blob
 from atref._formats.cache import CONVERTING, Cache
-from atref._formats.converted import Converted, Piece, notices
+from atref._formats.converted import Converted, Piece, has_text, notices
 from atref._formats.document import Document
 from atref._formats.failures import too_large
 from atref._formats.lines import Lines
@@ -74,7 +74,7 @@ class DocumentReader:
     ) -> Document:
         """Every converted text but a slide's passes through here, before any search, cut or ranking."""
         text = "\n\n".join(piece.text for piece in pieces)
-        if not text or text.isspace():
+        if not has_text(text):
             raise Refusal("no_text", say("no_document_text"))
         stream = Stream("", lambda: [text], line_format, is_converted=True)
         document = self._text.part_of(text, selector, mention, self._text.parser("markdown", text), stream)

@@ -24,6 +24,7 @@ from atref._wording import Notice, joined, say, tell
 # What stands for a page with no text, by the cause.
 _GAPS = {
     "pages_scanned": "[a scanned image, with no text]",
+    "pages_of_pictures": "[only pictures]",
     "pages_blank": "[no text]",
     "pages_damaged": "[damaged]",
 }

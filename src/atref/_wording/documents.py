@@ -21,6 +21,7 @@ MESSAGES = {
     "ask_for_pages": ("ask for some pages: {mention}#page=1-10", "请只取几页：{mention}#page=1-10"),
     "pages": ("pages: {count:,}", "共 {count:,} 页"),
     "pages_scanned": ("scanned, with no text: page {pages}", "第 {pages} 页是扫描图，没有文字"),
+    "pages_of_pictures": ("only pictures: page {pages}", "第 {pages} 页只有图片"),
     "pages_blank": ("no text: page {pages}", "第 {pages} 页没有文字"),
     "pages_damaged": ("damaged: page {pages}", "第 {pages} 页已损坏"),
     "run_ocr": ("run OCR on it, or mention a screenshot", "请先做文字识别（OCR），或引用截图"),
@@ -76,10 +77,16 @@ MESSAGES = {
         "an XFA form, whose fields are not read; print it to a new PDF",
         "这是 XFA 表单，其内容未读取；请打印成新的 PDF",
     ),
+    "open_document": (
+        "in this format pictures, charts, text boxes and headers may be missing, and merged or hidden parts unmarked; "
+        "save it as docx, xlsx or pptx",
+        "这种格式的图片、图表、文本框和页眉可能缺失，合并或隐藏的内容不会标出；请另存为 docx、xlsx 或 pptx",
+    ),
+    "merged_blank": ("merged cells, blank where they span: {count:,}", "{count:,} 个合并单元格只在首格中有内容"),
     "salvaged": ("damaged, so some of it may be missing or misread", "文件已损坏，部分内容可能缺失或有误"),
     "unchecked_format": (
         "in this format pictures, comments, headers and hidden parts may be missing, and superscripts, symbols and "
-        "tracked changes misread; docx, xlsx and pptx are read in full",
-        "这种格式的图片、批注、页眉和隐藏内容可能缺失，上标、符号和修订可能有误；另存为 docx、xlsx 或 pptx 可完整读取",
+        "tracked changes misread; save it as docx, xlsx or pptx",
+        "这种格式的图片、批注、页眉和隐藏内容可能缺失，上标、符号和修订可能有误；请另存为 docx、xlsx 或 pptx",
     ),
 }

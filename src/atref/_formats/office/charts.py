@@ -2,10 +2,9 @@
 
 from xml.etree.ElementTree import Element
 
-from atref._formats.converted import labelled, table_cell, table_lines
+from atref._formats.converted import labelled, shortened, table_cell, table_lines
 from atref._formats.office.numbers import date_text, general, is_date
 from atref._formats.office.package import attribute, integer, is_true
-from atref._text import clip
 
 # A table that would be emptier than this is written with one value a row.
 _MOST_CELLS_A_VALUE = 10
@@ -64,7 +63,7 @@ def _table(labels: dict[int, str], columns: list[tuple[str, dict[int, str]]]) ->
     indexes = sorted({index for _, values in columns for index in values} | labels.keys())
     if len(indexes) * len(columns) > _MOST_CELLS_A_VALUE * sum(len(values) for _, values in columns):
         rows = [
-            [clip(name, _MAX_NAME), _label(labels, at), value]
+            [shortened(name, _MAX_NAME), _label(labels, at), value]
             for name, values in columns
             for at, value in values.items()
         ]
@@ -76,4 +75,4 @@ def _table(labels: dict[int, str], columns: list[tuple[str, dict[int, str]]]) ->
 
 
 def _label(labels: dict[int, str], index: int) -> str:
-    return clip(labels.get(index, "" if labels else str(index + 1)), _MAX_NAME)
+    return shortened(labels.get(index, "" if labels else str(index + 1)), _MAX_NAME)

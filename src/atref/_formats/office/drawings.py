@@ -45,7 +45,7 @@ def stand_ins(drawing: Element, package: Package, part: str, found: Counter[str]
         if name in ("OLEObject", "oleObj", "control", "contentPart", "videoFile", "audioFile", "wavAudioFile"):
             # The picture beside it is only its preview.
             found["objects_left_out"] += 1
-            kind = element.get("ProgID") or element.get("progId") or ""
+            kind = element.get("ProgID") or element.get("name") or element.get("progId") or ""
             return [labelled("audio or video" if name.endswith("File") else "embedded object", description or kind)]
     written = []
     for element in inside:

@@ -41,6 +41,8 @@ _LITERAL = r'"[^"]*"|[\\_*].'
 _NO_FIELD = re.compile(rf"{_LITERAL}|\[(?![hms]+\])[^\]]*\]|general|g/\w+|e[+-]|am/pm|a/p", re.IGNORECASE)
 _BARE_WORD = re.compile(rf"({_LITERAL}|\[[^\]]*\])|([^\x00-\x7f]+)")
 _NUMERALS = re.compile(r"\[(?:DBNum|NatNum)[^\]]*\]", re.IGNORECASE)
+# The converter drops an empty cell at the edge of a table, so each number goes between two others.
+_ROW = re.compile(r"\| n \|(.*)\| n \|")
 _DAY_SECONDS = 86_400
 _LAST_DAY = 2_957_003
 # The converter takes about 2 KB for a cell.
@@ -88,8 +90,7 @@ def formatted(numbers: Sequence[tuple[str, float]]) -> Iterator[str]:
     for start in range(0, len(numbers), _BATCH):
         batch = numbers[start : start + _BATCH]
         rows = to_markdown(_workbook_of(batch), "xlsx").split("\n")
-        texts = [row.removeprefix("| n |").removesuffix("|").strip() for row in rows if row.startswith("| n |")]
-        yield from texts
+        yield from (row[1].strip() for row in map(_ROW.fullmatch, rows) if row)
 
 
 @lru_cache(maxsize=256)
@@ -111,9 +112,8 @@ def _workbook_of(numbers: Sequence[tuple[str, float]]) -> bytes:
         f'<numFmt numFmtId="{164 + at}" formatCode="{escape(_plain_code(c))}"/>' for c, at in styles.items()
     )
     uses = "".join(f'<xf numFmtId="{164 + at}"/>' for at in styles.values())
-    rows = "".join(
-        f'<row><c t="str"><v>n</v></c><c s="{styles[code]}"><v>{value!r}</v></c></row>' for code, value in numbers
-    )
+    edge = '<c t="str"><v>n</v></c>'
+    rows = "".join(f'<row>{edge}<c s="{styles[code]}"><v>{value!r}</v></c>{edge}</row>' for code, value in numbers)
     main, links = f'xmlns="{_NAMESPACES}/spreadsheetml/2006/main"', f"{_NAMESPACES}/officeDocument/2006/relationships"
     parts = {
         "xl/workbook.xml": f'<workbook {main} xmlns:r="{links}"><sheets><sheet name="s" r:id="s"/></sheets></workbook>',

@@ -28,6 +28,7 @@ _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 # Shapes, groups and canvases in Word, equations in slides, and the newer charts. For the rest the fallback says more.
 _UNDERSTOOD = re.compile(r"wps|wpg|wpc|a14|cx\d*")
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError, EOFError)
 _XML_ENDINGS = ("ml", ".rels")
 
 
@@ -47,8 +48,10 @@ class Package:
         # Each member has this signature in the archive's directory, and reading a huge directory is itself slow.
         if data.count(b"PK\x01\x02") > limits.archive_members:
             raise unpacks_too_large(f"> {limits.archive_members:,} parts")
-        with _unzipping():
+        try:
             self._archive = zipfile.ZipFile(io.BytesIO(data))
+        except _ZIP_ERRORS as error:
+            raise damaged(error) from None
         self._members = {_key(member.filename): member for member in self._archive.infolist()}
         self._links: dict[str, dict[str, Link]] = {}
         self._parsed_bytes = 0
@@ -120,11 +123,11 @@ class Package:
         """A package of its XML alone, with these parts in place of its own."""
         parts = {_key(name): data for name, data in repaired.items()}
         out = io.BytesIO()
-        with zipfile.ZipFile(out, "w") as archive, _unzipping():
+        with zipfile.ZipFile(out, "w") as archive:
             for key, member in self._members.items():
                 if key in parts:
                     archive.writestr(member.filename, parts[key])
-                elif key.endswith(_XML_ENDINGS):
+                elif key.endswith(_XML_ENDINGS) or key == "mimetype":
                     archive.writestr(member.filename, self._unpacked(member))
         return out.getvalue()
 
@@ -145,8 +148,11 @@ class Package:
             raise damaged(f"{member.filename} is not deflated")
         if member.flag_bits & 1:
             raise Refusal("unreadable", say("encrypted"))
-        with _unzipping(), self._archive.open(member) as file:
-            return file.read(member.file_size)
+        try:
+            with self._archive.open(member) as file:
+                return file.read(member.file_size)
+        except _ZIP_ERRORS as error:
+            raise BrokenPartError(error) from None
 
 
 def unpacks_too_large(limit: str) -> Refusal:
@@ -230,11 +236,3 @@ def _parsing(part: str) -> Iterator[None]:
         yield
     except (ElementTree.ParseError, expat.ExpatError, LookupError, ValueError) as error:
         raise BrokenPartError(f"{part}: {error}") from None
-
-
-@contextmanager
-def _unzipping() -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError, EOFError) as error:
-        raise damaged(error) from None

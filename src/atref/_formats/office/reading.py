@@ -5,7 +5,7 @@ from collections.abc import Collection
 from atref._errors import Refusal
 from atref._formats.converted import Converted, Piece
 from atref._formats.failures import damaged, missing_extra
-from atref._formats.office import rtf, slides, word, workbook
+from atref._formats.office import open_document, rtf, slides, word, workbook
 from atref._formats.office.cells import S
 from atref._formats.office.converter import to_markdown
 from atref._formats.office.package import BrokenPartError, Package, local_name, unpacks_too_large
@@ -45,6 +45,9 @@ def _from_package(data: bytes, package: Package, sheets: Collection[int] | None)
                 return word.read(package, part, root)
             if local_name(root) == "presentation":
                 return slides.read(package, part, root)
+        elif package.size(open_document.CONTENT):
+            package.work.spend(package.check_size() * Steps.XML_BYTE)
+            return open_document.read(package)
     except BrokenPartError as error:
         # The converter forgives more than an XML parser does.
         package.work.spend(package.check_size() * Steps.XML_BYTE)

@@ -146,6 +146,7 @@ class _Rewriter:
             self._state = _changed(state, word, number)
             self._out.append(written if word == "f" else " " * (word in _BREAKS or word == "tab"))
         else:
+            self._marks.found["merged_blank"] += word in ("clvmgf", "clmgf")
             self._state = _changed(state, word, number)
             self._out.append(written)
 

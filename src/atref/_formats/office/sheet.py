@@ -112,7 +112,7 @@ class SheetReader:
         text = cells.shown(string, style.font, self._grid.found)
         if text and (around := _TEXT_FORMAT.fullmatch(style.code)):
             text = f"{around[1] or ''}{text}{around[2] or ''}"
-        return table_cell(text)
+        return table_cell(" ".join(text.splitlines()))
 
     def _number(self, text: str, style: Style, column: int) -> str:
         try:

@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement
 
-from atref._formats.converted import Converted, Piece, by, labelled
+from atref._formats.converted import Converted, Piece, by, has_text, labelled, shortened
 from atref._formats.failures import damaged
 from atref._formats.office import drawings
 from atref._formats.office.converter import Marks, repeated, to_markdown
 from atref._formats.office.drawings import A
 from atref._formats.office.package import BrokenPartError, Package, R, attribute, integer, is_true, serialised
-from atref._text import clip
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _SHAPES = f"{P}cSld/{P}spTree"
@@ -42,7 +41,8 @@ def read(package: Package, part: str, root: Element) -> Converted:
             pieces.append(Piece("", {"pages_damaged": 1}))
         else:
             text = deck.marks.spelled(texts.pop()).strip("\n")
-            pieces.append(Piece(text, found_here if text else {"pages_blank": 1}))
+            gap = "pages_of_pictures" if text else "pages_blank"
+            pieces.append(Piece(text, found_here) if has_text(text) else Piece("", {gap: 1}))
     return Converted(pieces, is_slides=True)
 
 
@@ -170,7 +170,7 @@ class _Deck:
                 texts.append(self._inherited_text(parent, parents[0], "slideMaster"))
             # A slide number's field is not filled in here.
             text = re.sub(r"[‹<](?:#|N[r°º]\.?|number)[›>]", "", " ".join(texts)).strip()
-            self._layout_texts[parents[0]] = clip(text, _MAX_LAYOUT_TEXT)
+            self._layout_texts[parents[0]] = shortened(text, _MAX_LAYOUT_TEXT)
         return self._layout_texts[parents[0]]
 
     def _marked(self, text: str) -> Element:

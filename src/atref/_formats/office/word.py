@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from atref._formats.converted import Converted, Piece, by, labelled
+from atref._formats.converted import Converted, Piece, by, labelled, shortened
 from atref._formats.office.converter import Marks, to_markdown, without_tokens
 from atref._formats.office.package import BrokenPartError, Package, R, serialised
 from atref._formats.office.word_styles import Styles, W, is_on
@@ -113,11 +113,6 @@ def _commented(root: Element) -> dict[str | None, str]:
                 # A token may part a deleted number from the one that replaced it.
                 quotes[comment] += without_tokens(element.text) or " "
                 if len(quotes[comment]) > _MAX_QUOTED:
-                    quotes[comment] = _whole_words(quotes[comment][:_MAX_QUOTED]) + "…"
+                    quotes[comment] = shortened(quotes[comment], _MAX_QUOTED)
                     unfinished.remove(comment)
     return quotes
-
-
-def _whole_words(text: str) -> str:
-    """Half a number would be a wrong one."""
-    return re.sub(r"[!-~]+$", "", text)

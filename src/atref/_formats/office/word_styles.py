@@ -31,7 +31,8 @@ class Look(NamedTuple):
                 scripts: dict[str | None, Script] = {"superscript": "superscript", "subscript": "subscript"}
                 look = look._replace(script=scripts.get(value))
             elif one.tag == f"{W}rFonts":
-                look = look._replace(font=one.get(f"{W}ascii") or one.get(f"{W}hAnsi") or look.font)
+                names = (one.get(W + name) for name in ("asciiTheme", "ascii", "hAnsi"))
+                look = look._replace(font=next(filter(None, names), look.font))
             elif one.tag == f"{W}vanish":
                 look = look._replace(is_hidden=is_on(one))
             elif one.tag == f"{W}position" and abs(integer(value)) >= _RAISED:

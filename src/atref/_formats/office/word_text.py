@@ -14,6 +14,7 @@ from atref._formats.office.word_styles import VAL, Look, Styles, W, is_on, style
 
 PARAGRAPH, RUN, TEXT = f"{W}p", f"{W}r", f"{W}t"
 _CHANGES = {f"{W}ins": "inserted", f"{W}del": "deleted", f"{W}moveTo": "moved here", f"{W}moveFrom": "moved away"}
+_REMOVALS = (f"{W}del", f"{W}moveFrom")
 _WRAPPERS = (f"{W}sdt", f"{W}sdtContent", f"{W}customXml", f"{W}smartTag")
 _DRAWINGS = (f"{W}drawing", f"{W}pict", f"{W}object")
 _SPACES = (PARAGRAPH, f"{W}tab", f"{W}ptab", f"{W}br", f"{W}cr")
@@ -44,7 +45,9 @@ class Repair:
                     self.blocks(child)
                 if child.tag == f"{W}tbl":
                     self._fill_merged_cells(child)
-                repaired.append(child)
+                is_around_blocks = child.tag in _CHANGES and len(child)
+                self._found["tracked_changes"] += bool(is_around_blocks)
+                repaired += child if is_around_blocks and child.tag not in _REMOVALS else [child]
         parent[:] = repaired
 
     def _paragraph(self, paragraph: Element) -> list[Element]:
@@ -132,7 +135,7 @@ class Repair:
                 continue
             inner = [one for child in children for one in child]
             text = "".join(map(text_in, inner))
-            is_removed = label in ("deleted", "moved away")
+            is_removed = children[0].tag in _REMOVALS
             if text:
                 self._found["tracked_changes"] += 1
                 if asides is None:

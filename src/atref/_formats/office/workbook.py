@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
-from atref._formats.converted import Converted, Piece, by, labelled, table_cell
+from atref._formats.converted import Converted, Piece, by, has_text, labelled, table_cell
 from atref._formats.failures import damaged
 from atref._formats.office import cells, drawings
 from atref._formats.office.cells import PLAIN, S, SharedStrings
@@ -61,6 +61,9 @@ class _Workbook:
         if sheet.get("state") in ("hidden", "veryHidden"):
             grid.found["hidden_sheets"] += 1
             blocks.append("[hidden sheet]")
+        if sheet.get(f"{R}id") == "":
+            # A module of macros is listed as a sheet with no part.
+            return Piece("\n\n".join(blocks), grid.found)
         reader = SheetReader(self._shared, grid)
         try:
             reader.read(self._package, part)
@@ -76,7 +79,7 @@ class _Workbook:
             except BrokenPartError:
                 grid.found["parts_damaged"] += 1
         content = list(filter(None, ["\n".join(grid.lines()), *floating]))
-        self.has_content |= bool(content)
+        self.has_content |= any(map(has_text, content))
         return Piece("\n\n".join([*blocks, *content]), grid.found)
 
     def _beside(self, kind: str) -> str:

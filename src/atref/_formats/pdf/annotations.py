@@ -9,9 +9,8 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from atref._formats.converted import by, labelled
+from atref._formats.converted import by, labelled, shortened
 from atref._formats.pdf.layout import Cell
-from atref._text import clip
 
 _SILENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET)
 _ON_TEXT = {
@@ -103,7 +102,7 @@ def _field(widget: Any, form: Any, found: Counter[str]) -> str:
     if not value.strip():
         return ""
     found["form_fields"] += 1
-    return labelled(clip(name, _MAX_NAME), value)
+    return labelled(shortened(name, _MAX_NAME), value)
 
 
 def _choices(widget: Any, form: Any) -> str:
@@ -119,7 +118,7 @@ def _comment(annotation: Any, kind: int, layer: Any, found: Counter[str]) -> str
     if not text and (rich := _entry(annotation, b"RC")):
         text = unescape(re.sub(r"<[^<>]*>", " ", rich))
     if kind in _ON_TEXT:
-        label += f' on "{clip(_marked_text(annotation, layer), _MAX_QUOTED)}"'
+        label += f' on "{shortened(_marked_text(annotation, layer), _MAX_QUOTED)}"'
     elif kind == raw.FPDF_ANNOT_STAMP:
         text = text or _entry(annotation, b"Name")
     if kind == raw.FPDF_ANNOT_FILEATTACHMENT:

@@ -60,6 +60,11 @@ class _Column:
         return {row for row, _ in self.cells}
 
     @property
+    def is_words(self) -> bool:
+        texts = (cell.text for _, cell in self.cells)
+        return all(sum(map(str.isalpha, text)) > sum(map(str.isdigit, text)) for text in texts)
+
+    @property
     def is_aligned(self) -> bool:
         """Whether two of its cells share an edge or a centre, which the gaps in justified prose seldom do."""
         cells = [cell for _, cell in self.cells]
@@ -201,14 +206,24 @@ def _columns(rows: list[Row]) -> list[_Column]:
         stop = bisect_left(columns, cell.right, key=lambda column: column.left)
         if start >= stop:
             columns.insert(start, _Column(cell.left, cell.right))
-        elif stop - start == 1:
-            columns[start].left = min(columns[start].left, cell.left)
-            columns[start].right = max(columns[start].right, cell.right)
+        elif stop - start == 1 or (len(rows[index]) > 1 and _are_one(columns[start:stop])):
+            parts = columns[start:stop]
+            for part in parts[1:]:
+                parts[0].cells += part.cells
+            left, right = min(parts[0].left, cell.left), max(parts[-1].right, cell.right)
+            columns[start:stop] = [_Column(left, right, parts[0].cells)]
         else:
             # A long number that ends where short ones do belongs with them, and not with what its start is under.
             start = stop - 1 if abs(columns[stop - 1].right - cell.right) < _ALIGNED else start
         columns[start].cells.append((index, cell))
     return columns
+
+
+def _are_one(columns: list[_Column]) -> bool:
+    """Of those that a cell spans. Debits and credits never share a row either, so two of numbers stay two."""
+    rows = [column.rows for column in columns]
+    share_a_row = len(set().union(*rows)) < sum(map(len, rows))
+    return not share_a_row and sum(not column.is_words for column in columns) <= 1
 
 
 def _under_their_headings(columns: list[_Column]) -> list[_Column]:
@@ -227,5 +242,4 @@ def _under_their_headings(columns: list[_Column]) -> list[_Column]:
 
 def _is_a_pair(one: _Column, other: _Column) -> bool:
     upper, lower = sorted((one, other), key=lambda column: min(column.rows))
-    is_words = all(any(map(str.isalpha, cell.text)) or row == 0 for row, cell in upper.cells)
-    return is_words and max(upper.rows) < min(_HEADER_ROWS, *lower.rows)
+    return upper.is_words and max(upper.rows) < min(_HEADER_ROWS, *lower.rows)

@@ -99,7 +99,7 @@ class _Places:
             height = max(first.height, before.height) if before else 0
             # pdfium can take a step up to an exponent, or down from it, for a new line.
             is_beside = before is not None and abs(gap) < height / 2 and layout.shares_a_line(before, first)
-            if before is None:
+            if not row:
                 row = [word]
             elif is_broken and is_beside:
                 row[-1] = row[-1].joined(word, " " * (gap > height / 8))
@@ -110,7 +110,7 @@ class _Places:
                 yield row
                 row = []
                 continue
-            elif is_broken or not row:
+            elif is_broken:
                 yield row
                 row = [word]
             elif gap > _CELL_GAP * height or first.right < row[-1].left:

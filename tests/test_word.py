@@ -1,0 +1,166 @@
+"""A Word or RTF file reads as a person sees it, and both sides are told of what is left out."""
+
+import io
+
+import docx
+import pytest
+from helpers import body, only, write
+from producers import edited, image, run, saved, word, word_of
+
+UP, DOWN = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
+SYMBOL = '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
+
+
+def read(root, data, selector=""):
+    write(root, {"d": data})
+    return only(f"@d{selector}")
+
+
+def tracked(kind, text):
+    inner = run(text).replace("w:t", "w:delText") if kind == "del" else run(text)
+    return f'<w:{kind} w:id="1" w:author="editor">{inner}</w:{kind}>'
+
+
+def form_field(settings):
+    return (
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{settings}</w:ffData></w:fldChar></w:r>'
+        '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        (run("10") + run("6", UP), "10⁶"),
+        (run("10") + run("−", UP) + run("3", UP) + run(" m"), "10⁻³ m"),
+        (run("2") + run("1", UP) + run(".5", UP), "2^(1.5)"),
+        (run("H") + run("2", DOWN) + run("O, C") + run("max", DOWN), "H₂O, C_(max)"),
+        (run("1") + run("st", UP), "1st"),
+        (run("10") + run("6", '<w:position w:val="8"/>'), "10⁶"),
+        (run("10") + "<w:r><w:noBreakHyphen/></w:r>" + run("20"), "10-20"),
+        (run("5") + '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>' + run("g"), "5µg"),
+        (run("5") + run("m", SYMBOL) + run("g ") + run("\uf0a3 \uf0b1W\uf0d6\uf0e5\uf0f2", SYMBOL), "5µg ≤ ±Ω√∑∫"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>' + run(" done"), "☑ done"),
+        (f"<w:r><w:ruby><w:rt>{run('hàn')}</w:rt><w:rubyBase>{run('汉')}</w:rubyBase></w:ruby></w:r>", "汉(hàn)"),
+        (form_field("<w:checkBox><w:checked/></w:checkBox>") + run("agreed"), "☒ agreed"),
+        (form_field('<w:ddList><w:result w:val="1"/><w:listEntry w:val="a"/><w:listEntry w:val="b"/></w:ddList>'), "b"),
+        (f"<w:sdt><w:sdtPr/><w:sdtContent>{run('m')}{run('2', UP)}</w:sdtContent></w:sdt>", "m²"),
+    ],
+)
+def test_what_formatting_means_is_in_the_text(root, runs, text):
+    source = read(root, word_of(runs))
+    assert (body(source), source.message) == (text, "")
+
+
+def test_an_exponent_may_come_from_a_style(root):
+    def add_styles(document):
+        document.styles.add_style("Up", 2).font.superscript = True
+        document.styles.add_style("Power", 2).base_style = document.styles["Up"]
+
+    assert body(read(root, word_of(run("10") + run("6", '<w:rStyle w:val="Power"/>'), change=add_styles))) == "10⁶"
+
+
+@pytest.mark.parametrize(
+    ("runs", "text", "told"),
+    [
+        (
+            run("pay in ") + tracked("del", "30") + tracked("ins", "6") + tracked("ins", "0") + run(" days"),
+            "pay in [deleted by editor: 30][inserted by editor: 60] days",
+            "tracked changes, marked: 2",
+        ),
+        (run("price ") + run("cost 4", "<w:vanish/>"), "price [hidden: cost 4]", "hidden text, sent and marked: 1"),
+        (
+            run("5") + '<w:r><w:sym w:font="Marlett" w:char="F061"/></w:r>',
+            "5\ufffd",
+            "characters that could not be read: 1",
+        ),
+    ],
+)
+def test_marks_are_told_to_the_person_and_to_the_model(root, runs, text, told):
+    source = read(root, word_of(runs))
+    assert (body(source), source.message) == (text, told)
+    assert f'note="{told}"' in source.content
+
+
+def test_comments_headers_footers_and_pictures(root):
+    document = docx.Document()
+    document.add_comment(document.add_heading("Dose").runs, "too high?", author="reviewer")
+    document.add_picture(io.BytesIO(image()))._inline.docPr.set("descr", "a red box")
+    document.add_heading("Storage")
+    document.sections[0].header.paragraphs[0].text = "DRAFT"
+    document.sections[0].footer.paragraphs[0].text = "version 3"
+    document.sections[0].first_page_header.paragraphs[0].text = "not shown on any page"
+    source = read(root, saved(document))
+    assert body(source).split("\n\n") == [
+        "[header: DRAFT]",
+        "# Dose",
+        '[comment by reviewer on "Dose": too high?]',
+        "[picture: a red box]",
+        "# Storage",
+        "[footer: version 3]",
+    ]
+    assert source.message == "comments included: 1; pictures not sent: 1"
+    assert "too high?" in only("@d#dose").content
+
+
+def test_a_changed_heading_can_still_be_asked_for(root):
+    data = word_of('<w:pPr><w:pStyle w:val="Heading1"/></w:pPr>' + tracked("del", "Costs") + tracked("ins", "Fees"))
+    assert "[deleted by editor: Costs]" in read(root, data, "#fees").content
+
+
+def test_a_file_of_pictures_alone_has_no_text(root):
+    document = docx.Document()
+    document.add_picture(io.BytesIO(image()))
+    assert read(root, saved(document)).reason == "no_text"
+
+
+def test_merged_cells_are_repeated_but_a_number_is_not_there_twice(root):
+    document = docx.Document()
+    table = document.add_table(3, 3)
+    for cell, text in zip(table._cells, ["area", "item", "sum", "North", "tea", "90", "", "rice", ""], strict=True):
+        cell.text = text
+    table.cell(1, 0).merge(table.cell(2, 0))
+    table.cell(1, 2).merge(table.cell(2, 2))
+    assert body(read(root, saved(document))).endswith("| North | tea | 90 |\n| North | rice | [merged: 90] |")
+
+
+def test_text_that_looks_like_our_own_tokens_stays_harmless(root):
+    assert body(read(root, word("a \ufdd07\ufdd1b [picture] c"))) == "a b \\[picture] c"
+
+
+@pytest.mark.parametrize(
+    ("change", "status", "says"),
+    [
+        (lambda xml: xml.replace(b"</w:body>", b""), "whole", "some of it may be missing"),
+        (lambda xml: xml.replace(b"?>", b'?><!DOCTYPE d [<!ENTITY e "x">]>', 1), "refused", "DOCTYPE"),
+        (lambda xml: xml.replace(b"<w:p>", b"<w:x>" * 5000 + b"</w:x>" * 5000 + b"<w:p>"), "refused", "depth"),
+    ],
+)
+def test_bad_xml_is_named(root, change, status, says):
+    source = read(root, edited(word("text"), "word/document.xml", change))
+    assert (source.status, says in source.message) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "told"),
+    [
+        (r"plain {\b bold} caf\'e9 \u20013?\u25991?", "plain **bold** café 中文", ""),
+        (r"10{\super 6} H\sub 2\nosupersub O 10\_20", "10⁶ H₂O 10-20", ""),
+        (r"5{\f1 m}g {\f1\u-3933\'3f}", "5µg ≤", ""),
+        (r'5{\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f1}}g', "5µg", ""),
+        (r"{\deleted 30}{\revised 60} days", "[deleted: 30][inserted: 60] days", "tracked changes, marked: 2"),
+        (r"{\f2\v \'d6\'d0} x", "[hidden: 中] x", "hidden text, sent and marked: 1"),
+        (r"{\header\pard DRAFT\par}\pard body", "[header: DRAFT ]\n\nbody", ""),
+        (r"dose{\*\annotation\pard less}.", "dose[comment: less].", "comments included: 1"),
+        (r"a {\*\shppict{\pict\bin2 }}}}{\nonshppict{\pict 00}} b", "a [picture] b", "pictures not sent: 1"),
+    ],
+)
+def test_rtf_is_read_as_text(root, markup, text, told):
+    fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset2{\*\panose 0505}Symbol;}{\f2\fcharset134 SimSun;}}"
+    source = read(root, rf"{{\rtf1\ansi{fonts}{markup}\par}}")
+    assert (source.kind, body(source), source.message) == ("document", text, told)
+
+
+def test_rtf_with_too_many_control_words_is_refused(root):
+    source = read(root, r"{\rtf1" + r"\b" * 2_000_001 + "}")
+    assert (source.reason, "2,000,000" in source.message) == ("too_large", True)

@@ -1,0 +1,212 @@
+"""A workbook reads as a person sees it, with what is hidden or uncalculated marked."""
+
+import io
+
+import openpyxl
+import pytest
+import xlsxwriter
+from helpers import body, limited, only, write
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
+from producers import edited, image, saved, workbook
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def book_of(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return book, book.active
+
+
+def read(root, data, selector=""):
+    write(root, {"s.xlsx": data if isinstance(data, bytes) else saved(data)})
+    return only(f"@s.xlsx{selector}")
+
+
+def rows_of(source):
+    return [line for line in body(source).split("\n") if line.startswith("|") and "---" not in line]
+
+
+def written(fill):
+    """By XlsxWriter, which shares its strings and can draw."""
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        fill(book, book.add_worksheet("S"))
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (0.0000004, "General", "0.0000004"),
+        (1234.5, "#,##0.00", "1,234.50"),
+        (-5, "0;(0)", "(5)"),
+        (0.256, "0.0%", "25.6%"),
+        (42, "00000", "00042"),
+        (12.5, "0.00元", "12.50元"),
+        (3, '0" days"', "3 days"),
+        (7, ";;;", "[hidden: 7]"),
+        ("5", '@" kg"', "5 kg"),
+        (True, "General", "TRUE"),
+        ("a|b\nc", "General", "a\\|b c"),
+        (45725, "m/d/yy", "2025-03-09"),
+        (45725, "yyyy年m月d日", "2025-03-09"),
+        (45725, '[DBNum1][$-804]yyyy"年"m"月"d"日";@', "2025-03-09"),
+        (45725, '[$-411]ggge"年"m"月"d"日"', "2025-03-09"),
+        (45725.75, "yyyy-mm-dd hh:mm", "2025-03-09 18:00:00"),
+        (0.75, '上午/下午h"时"mm"分"', "18:00:00"),
+        (1.5, "[h]:mm", "36:00:00"),
+        (83.4 / 86400, "mm:ss.0", "00:01:23.4"),
+        (1e12, "yyyy-mm-dd", "1000000000000"),
+    ],
+)
+def test_a_cell_shows_what_its_format_says(root, value, code, text):
+    book, sheet = book_of(["x", value])
+    sheet["B1"].number_format = code
+    assert rows_of(read(root, book)) == [f"| x | {text} |"]
+
+
+@pytest.mark.parametrize("number", [14, 27, 30, 31, 34, 55, 57, 58, 81])
+def test_dates_in_the_formats_that_have_only_a_number(root, number):
+    data = written(lambda book, sheet: sheet.write(0, 0, 45725, book.add_format({"num_format": number})))
+    assert rows_of(read(root, data)) == ["| 2025-03-09 |"]
+
+
+def test_the_1904_calendar(root):
+    data = written(lambda book, sheet: sheet.write(0, 0, 1, book.add_format({"num_format": 14})))
+    data = edited(data, "xl/workbook.xml", lambda xml: xml.replace(b"<workbookPr", b'<workbookPr date1904="1"'))
+    assert rows_of(read(root, data)) == ["| 1904-01-02 |"]
+
+
+def test_a_formula_with_no_saved_value_is_sent_with_where_the_table_lies(root):
+    source = read(root, book_of([], [None, 2, 3, "=B2*C2"])[0])
+    assert "[columns B:D; rows 2]\n\n| 2 | 3 | =B2*C2 |" in source.content
+    assert 'note="formulas with no saved value, sent as formulas: 1"' in source.content
+
+
+def test_the_zero_that_stands_for_no_result_is_not_a_value(root):
+    def fill(_, sheet):
+        sheet.write_row(0, 0, [2, "=A1*2"])
+        sheet.write_formula(0, 2, "=A1*3", None, 6)
+
+    assert rows_of(read(root, written(fill))) == ["| 2 | =A1*2 | 6 |"]
+    calculated = edited(written(fill), "xl/workbook.xml", lambda xml: xml.replace(b'fullCalcOnLoad="1"', b""))
+    assert rows_of(read(root, calculated)) == ["| 2 | 0 | 6 |"]
+
+
+def test_a_formula_that_was_filled_down_moves_with_its_row(root):
+    def share(xml):
+        first = b'<f t="shared" si="0">LOG10(A1)+$A$1&amp;"A1"</f>'
+        return xml.replace(b"<f>X</f>", first).replace(b"<f>Y</f>", b'<f t="shared" si="0"/>')
+
+    data = edited(workbook(S=[[1, "=X"], [2, "=Y"]]), SHEET, share)
+    assert rows_of(read(root, data))[1] == '| 2 | =LOG10(A2)+$A$1&"A1" |'
+
+
+def test_what_is_hidden_is_sent_and_marked(root):
+    book, sheet = book_of(["item", "cost", "price"], ["bolt", 1, 2], ["nut", 3, 4])
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["B"].hidden = True
+    book.create_sheet("Old").sheet_state = "hidden"
+    book["Old"].append(["rate", 7])
+    source = read(root, book)
+    assert rows_of(source)[::2] == ["| item | cost [hidden column] | price |", "| [hidden row] nut | 3 | 4 |"]
+    assert "## Old\n\n[hidden sheet]\n\n| rate | 7 |" in source.content
+    assert all(f"hidden {what}, sent and marked: 1" in source.message for what in ("rows", "columns", "sheets"))
+    assert only("@s.xlsx#old").message == "hidden sheets, sent and marked: 1"
+
+
+def test_strike_through_and_exponents(root):
+    power = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
+    book, sheet = book_of(["void", 1.5, power, CellRichText(TextBlock(InlineFont(strike=True), "30"), " 60"), "ü"])
+    sheet["A1"].font = sheet["B1"].font = Font(strike=True)
+    sheet["B1"].number_format = "0.00"
+    sheet["E1"].font = Font(name="Wingdings")
+    assert rows_of(read(root, book)) == ["| ~~void~~ | ~~1.50~~ | 10⁶ | ~~30~~ 60 | ✓ |"]
+
+
+def test_merged_cells_are_repeated_but_a_title_and_a_number_are_not(root):
+    book, sheet = book_of(["Sales"], ["area", "item", "sum"], ["North", "tea", 90], [None, "rice"])
+    for cells in ("A1:C1", "A3:A4", "C3:C4"):
+        sheet.merge_cells(cells)
+    source = read(root, book)
+    assert (rows_of(source)[0], rows_of(source)[3]) == ("| Sales |  |  |", "| North | rice | [merged: 90] |")
+    assert source.message == "merged cells, repeated where they span: 2"
+
+
+def test_what_floats_over_the_cells(root):
+    def fill(book, sheet):
+        sheet.write_row(0, 0, ["tea", 4])
+        sheet.write_comment("B1", "before tax", {"author": "clerk"})
+        sheet.write_comment("D9", "to do", {"author": "clerk"})
+        sheet.insert_textbox("C3", "prices of May")
+        sheet.insert_image("C9", "a.png", {"image_data": io.BytesIO(image()), "description": "logo"})
+        sheet.insert_button("F1", {"caption": "Update"})
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=S!$B$1:$B$1"})
+        chart.set_title({"name": "Prices"})
+        sheet.insert_chart("F9", chart)
+
+    source = read(root, written(fill))
+    assert rows_of(source) == ["| tea | 4 [comment by clerk: before tax] |"]
+    assert set(body(source).split("\n\n")[2:]) == {
+        "[comment by clerk on D9: to do]",
+        "[text box at C3: prices of May]",
+        "[picture: logo]",
+        "[chart: Prices (S!$B$1:$B$1)]",
+        "[control: Update]",
+    }
+    assert "pictures not sent: 1" in source.message
+
+
+def test_a_tick_box_goes_in_its_cell(root):
+    def fill(_, sheet):
+        sheet.write(0, 0, "paid")
+        sheet.insert_button("B1", {"caption": "yes"})
+
+    def tick(xml):
+        return xml.replace(b'ObjectType="Button">', b'ObjectType="Checkbox"><x:Checked>1</x:Checked>')
+
+    assert rows_of(read(root, edited(written(fill), "xl/drawings/vmlDrawing1.vml", tick))) == ["| paid | [x] yes |"]
+
+
+def test_one_sheet_of_a_workbook_that_is_too_large(root):
+    write(root, {"s.xlsx": workbook(明细=[[n, "tea"] for n in range(2000)], 汇总=[["合计", 417]], Notes=[["n"]])})
+    workspace = limited(xml_bytes=50_000)
+    small, whole, large, search, unknown = (
+        workspace.expand(f"@s.xlsx{selector}").sources[0]
+        for selector in ("#汇总是多少", "", "#明细", "#/合计/", "#note")
+    )
+    assert (small.status, small.selector, rows_of(small)) == ("whole", "#汇总", ["| 合计 | 417 |"])
+    assert [source.reason for source in (whole, large, search)] == ["too_large"] * 3
+    assert "ask for one: @s.xlsx#汇总, #Notes; save as CSV: 明细" in whole.message
+    assert (unknown.reason, "notes" in unknown.message) == ("no_symbol", True)
+
+
+def test_cells_far_apart_make_a_small_table(root):
+    book, sheet = book_of(["first"])
+    sheet["XFD1048576"] = "last"
+    assert rows_of(read(root, book)) == ["| first |  |  |", "|  |  |  |", "|  |  | last |"]
+
+
+@pytest.mark.parametrize(
+    ("fill", "says"),
+    [
+        (lambda _, sheet: [sheet.write(n, n, 1) for n in range(2100)], "4,000,000 cells"),
+        (lambda _, sheet: sheet.write_column(0, 0, ["x" * 30_000] * 1100), "30,000,000 characters"),
+    ],
+)
+def test_a_small_file_that_makes_a_huge_table_is_refused(root, fill, says):
+    source = read(root, written(fill))
+    assert (source.reason, says in source.message) == ("too_large", True)
+
+
+def test_a_damaged_sheet_costs_only_itself(root):
+    source = read(root, edited(workbook(A=[["lost"]], B=[["kept"]]), SHEET, lambda xml: xml[:-30]))
+    assert body(source).startswith("## A\n\n[damaged]\n\n## B\n\n| kept |")
+    assert source.message == "damaged parts not read: 1"
+    assert read(root, edited(workbook(A=[["lost"]]), SHEET, lambda xml: xml[:-30])).reason == "unreadable"
+    assert read(root, workbook(A=[])).reason == "no_text"
