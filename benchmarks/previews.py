@@ -44,6 +44,7 @@ if __name__ == "__main__":
         write_workbook(Path(folder, "book.xlsx"))
         write_pdf(Path(folder, "book.pdf"))
         one, eight = peaks("@book.xlsx:1-200", folder)
+        report.at_most("a workbook of 200,000 cells, MB", one, 100)
         report.at_most("a workbook, eight at once, × the memory of one", eight / one, 1.5, f"{eight:.0f}, {one:.0f} MB")
         # A PDF is read in little memory, so what shows is each preview's own copy of the text that it lays out.
         one, eight = peaks("@book.pdf", folder)

@@ -104,3 +104,16 @@ def edited(package, part, change):
             data = old.read(name) if name in old.namelist() else b""
             new.writestr(name, change(data) if name == part else data)
     return out.getvalue()
+
+
+def linked(package, owner, kind, part, xml):
+    """With a new part that `owner` refers to, by the id `kind`."""
+    folder, _, name = owner.rpartition("/")
+    schemas = "http://schemas.openxmlformats.org"
+    link = f'<Relationship Id="{kind}" Type="{schemas}/officeDocument/2006/relationships/{kind}" Target="/{part}"/>'
+    empty = f'<Relationships xmlns="{schemas}/package/2006/relationships"></Relationships>'.encode()
+    end = b"</Relationships>"
+    package = edited(
+        package, f"{folder}/_rels/{name}.rels", lambda old: (old or empty).replace(end, link.encode() + end)
+    )
+    return edited(package, part, lambda _: xml)

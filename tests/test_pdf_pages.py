@@ -5,6 +5,7 @@ from helpers import body, only, write
 from PIL import Image
 from producers import drawn
 from reportlab.lib.utils import ImageReader
+from reportlab.platypus import Table
 
 LEDGER = [
     ["Date", "Item", "Debit", "Credit", "Balance"],
@@ -54,6 +55,53 @@ def test_an_empty_cell_keeps_its_column(root, options):
 def test_a_table_that_goes_on_with_no_header_keeps_debits_from_credits(root):
     rent, refund = table_in(read(root, ledger([[""] * 5, *LEDGER[1:3]])))
     assert (rent, refund) == tuple(LEDGER[1:3])
+
+
+def typewritten(canvas):
+    canvas.setFont("Courier", 8)
+    for row, (day, item, *sums) in enumerate(LEDGER):
+        canvas.drawString(40, 700 - 10 * row, f"{day:<7}{item:<14}" + "".join(f"{one:>10}" for one in sums))
+
+
+def tight(canvas):
+    """The widest cells of two columns are less than half a letter's height apart."""
+    canvas.setFont("Helvetica", 10)
+    widths = [max(canvas.stringWidth(row[column]) for row in LEDGER) + 4 for column in range(5)]
+    for row, texts in enumerate(LEDGER):
+        for column, text in enumerate(texts):
+            canvas.drawString(40 + sum(widths[:column]), 700 - 14 * row, text)
+
+
+@pytest.mark.parametrize("draw", [typewritten, tight])
+def test_columns_that_only_spaces_or_a_narrow_gap_part(root, draw):
+    assert table_in(read(root, draw)) == LEDGER
+
+
+def laid_out(rows, **options):
+    def draw(canvas):
+        table = Table(rows, colWidths=80, **options)
+        table.wrapOn(canvas, 500, 700)
+        table.drawOn(canvas, 40, 300)
+
+    return draw
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([["Debit", "Credit"], ["100", ""], ["", "100"]], {}),
+        ([["Item", "Debit", "Credit"], ["Pay", "", "100"]], {"style": [("ALIGN", (1, 1), (-1, -1), "RIGHT")]}),
+        ([["Task", "Ours", "Theirs"], ["Wiring", "X", ""], ["Paint", "", "X"]], {"rowHeights": 60}),
+    ],
+)
+def test_small_tables(root, rows, options):
+    assert table_in(read(root, laid_out(rows, **options))) == rows
+
+
+def test_an_amount_stays_on_its_row_beside_a_cell_that_wraps(root):
+    rows = [LEDGER[0], ["1 May", "Rent\nfor the\nmonth", "50.00", "", "950.00"], *LEDGER[2:]]
+    table = table_in(read(root, laid_out(rows, style=[("VALIGN", (0, 0), (-1, -1), "TOP")])))
+    assert table == [*LEDGER[:2], ["", "for the", "", "", ""], ["", "month", "", "", ""], *LEDGER[2:]]
 
 
 def test_a_row_that_is_found_comes_with_its_header(root):

@@ -6,7 +6,7 @@ import pptx
 from helpers import body, only, write
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
-from producers import edited, image, saved, slides
+from producers import edited, image, linked, saved, slides
 
 BOX = 0, 0, 900_000, 900_000
 
@@ -80,3 +80,15 @@ def test_a_damaged_slide_keeps_the_others_their_numbers(root):
     write(root, {"d.pptx": edited(slides("one", "two"), "ppt/slides/slide1.xml", lambda xml: xml[:-20])})
     assert body(only("@d.pptx")) == "[slide 1]\n[damaged]\n[slide 2]\n## two"
     assert only("@d.pptx#page=1").reason == "unreadable"
+
+
+def test_a_comment_and_an_embedded_file_are_on_their_slide(root):
+    deck, slide = one_slide()
+    slide.shapes.add_ole_object(io.BytesIO(b"sums"), "Excel.Sheet.12", *BOX)
+    comments = (
+        '<cmLst xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"><cm><text>cut</text></cm></cmLst>'
+    )
+    write(root, {"d.pptx": linked(saved(deck), "ppt/slides/slide1.xml", "comments", "ppt/comments.xml", comments)})
+    source = only("@d.pptx")
+    assert body(source) == "[slide 1]\n[embedded object: Excel.Sheet.12]\n\n[comment: cut]"
+    assert source.message == "slides: 1; embedded objects not read: 1 (page 1); comments included: 1 (page 1)"

@@ -1,11 +1,13 @@
 """A Word or RTF file reads as a person sees it, and both sides are told of what is left out."""
 
 import io
+import zipfile
 
 import docx
 import pytest
+from docx.oxml.ns import nsdecls
 from helpers import body, only, write
-from producers import edited, image, run, saved, word, word_of
+from producers import edited, image, linked, run, saved, word, word_of
 
 UP, DOWN = '<w:vertAlign w:val="superscript"/>', '<w:vertAlign w:val="subscript"/>'
 SYMBOL = '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
@@ -164,3 +166,44 @@ def test_rtf_is_read_as_text(root, markup, text, told):
 def test_rtf_with_too_many_control_words_is_refused(root):
     source = read(root, r"{\rtf1" + r"\b" * 2_000_001 + "}")
     assert (source.reason, "2,000,000" in source.message) == ("too_large", True)
+
+
+def test_a_text_box_that_is_saved_twice_is_sent_once(root):
+    box = f"<w:txbxContent><w:p>{run('m')}{run('2', UP)}</w:p></w:txbxContent>"
+    both = (
+        '<w:r><mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+        f'<mc:Choice Requires="wps"><w:drawing>{box}</w:drawing></mc:Choice>'
+        f"<mc:Fallback><w:pict>{box}</w:pict></mc:Fallback></mc:AlternateContent></w:r>"
+    )
+    assert body(read(root, word_of(both))) == "m²"
+
+
+def test_a_diagram_is_its_words_and_a_lost_chart_is_counted(root):
+    data = word_of('<w:r><w:drawing><relIds r:dm="diagramData"/><chart r:id="gone"/></w:drawing></w:r>')
+    points = f"<all {nsdecls('a')}><pt><a:p><a:r><a:t>Plan</a:t></a:r></a:p></pt></all>"
+    source = read(root, linked(data, "word/document.xml", "diagramData", "word/diagram.xml", points))
+    assert body(source) == "[diagram]\n- Plan\n\n[damaged]"
+    assert source.message == "diagrams, as text only: 1; damaged parts not read: 1"
+
+
+def test_open_document_text(root):
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "style", "text")
+    )
+    content = f"""<office:document-content {names}><office:automatic-styles>
+        <style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>
+        <style:style style:name="greek"><style:text-properties style:font-name="Symbol1"/></style:style>
+        </office:automatic-styles><office:body><office:text><text:tracked-changes>
+        <text:changed-region text:id="a"><text:deletion><text:p>30</text:p></text:deletion></text:changed-region>
+        <text:changed-region text:id="b"><text:insertion/></text:changed-region></text:tracked-changes>
+        <text:p>10<text:span text:style-name="up">6</text:span> 5<text:span text:style-name="greek">m</text:span>g
+        <text:change text:change-id="a"/><text:change-start text:change-id="b"/>60<text:change-end text:change-id="b"/>
+        days<office:annotation><text:p>less</text:p></office:annotation></text:p>
+        </office:text></office:body></office:document-content>"""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        archive.writestr("content.xml", content)
+    source = read(root, out.getvalue())
+    assert body(source) == "10⁶ 5µg [deleted: 30][inserted: 60] days [comment: less]"
+    assert "headers may be missing" in source.message

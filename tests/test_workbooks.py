@@ -9,7 +9,7 @@ from helpers import body, limited, only, write
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
-from producers import edited, image, saved, workbook
+from producers import edited, image, linked, saved, workbook
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -210,3 +210,14 @@ def test_a_damaged_sheet_costs_only_itself(root):
     assert source.message == "damaged parts not read: 1"
     assert read(root, edited(workbook(A=[["lost"]]), SHEET, lambda xml: xml[:-30])).reason == "unreadable"
     assert read(root, workbook(A=[])).reason == "no_text"
+
+
+def test_a_thread_of_comments_is_sent_once(root):
+    def fill(_, sheet):
+        sheet.write("A1", 4)
+        sheet.write_comment("A1", "Your version of Excel shows this thread as a note")
+
+    thread = "".join(f'<threadedComment ref="A1" personId="p"><text>{text}</text></threadedComment>' for text in "ab")
+    data = linked(written(fill), SHEET, "threadedComment", "xl/thread.xml", f"<all>{thread}</all>")
+    data = linked(data, "xl/workbook.xml", "person", "xl/people.xml", '<all><person id="p" displayName="clerk"/></all>')
+    assert rows_of(read(root, data)) == ["| 4 [comment by clerk: a] [comment by clerk: b] |"]

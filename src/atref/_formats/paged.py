@@ -29,7 +29,7 @@ _GAPS = {
     "pages_damaged": "[damaged]",
 }
 # The messages that name their pages themselves.
-_OF_PAGES = {*_GAPS, "pages_mostly_scanned", "pages_drawn", "pages_with_tables"}
+_OF_PAGES = {*_GAPS, "pages_mostly_scanned", "pages_drawn", "pages_with_tables", "pages_unplaced"}
 
 
 class Contents(NamedTuple):

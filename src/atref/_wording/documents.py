@@ -72,6 +72,7 @@ MESSAGES = {
         "mostly a scan or a picture, which is not read: page {pages}",
         "第 {pages} 页主要是扫描图或图片，其内容未读取",
     ),
+    "pages_unplaced": ("tables and exponents may be misread: page {pages}", "第 {pages} 页的表格和上下标可能有误"),
     "pages_drawn": ("drawings not sent: page {pages}", "第 {pages} 页的图形未发送"),
     "xfa_form": (
         "an XFA form, whose fields are not read; print it to a new PDF",

@@ -41,7 +41,7 @@ _LITERAL = r'"[^"]*"|[\\_*].'
 _NO_FIELD = re.compile(rf"{_LITERAL}|\[(?![hms]+\])[^\]]*\]|general|g/\w+|e[+-]|am/pm|a/p", re.IGNORECASE)
 _BARE_WORD = re.compile(rf"({_LITERAL}|\[[^\]]*\])|([^\x00-\x7f]+)")
 _NUMERALS = re.compile(r"\[(?:DBNum|NatNum)[^\]]*\]", re.IGNORECASE)
-# The converter drops an empty cell at the edge of a table, so each number goes between two others.
+# Each number goes between two other cells, so that its row is there even if it shows as nothing.
 _ROW = re.compile(r"\| n \|(.*)\| n \|")
 _DAY_SECONDS = 86_400
 _LAST_DAY = 2_957_003
@@ -106,7 +106,7 @@ def _plain_code(code: str) -> str:
 
 
 def _workbook_of(numbers: Sequence[tuple[str, float]]) -> bytes:
-    styles = {code: index for index, code in enumerate(dict.fromkeys(code for code, _ in numbers))}
+    styles = {code: index for index, code in enumerate(dict.fromkeys(["General", *(code for code, _ in numbers)]))}
     # Numbers below 164 are the built-in formats'.
     codes = "".join(
         f'<numFmt numFmtId="{164 + at}" formatCode="{escape(_plain_code(c))}"/>' for c, at in styles.items()

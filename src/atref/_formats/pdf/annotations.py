@@ -10,7 +10,7 @@ from typing import Any
 from pypdfium2 import raw
 
 from atref._formats.converted import by, labelled, shortened
-from atref._formats.pdf.layout import Cell
+from atref._formats.pdf.cell import Cell
 
 _SILENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET)
 _ON_TEXT = {
@@ -29,6 +29,7 @@ _LABELS = {
     raw.FPDF_ANNOT_FILEATTACHMENT: "attached file",
     **_ON_TEXT,
 }
+_DRAWN = (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _MAX_NAME = 80
@@ -123,7 +124,7 @@ def _comment(annotation: Any, kind: int, layer: Any, found: Counter[str]) -> str
         text = text or _entry(annotation, b"Name")
     if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
         found["attachments_left_out"] += 1
-    elif kind in (raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK) or kind not in _LABELS:
+    elif kind in _DRAWN or kind not in _LABELS or (kind == raw.FPDF_ANNOT_FREETEXT and not text):
         found["marks_left_out"] += 1
     else:
         found["comments"] += 1

@@ -20,7 +20,7 @@ from atref._wording import Notice, say, tell
 
 _BOOKMARK_BYTES = 200
 # A page that is mostly a picture, with less text than this, is a scan with a stamp or a footer typed on it.
-_SCAN_COVER, _SCAN_CHARS = 0.5, 400
+_SCAN_COVER, _SCAN_CHARS = 0.35, 400
 # pdfium is not safe to call from two threads, even on different documents.
 _PDFIUM = threading.Lock()
 
@@ -91,17 +91,17 @@ class Pdf:
 
         try:
             with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
-                return _read(page, layer, self._form)
+                return _read(page, layer, self._form, self._work)
         except pypdfium2.PdfiumError:
             return Piece("", {"pages_damaged": 1})
 
 
-def _read(page: Any, layer: Any, form: Any) -> Piece:
+def _read(page: Any, layer: Any, form: Any, work: Work) -> Piece:
     from atref._formats.pdf import annotations, graphics, words
 
     found: Counter[str] = Counter()
     fields, comments = annotations.on(page, layer, form, found)
-    text = words.text_of(layer, fields, found)
+    text = words.text_of(layer, fields, found, work)
     seen = graphics.on(page)
     if not text and not comments:
         return Piece("", {"pages_scanned" if seen.has_images else "pages_blank": 1})
