@@ -20,7 +20,7 @@ from atref._text import split_lines
 # pdfium marks a hyphen at the end of a line with one of these, and goes on with the next line.
 _HYPHENS = "\ufffe\x02"
 _WORD = re.compile(rf"[^\s{_HYPHENS}]+|[\n{_HYPHENS}]")
-_BEFORE_A_VALUE = re.compile(r" (?=[^\w\s]{0,3}\d|\S{1,20}$|\S{1,20}\r)")
+_BEFORE_A_VALUE = re.compile(r" (?=[(+\-−$€£¥]{0,2}[0-9]|[^\sa-z]\S{0,2}(?:\r|$))")
 # The hyphen of `COVID-19` is not there because the line ends.
 _OWN_HYPHEN = re.compile(f"[{_HYPHENS}](?=[0-9])")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W\d]) (?=[^\W\d])")
@@ -43,7 +43,8 @@ _STEPS_A_PLACED_CHAR = 150
 def text_of(layer: Any, fields: list[Cell], found: Counter[str], work: Work) -> str:
     text: str = layer.get_text_range(errors="replace")
     # pdfium has put such words in reading order, so their places say nothing of their neighbours.
-    can_be_placed = len(text) <= _MAX_PLACED_CHARS and 10 * len(_RIGHT_TO_LEFT.findall(text)) <= len(text)
+    is_right_to_left = not text.isascii() and 10 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
+    can_be_placed = len(text) <= _MAX_PLACED_CHARS and not is_right_to_left
     if can_be_placed and (fields or PRIVATE_SYMBOL.search(text) or not _is_plain(layer, text)):
         work.spend(len(text) * _STEPS_A_PLACED_CHAR)
         places = _Places(layer, text)
@@ -77,7 +78,7 @@ def _is_plain(layer: Any, text: str) -> bool:
 
 
 def _has_a_gap(handle: Any, text: str) -> bool:
-    """Looks only where a value would stand: before a number, and before a line's last word."""
+    """Looks only where a value would stand: before a number, and before a tick or a `Yes` that ends a line."""
     before, after = raw.FS_RECTF(), raw.FS_RECTF()
     for space in _BEFORE_A_VALUE.finditer(text, 1):
         raw.FPDFText_GetLooseCharBox(handle, space.start() - 1, before)
