@@ -87,9 +87,9 @@ def test_default_roots_are_here_and_then_the_repository_unless_it_is_home(cli, r
 
 
 def test_a_terminal_gets_colour_and_no_control_sequence_from_a_file(root):
-    write(root, {"x.txt": "\x1b]0;title\x07\n"})
+    write(root, {"x.txt": "\x1b]0;title\x07\x1b]2;open\x9b\n"})
     shown = on_terminal("expand", "@x.txt @stdin")
-    assert "\x1b[32m✔" in shown and r"\x1b]0;title\x07" in shown and "nothing was piped in" in shown
+    assert "\x1b[32m✔" in shown and "1\t" + r"\x1b]2;open\x9b" in shown and "nothing was piped in" in shown
     assert "\x1b" not in on_terminal("expand", "@x.txt", NO_COLOR="1")
     assert "give a prompt" in on_terminal("expand")
 

@@ -6,6 +6,7 @@ import string
 
 import pytest
 from helpers import body, expand, git, limited, numbered, only, write
+from producers import pdf, slides, word, workbook
 
 import atref
 from atref._text import BLOCK
@@ -131,6 +132,24 @@ def test_no_route_shows_it(root, tmp_path, monkeypatch):
         assert "redacted github-token" in result.receipt() or result.sources[0].reason == "missing_extra", mention
     assert TOKEN[8:] not in workspace.read("c.py") + workspace.grep("token")
     assert workspace.grep(TOKEN[4:12]) == "" and only(f"@big.py#/{TOKEN[4:12]}/").reason == "no_match"
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx", "a.pptx", "a.pdf"])
+def test_nor_does_a_document(root, name):
+    pytest.importorskip("anydoc")
+    secret = "github_" + "pat_" + made_up(22) + "_" + made_up(59)
+    makers = {
+        "a.docx": lambda: word("first", secret),
+        "a.xlsx": lambda: workbook(keys=[["name", "key"], ["ci", secret]]),
+        "a.pptx": lambda: slides("first", secret),
+        "a.pdf": lambda: pdf("first", TOKEN),
+    }
+    write(root, {name: makers[name]()})
+    for selector in ("", "#/REDACTED/"):
+        source = only(f"@{name}{selector}")
+        assert secret[-30:] not in source.content and TOKEN[8:] not in source.content
+        assert f"redacted github-token {'on page 2' if name in ('a.pdf', 'a.pptx') else 'at line'}" in source.message
+    assert "REDACTED" not in only(f"@{name}", allow_files=[name]).content
 
 
 @pytest.mark.parametrize("lifted", [{"redact": False}, {"allow_files": ["c.py"]}])

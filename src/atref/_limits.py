@@ -91,6 +91,11 @@ class Limits(NamedTuple):
     unpacked_bytes: int = 200 * MB
     # Parsed XML takes dozens of times its size in memory, where pictures take only their own.
     xml_bytes: int = 10 * MB
+    # A workbook's shared text is streamed, and its merged cells and repeats can say much in few bytes.
+    shared_strings_bytes: int = 50 * MB
+    workbook_cells: int = 4_000_000
+    workbook_chars: int = 30_000_000
+    rtf_control_words: int = 2_000_000
 
     # The network, loaders and git
     remote_seconds: float = 15
@@ -125,6 +130,7 @@ class Steps:
     RANKED_PASSAGE = 1_500
     TRACE_LINE = 300
     XML_BYTE = 8
+    PACKAGE_PART = 15_000
     PDF_PAGE = 150_000
     PIXEL = 2
     GIT_COMMAND = 400_000

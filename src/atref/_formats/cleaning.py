@@ -22,10 +22,14 @@ _LISTED = 5
 
 
 class Cleaner:
-    """For one text. It remembers what it did, to tell of it. Unless it `redacts`, secrets stay."""
+    """For one text. It remembers what it did, to tell of it. Unless it `redacts`, secrets stay.
 
-    def __init__(self, redacts: bool) -> None:
+    One that goes `by_page` is given a page at a time, and its numbers are those of pages and not of lines.
+    """
+
+    def __init__(self, redacts: bool, by_page: bool = False) -> None:
         self._redacts = redacts
+        self._by_page = by_page
         self._done: dict[str, None] = {}
         # By line.
         self._secrets: dict[int, str] = {}
@@ -56,13 +60,14 @@ class Cleaner:
         if held:
             yield self.clean(held, line)
 
-    def remarks(self, sent: Container[int] | None = None, message: str = "redacted_at_line") -> list[str]:
+    def remarks(self, sent: Container[int] | None = None) -> list[str]:
         """With `sent`, secrets and addresses on other lines go unmentioned."""
         remarks: list[str] = [tell(key) for key in self._done]
         if addresses := sum(1 for line in self._addresses if sent is None or line in sent):
             remarks.append(tell("data_left_out", count=addresses))
         keys = {first for line, first in self._key_lines.items() if sent is None or line in sent}
         secrets = [one for one in sorted(self._secrets.items()) if sent is None or one[0] in sent or one[0] in keys]
+        message = "redacted_at_page" if self._by_page else "redacted_at_line"
         remarks += [tell(message, kind=kinds, line=line) for line, kinds in secrets[:_LISTED]]
         return remarks + ([tell("redacted_more", count=len(secrets) - _LISTED)] if secrets[_LISTED:] else [])
 
@@ -83,7 +88,7 @@ class Cleaner:
         parts: list[str] = []
         done = 0
         for found in re.finditer(_DATA_ADDRESS, text):
-            line += text.count("\n", done, found.start())
+            line += 0 if self._by_page else text.count("\n", done, found.start())
             self._addresses.add(line)
             size = len(found[3]) * 3 // 4 if found[3] else len(found[5])
             parts += text[done : found.start()], f"{found[1]}{found[2] or found[4]}[{byte_size(size)} left out]"
@@ -94,7 +99,7 @@ class Cleaner:
         parts: list[str] = []
         done, first = 0, line
         for secret in secrets_in(text):
-            line += text.count("\n", done, secret.start)
+            line += 0 if self._by_page else text.count("\n", done, secret.start)
             if secret.is_new:
                 first = line
                 kinds = dict.fromkeys(filter(None, [*self._secrets.get(line, "").split(", "), secret.kind]))

@@ -40,13 +40,13 @@ class DocumentReader:
             from atref._formats.pdf.reading import Pdf
 
             pdf = Pdf(blob, self._limits, self._cache, self._work)
-            return PageReader(pdf, blob.mention, self._text, self._limits).read(selector)
+            return PageReader(pdf, blob, self._text, self._limits).read(selector)
         converted = self._converted(blob, form, size)
         if converted.is_slides:
-            return PageReader(_Slides(converted.pieces), blob.mention, self._text, self._limits).read(selector)
+            return PageReader(_Slides(converted.pieces), blob, self._text, self._limits).read(selector)
         if converted.sheets:
             return self._named_sheets(blob, size, converted.sheets, selector)
-        document = self._part_of(converted.pieces, selector, blob.mention, self._options.line_format)
+        document = self._part_of(converted.pieces, selector, blob, self._options.line_format)
         if selector is not None or not isinstance(document, Lines):
             return document
         # These line numbers exist nowhere but here. They matter only to someone who asks for a part.
@@ -70,17 +70,18 @@ class DocumentReader:
         return self._cache.get(key, convert, lambda converted: converted.size, self._work)
 
     def _part_of(
-        self, pieces: Sequence[Piece], selector: Selector | None, mention: str, line_format: str | None
+        self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, line_format: str | None
     ) -> Document:
         """Every converted text but a slide's passes through here, before any search, cut or ranking."""
-        text = "\n\n".join(piece.text for piece in pieces)
+        cleaner = self._text.cleaner(blob.is_allowed)
+        text = cleaner.clean("\n\n".join(piece.text for piece in pieces))
         if not has_text(text):
             raise Refusal("no_text", say("no_document_text"))
         stream = Stream("", lambda: [text], line_format, is_converted=True)
-        document = self._text.part_of(text, selector, mention, self._text.parser("markdown", text), stream)
+        document = self._text.part_of(text, selector, blob.mention, self._text.parser("markdown", text), stream)
         if isinstance(document, Lines) and document.numbers and not isinstance(selector, Search):
             pieces = _touched(pieces, document.numbers[0], document.numbers[-1])
-        return document.remarking(*notices(pieces))
+        return document.remarking(*notices(pieces), *cleaner.remarks(document.line_numbers))
 
     def _named_sheets(
         self, blob: Blob, size: int, sheets: Sequence[tuple[str, int]], selector: Selector | None
@@ -89,13 +90,13 @@ class DocumentReader:
         # With one heading a line, the lines that a selector picks are the sheets that it names.
         headings = [Piece("\n".join(f"## {name}" for name, _ in sheets), {})]
         is_a_name = selector and selector.text.startswith("#") and not isinstance(selector, Search | PageRange)
-        named = self._part_of(headings, selector, blob.mention, None) if is_a_name else None
+        named = self._part_of(headings, selector, blob, None) if is_a_name else None
         if not isinstance(named, Lines):
             raise self._too_many_sheets(blob, sheets)
         converted = self._converted(blob, "Office", size, tuple(number - 1 for number in named.numbers))
         if converted.sheets:
             raise self._too_many_sheets(blob, sheets)
-        document = self._part_of(converted.pieces, None, blob.mention, None)
+        document = self._part_of(converted.pieces, None, blob, None)
         assert isinstance(document, Lines)
         # No range of lines could bring back what is cut.
         return replace(

@@ -10,6 +10,7 @@ import turbohtml
 from turbohtml import Document, Element
 
 from atref._formats import page_clutter
+from atref._formats.cleaning import Cleaner
 from atref._formats.page_article import article
 from atref._formats.page_genre import Genre, genre
 from atref._formats.page_markdown import markdown
@@ -132,7 +133,7 @@ def _signs_of_a_shell(document: Document, url: str, wants_script: bool) -> list[
     with suppress(ValueError):
         refresh = document.meta_refresh(url)
     if refresh and refresh[1] != url:
-        return [tell("page_forwards", url=clip(refresh[1], 200))]
+        return [tell("page_forwards", url=clip(Cleaner(redacts=True).clean(refresh[1]), 200))]
     return [tell("page_wants_script")] if wants_script else []
 
 

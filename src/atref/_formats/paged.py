@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from atref._errors import Reason, Refusal, bare
+from atref._formats.blob import Blob
 from atref._formats.converted import Piece
 from atref._formats.document import Document, Text
 from atref._formats.lines import PAGES, Lines, runs, span
@@ -57,9 +58,10 @@ class Pages(Protocol):
 
 
 class PageReader:
-    def __init__(self, pages: Pages, mention: str, text: TextReader, limits: Limits) -> None:
+    def __init__(self, pages: Pages, blob: Blob, text: TextReader, limits: Limits) -> None:
         self._pages = pages
-        self._mention = mention
+        self._mention = blob.mention
+        self._cleaner = text.cleaner(blob.is_allowed, by_page=True)
         self._text = text
         self._limits = limits
 
@@ -76,14 +78,16 @@ class PageReader:
 
     def _page(self, number: int) -> Piece:
         """Every page's and every slide's text passes through here, before any search, cut or ranking."""
-        return self._pages.page(number)
+        page = self._pages.page(number)
+        return page._replace(text=self._cleaner.clean(page.text, number))
 
     def _counted(self, wanted: PageRange | None, max_chars: int) -> Lines:
         contents, pages = self._gathered(wanted, max_chars)
         lines = self._lines(contents, pages)
         if wanted:
             lines = replace(lines, parse=tuple)
-        return lines.remarking(say(f"{self._pages.noun}s", count=len(pages)), *contents.notices, *_notices(pages))
+        count = say("slides" if self._pages.noun == "slide" else "pages", count=len(pages))
+        return lines.remarking(count, *contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
 
     def _part_of_text(self, selector: Selector) -> Document:
         contents, pages = self._gathered(None, self._limits.pdf_chars)
@@ -96,7 +100,7 @@ class PageReader:
             starts = _starts(lines.texts)
             first, last = part.numbers[0], part.numbers[-1]
             pages = {at: page for at, page in pages.items() if starts[at] > first and starts[at - 1] <= last}
-        return part.remarking(*contents.notices, *_notices(pages))
+        return part.remarking(*contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
 
     def _gathered(self, wanted: PageRange | None, max_chars: int) -> tuple[Contents, dict[int, Piece]]:
         """Raises `Refusal` if no page has text."""

@@ -78,9 +78,9 @@ class TextReader:
         decoding.check(file)
         return decoding.text(file.read(size))
 
-    def cleaner(self, is_allowed: bool = False) -> Cleaner:
+    def cleaner(self, is_allowed: bool, by_page: bool = False) -> Cleaner:
         """For text that was not a blob's own bytes."""
-        return Cleaner(self.options.redacts and not is_allowed)
+        return Cleaner(self.options.redacts and not is_allowed, by_page)
 
     def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Document:
         if selector and not isinstance(selector, Symbol):

@@ -72,6 +72,7 @@ class Finder:
             if self._sources:
                 self._sources.close()
             self._sources = self._settings = None
+        self._workers.close()
 
     def _current(self, settings: Settings, gate: Gate) -> _Sources:
         with self._lock:

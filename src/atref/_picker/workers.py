@@ -15,12 +15,13 @@ _IDLE_S = 5.0
 
 
 class Workers:
-    """A worker ends once it is idle, so there is nothing to close."""
+    """A worker ends once it is idle, or at `close`."""
 
     def __init__(self) -> None:
         self._lock = threading.Condition()
         self._waiting: deque[Callable[[], None]] = deque()
-        self._callers = self._workers = 0
+        self._callers = 0
+        self._workers: set[threading.Thread] = set()
 
     def run(self, search: Callable[[], Result]) -> Result:
         with self._lock:
@@ -31,6 +32,14 @@ class Workers:
         finally:
             with self._lock:
                 self._callers -= 1
+
+    def close(self) -> None:
+        """Waits for the searches under way. A later one starts workers anew."""
+        with self._lock:
+            workers, self._workers = self._workers, set()
+            self._lock.notify_all()
+        for worker in workers:
+            worker.join()
 
     def _hand_over(self, search: Callable[[], Result]) -> Result:
         from concurrent.futures import Future
@@ -44,18 +53,21 @@ class Workers:
                 future.set_exception(error)
 
         with self._lock:
-            if self._workers < _MAX_WORKERS:
-                threading.Thread(target=self._work, name="atref-search", daemon=True).start()
-                self._workers += 1
+            if len(self._workers) < _MAX_WORKERS:
+                worker = threading.Thread(target=self._work, name="atref-search", daemon=True)
+                self._workers.add(worker)
+                worker.start()
             self._waiting.append(job)
             self._lock.notify()
         return future.result()
 
     def _work(self) -> None:
+        me = threading.current_thread()
         while True:
             with self._lock:
-                if not self._lock.wait_for(lambda: self._waiting, _IDLE_S):
-                    self._workers -= 1
+                self._lock.wait_for(lambda: self._waiting or me not in self._workers, _IDLE_S)
+                if not self._waiting:
+                    self._workers.discard(me)
                     return
                 job = self._waiting.popleft()
             job()

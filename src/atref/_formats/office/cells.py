@@ -10,12 +10,9 @@ from xml.etree.ElementTree import Element
 from atref._formats.characters import Script, in_font, is_symbol_font, scripted
 from atref._formats.office.numbers import BUILT_IN, MAX_CODE, is_date
 from atref._formats.office.package import BrokenPartError, Package, attribute, integer
-from atref._limits import MB
 from atref._text import well_formed
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-# All sheets share one list of strings, so a small sheet may need a long one. It is parsed only as far as it is used.
-SHARED_STRINGS_BYTES = 50 * MB
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _REFERENCE = re.compile(r"(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})")
 _IN_A_FORMULA = re.compile(
@@ -84,7 +81,7 @@ class SharedStrings:
     @staticmethod
     def _each(package: Package, part: str) -> Iterator[str | Runs]:
         try:
-            for element in package.elements(part, SHARED_STRINGS_BYTES):
+            for element in package.elements(part, package.limits.shared_strings_bytes):
                 if element.tag == f"{S}si":
                     yield string_in(element)
                     element.clear()

@@ -10,10 +10,8 @@ from atref._formats.lines import runs
 from atref._formats.office.cells import column_letters
 from atref._formats.office.converter import repeated
 from atref._formats.office.package import unpacks_too_large
+from atref._limits import Limits
 
-# A few cells far apart, one long string in many cells, or a huge merged cell make a large table of a small file.
-WORKBOOK_CELLS = 4_000_000
-WORKBOOK_CHARS = 30_000_000
 # Up to this many empty rows or columns in a run are kept, so that the rest stay where they are.
 _MAX_EMPTY = 10
 
@@ -21,16 +19,17 @@ _MAX_EMPTY = 10
 class Room:
     """What the sheets of one workbook may still take."""
 
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
         self._cells = self._chars = 0
 
     def take(self, cells: int = 0, chars: int = 0) -> None:
         self._cells += cells
         self._chars += chars
-        if self._cells > WORKBOOK_CELLS:
-            raise unpacks_too_large(f"> {WORKBOOK_CELLS:,} cells")
-        if self._chars > WORKBOOK_CHARS:
-            raise unpacks_too_large(f"> {WORKBOOK_CHARS:,} characters")
+        if self._cells > self._limits.workbook_cells:
+            raise unpacks_too_large(f"> {self._limits.workbook_cells:,} cells")
+        if self._chars > self._limits.workbook_chars:
+            raise unpacks_too_large(f"> {self._limits.workbook_chars:,} characters")
 
 
 class Grid:

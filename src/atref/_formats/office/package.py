@@ -21,8 +21,6 @@ from atref._wording import say
 
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
-# What finding, opening and starting to parse a part counts as, whatever its size.
-PART_STEPS = 15_000
 # The strict form of the standard differs in its namespaces.
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 # Shapes, groups and canvases in Word, equations in slides, and the newer charts. For the rest the fallback says more.
@@ -102,7 +100,7 @@ class Package:
         if self._parsed_bytes > self.limits.xml_bytes:
             raise too_much_xml(self.limits.xml_bytes)
         data = self._xml_bytes(part)
-        self.work.spend(PART_STEPS + len(data) * Steps.XML_BYTE)
+        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
         with _parsing(part):
             root = ElementTree.fromstring(data)
         if b"AlternateContent" in data:
@@ -114,7 +112,7 @@ class Package:
         if self.size(part) > max_bytes:
             raise too_much_xml(max_bytes)
         data = self._xml_bytes(part)
-        self.work.spend(PART_STEPS + len(data) * Steps.XML_BYTE)
+        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
         with _parsing(part):
             for _, element in ElementTree.iterparse(io.BytesIO(data)):
                 yield element

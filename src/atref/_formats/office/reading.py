@@ -28,7 +28,7 @@ def convert(data: bytes, limits: Limits, work: Work, sheets: Collection[int] | N
         raise Refusal("unreadable", say("encrypted"))
     work.spend(len(data) * Steps.XML_BYTE)
     if data.startswith(rtf.SIGNATURE):
-        return rtf.read(data, work)
+        return rtf.read(data, limits, work)
     return _unchecked(data, "unchecked_format")
 
 

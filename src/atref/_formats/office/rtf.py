@@ -10,11 +10,9 @@ from atref._formats.characters import Script, in_font, is_symbol_font, scripted
 from atref._formats.converted import Converted, Piece
 from atref._formats.office.converter import Marks, to_markdown
 from atref._formats.office.package import integer, unpacks_too_large
-from atref._limits import Steps, Work
+from atref._limits import Limits, Steps, Work
 
 SIGNATURE = b"{\\rtf"
-# Each is handled by itself, and this many take a few seconds.
-RTF_CONTROL_WORDS = 2_000_000
 _STEPS_A_WORD = 20 * Steps.XML_BYTE
 
 _TOKEN = re.compile(
@@ -56,10 +54,10 @@ class _State(NamedTuple):
     name: str | None = None
 
 
-def read(data: bytes, work: Work) -> Converted:
+def read(data: bytes, limits: Limits, work: Work) -> Converted:
     words = data.count(b"\\") + data.count(b"{")
-    if words > RTF_CONTROL_WORDS:
-        raise unpacks_too_large(f"> {RTF_CONTROL_WORDS:,} RTF control words")
+    if words > limits.rtf_control_words:
+        raise unpacks_too_large(f"> {limits.rtf_control_words:,} RTF control words")
     work.spend(words * _STEPS_A_WORD)
     marks = Marks()
     text = to_markdown(_Rewriter(marks).rewritten(data.decode("latin-1")).encode("latin-1"), "rtf")

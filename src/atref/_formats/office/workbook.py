@@ -38,7 +38,7 @@ class _Workbook:
     def __init__(self, package: Package, part: str, root: Element) -> None:
         self._package = package
         self._part = part
-        self._room = Room()
+        self._room = Room(package.limits)
         styles = self._beside("styles")
         self._shared = Shared(
             cells.styles_in(package.xml(styles)) if package.size(styles) else {},
