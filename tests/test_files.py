@@ -176,6 +176,7 @@ def test_attachments_are_budgeted_and_never_scanned(root):
     assert atref.expand("@log", attachments={"log": bytes(101 << 20)}).sources[0].reason == "too_large"
 
 
-def test_a_file_whose_lines_end_in_cr_alone_says_why_it_is_one_line(root):
-    write(root, {"old.txt": "one\rtwo\r"})
-    assert ["CR alone" in source.message for source in expand("@old.txt @old.txt:2-2").sources] == [True, True]
+def test_a_file_whose_lines_all_end_in_cr_has_those_lines(root):
+    write(root, {"old.txt": "one 5%\rtwo 6%\rthree 7%\r", "long.txt": numbered(300_000).replace("\n", "\r")})
+    assert body(only("@old.txt")) == "1\tone 5%\n2\ttwo 6%\n3\tthree 7%"
+    assert body(only("@long.txt:-1")) == "300000\tline 300000."

@@ -82,3 +82,9 @@ def test_the_library_reads_the_file_only_when_asked(root, home, monkeypatch):
     Settings(budget=9).save()
     assert Settings.path().startswith(str(home))
     assert atref.expand("x").budget.limit == 32_000
+
+
+def test_a_format_in_quotes_is_not_taken_for_a_later_one(home):
+    write(home, {"config.toml": 'format = "1"\n'})
+    with pytest.raises(atref.UsageError, match="without quotes"):
+        atref.Settings.load()

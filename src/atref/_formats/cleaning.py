@@ -77,7 +77,7 @@ class Cleaner:
         return after
 
     def _without_redraws(self, text: str) -> str:
-        # A file from an old Mac has no other line end, and all of it is one line.
+        # With no other line end, it is more likely a list than a progress bar.
         if "\n" not in text and not text.startswith("\r"):
             return text
         lines = [line.rstrip("\r") for line in text.split("\n")]

@@ -38,7 +38,7 @@ class Decoding:
         self._has_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
         if text.startswith(_LFS_START) and len(text) < _MAX_POINTER and (size := re.search(r"\nsize (\d+)", text)):
             raise Refusal("unreadable", say("lfs_pointer", size=byte_size(int(size[1]))))
-        return self._cleaner.clean(not_binary(text))
+        return self._cleaner.clean(not_binary(text.replace("\r", "\n") if _ends_lines_in_cr(text) else text))
 
     def check(self, file: IO[bytes]) -> None:
         """Refuses at a glance what is not text. A log that was emptied while in use starts with NULs."""
@@ -70,12 +70,19 @@ class Decoding:
         with self._blob.open() as file:
             self.check(file)
             stream = DecodedStream(file, self._forced)
+            has_cr_lines = None
             for block in stream:
+                has_cr_lines = _ends_lines_in_cr(block) if has_cr_lines is None else has_cr_lines
                 self._work.spend(len(block))
                 if stream.encoding != "utf-8":
                     self.encoding = stream.encoding
                 self._has_replaced = self._has_replaced or "\ufffd" in block
-                yield block
+                yield block.replace("\r", "\n") if has_cr_lines else block
+
+
+def _ends_lines_in_cr(text: str) -> bool:
+    """As Excel for Mac once saved. A progress bar has no other line end either, but it starts with one."""
+    return "\n" not in text and not text.startswith("\r")
 
 
 def with_encoding(document: SomeDocument, encoding: str, is_forced: bool) -> SomeDocument:

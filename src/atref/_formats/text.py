@@ -22,7 +22,7 @@ from atref._formats.symbols.languages import definitions, language_of
 from atref._limits import Limits, Steps, Work
 from atref._syntax.selectors import Selector, Symbol
 from atref._text import BLOCK, byte_size, split_lines
-from atref._wording import joined, say
+from atref._wording import say
 
 # A definition's tuple, names and label.
 _DEFINITION_BYTES = 400
@@ -130,11 +130,7 @@ class TextReader:
 
             if not may_define(language, text, selector):
                 parse = tuple
-        hint = say("bare_returns") if "\n" not in text and "\r" in text.rstrip() else ""
-        try:
-            return self.part_of(text, selector, blob.mention, parse, self._in_memory(blob, text)).remarking(hint)
-        except Refusal as refusal:
-            raise Refusal(refusal.reason, joined([refusal.message, hint])) from None
+        return self.part_of(text, selector, blob.mention, parse, self._in_memory(blob, text))
 
     def _part_of_stream(self, blob: Blob, decoding: Decoding, size: int, selector: Selector) -> Document:
         stream = Stream(blob.name, decoding.blocks, self.options.line_format)

@@ -90,6 +90,8 @@ def _plain(key: str, value: Any) -> Any:
 
 
 def _workspaces(document: Mapping[str, Any]) -> Mapping[str, Mapping[str, Any]]:
+    if isinstance(document.get("format"), str):
+        raise UsageError(f"format must be a number without quotes, such as {FORMAT}, not {document['format']!r}")
     if document.get("format", FORMAT) != FORMAT:
         raise UsageError(f"format is {document['format']!r}, and this atref reads format {FORMAT}; upgrade atref")
     tables = document.get("workspace", {})

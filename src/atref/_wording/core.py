@@ -114,10 +114,6 @@ MESSAGES = {
         "这是二进制文件；请先转成文本，或用 --encoding 指定编码",
     ),
     "empty": ("empty", "内容为空"),
-    "bare_returns": (
-        "it is one line, since its lines end in CR alone; save it with LF",
-        "换行符是单独的 CR，因此只算一行；请改用 LF 保存",
-    ),
     "encoding": ("read as {name}", "按 {name} 编码读取"),
     "replaced": ("undecodable bytes replaced: {count:,}", "{count:,} 处无法解码的字节已替换"),
     "some_undecoded": (
