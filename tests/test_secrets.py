@@ -65,6 +65,16 @@ def test_only_the_password_of_an_address_goes(root, password):
     [
         *(f"mysql://user:{password}@db/x" for password in ("password", "${DB_PASS}", "{pw}", "%(pw)s", "********")),
         *("amqp://rabbit:rabbit@mq", "http://localhost:8080/@scope/pkg", "https://u:YOUR_TOKEN@host", "git@host:a/b"),
+        *(
+            "见http://10.0.0.5:8080，请联系ops@corp.test",
+            "1,http://10.0.0.5:8080,ops@corp.test",
+            "|http://h:80|a@b.test|",
+        ),
+        *(
+            "http://host:8080?email=Ops12345@corp.test",
+            "docker://node:20.11.1-alpine3.19@sha256:ab",
+            "/?password=hunter",
+        ),
         *("sk-your-key-here", "gh" + "p_" + "x" * 36, "AK" + "IAIOSFODNN7EXAMPLE", "sk-" + "0" * 48),
         *(
             "task-" + made_up(40),
@@ -91,17 +101,56 @@ def test_what_only_looks_like_one_stays(root, text):
         lambda key: "".join(f"2026-03-01T10:00:00Z {line}\n" for line in key.split("\n")),
         lambda key: "".join(f"+{line}\n" for line in key.split("\n")),
         lambda key: key.replace("\n", " "),
+        lambda key: json.dumps(key).replace("/", "\\/"),
+        lambda key: "| " + key.replace("\n", "<br>") + " |",
+        lambda key: "@@ -5,9 +5,9 @@\n" + "".join(f"   {line}\n" for line in key.split("\n")[1:]),
         lambda key: key.replace(BEGIN, BEGIN + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n"),
     ],
-    ids=["plain", "crlf", "json", "strings", "log", "diff", "spaces", "encrypted"],
+    ids=["plain", "crlf", "json", "strings", "log", "diff", "spaces", "php", "cell", "hunk", "encrypted"],
 )
 def test_a_private_key_goes_and_every_line_keeps_its_number(root, dress):
     text = dress(KEY).rstrip() + "\nlast line\n"
     write(root, {"c.txt": text})
     source = only("@c.txt")
-    assert not any(line[1:] in source.content for line in KEY_LINES)
+    assert not any(line[1:] in source.content.replace("\\/", "/") for line in KEY_LINES)
     assert body(source).endswith(f"{text.count(chr(10))}\tlast line") and END in source.content
     assert source.message.count("redacted private-key") == 1
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *(
+            "mysql://root:Xk9@{}@10.0.0.5/db",
+            "mysql://root:{}*(1@10.0.0.5",
+            "mysql://root:${}!@h",
+            "pg://app:{}@${{HOST}}/x",
+        ),
+        *(
+            "pg://me@srv:{}@srv.test/x",
+            "pg://app:{}@/x?host=/tmp",
+            r"pg:\/\/app:{}@db\/x",
+            "root:{}@tcp(10.0.0.5:3306)/db",
+        ),
+        "jdbc:mysql://10.0.0.5/db?user=root&password={}&ssl=1",
+    ],
+)
+def test_other_addresses(root, address):
+    write(root, {"c.txt": address.format(made_up(16))})
+    assert made_up(16) not in only("@c.txt").content and "Xk9" not in only("@c.txt").content
+
+
+@pytest.mark.parametrize(
+    "line", [f'{"A" * 48} = "{TOKEN}"', f'{"A" * 44} = "pg://app:{made_up(20)}@db"', "a" + KEY_LINES[0]]
+)
+def test_the_line_that_git_repeats_above_a_hunk_has_no_part_of_one(root, line):
+    git(root, "init", "-q")
+    write(root, {"c.py": line + "\n" * 9, "d.py": "def connect(host):" + "\n" * 9})
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "first")
+    write(root, {name: (root / name).read_text() + "# more\n" for name in ("c.py", "d.py")})
+    context = expand("@git:diff").context
+    assert line[56:70] not in context and "@@ def connect(host):" in context
 
 
 def test_a_key_that_lies_across_two_blocks_or_is_asked_for_by_a_middle_line(root):

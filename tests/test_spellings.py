@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import body, expand, fates, numbered, only, write
-from producers import pdf
+from producers import pdf, workbook
 
 import atref
 
@@ -17,6 +17,7 @@ def files(root):
     [
         *("#L100:150", ":L100-L150", ":l100-150", "#lines-100:150", ":100..150", ":100:5-150:9", ":100~150"),
         *("：100-150", "：１００－１５０", "＃L100-L150", "：100到150", "：100～150", ":100—150"),
+        *(":100行到150", ":100——150", ":100〜150", ":100...150", ":100 - 150", ":100 to 150"),
     ],
 )
 @pytest.mark.parametrize("after", ["", "行有问题", ". Why?"])
@@ -40,6 +41,10 @@ def test_a_line_with_its_column(suffix):
         ("：10-20，100-120行", ((10, 20), (100, 120))),
         (":1-2、4-5、5-7", ((1, 2), (4, 7))),
         (":1-2, 4-5 why", ((1, 2), (4, 5))),
+        (":1-2行和4-5行", ((1, 2), (4, 5))),
+        (":1-2；4-5", ((1, 2), (4, 5))),
+        (":190行以后", ((190, 200),)),
+        (":190 - 3 of them fail", ((170, 200),)),
         (":1-2,150", ((1, 2), (130, 170))),
         (":1-2, 3 of them", ((1, 2),)),
         (":1-2，3个问题", ((1, 2),)),
@@ -55,10 +60,13 @@ def test_lists_of_names_values_and_pages(root):
     result = expand("@a.md#安装、回滚是什么")
     assert (result.mentions[0].text, result.sources[0].ranges) == ("@a.md#安装、回滚", ((1, 2), (5, 6)))
     assert body(only("@a.json#a,c")) == '1\t"a": 1\n…\n1\t"c": 3'
+    assert only("@a.md#安装和回滚的区别").ranges == ((1, 2), (5, 6))
+    assert ":dev was not understood" in only("@a.json#a:dev").message
     assert only("@m.py#one, three times").ranges == ((1, 1),)
     pytest.importorskip("pypdfium2")
     write(root, {"a.pdf": pdf("one", "two", "three", "four")})
-    assert only("@a.pdf#page=1,3-4").ranges == ((1, 1), (3, 4))
+    assert only("@a.pdf#page=1,3-4").ranges == only("@a.pdf：1页和3-4页").ranges == ((1, 1), (3, 4))
+    assert only("@a.pdf#page=2&zoom=100").ranges == ((2, 2),)
 
 
 @pytest.mark.parametrize(("mention", "part"), [("@m.py#one,tree", "tree"), ("@r.txt:1-2,900-901", "900-901")])
@@ -72,6 +80,16 @@ def test_the_part_of_a_list_that_finds_nothing_is_told_to_both(mention, part):
 def test_a_suffix_that_is_not_understood_is_named(suffix):
     source = only(f"@r.txt @r.txt{suffix}个") if "1-2" not in suffix else only(f"@r.txt{suffix}")
     assert suffix.removeprefix(":1-2") in source.message
+
+
+@pytest.mark.parametrize("after", ["：1、改名 2、注释", "：1. 改名", "：1）改名", "：1，改名；2，注释", "：10 个问题"])
+def test_a_numbered_list_is_not_a_line(after):
+    assert only(f"@r.txt{after}").ranges == ((1, 200),)
+
+
+@pytest.mark.parametrize(("mention", "rest"), [("@r.txt:1-2@m.py:1", "@m.py:1"), ("@r.txt#/9/,/8/", ",/8/")])
+def test_what_follows_a_selector_and_is_lost_is_named(mention, rest):
+    assert f"{rest} was not understood" in only(mention).message
 
 
 @pytest.mark.parametrize("after", [":", ": why", "：为什么", ", 10 times", "(see above)", "**", ":)"])
@@ -94,6 +112,7 @@ def test_prose_is_not_taken_for_a_suffix(after):
         (r"@shot\ \(1\).md", "shot (1).md"),
         (r"@ROOT/a\&b\ \[x\]/it\'s.md", "a&b [x]/it's.md"),
         ("@shot (1).md", "shot (1).md"),
+        ("@《shot (1).md》", "shot (1).md"),
         ("@文档/会议 记录/第一周 周会.md:1-1", "文档/会议 记录/第一周 周会.md:1-1"),
         ("@ROOT/文档/会议　记录/", "文档/会议 记录"),
         ("@a&b [x]/it's.md", "a&b [x]/it's.md"),
@@ -195,3 +214,25 @@ TITLES = [
 def test_the_closest_heading_wins(root, anchor, lines):
     write(root, {"a.md": "".join(f"# {title}\n" for title in TITLES)})
     assert [line for first, last in only(f"@a.md#{anchor}").ranges for line in range(first, last + 1)] == lines
+
+
+@pytest.mark.parametrize(
+    ("written", "line"),
+    [
+        *[("Install on Windows", 2), ("install", 1), ("C#", 4), ("常见问题（FAQ）", 5), ("使用 方法", 6), ("Why?", 9)],
+        *[("3. 回滚", 7), ("3.回滚", 7), ("3-回滚", 7), ("2024", 8)],
+    ],
+)
+@pytest.mark.parametrize("after", ["", " on Linux", "讲了什么"])
+def test_a_title_can_be_written_out(root, written, line, after):
+    titles = ["Install", "Install on Windows", "C", "C#", "常见问题（FAQ）", "使用 方法", "3. 回滚", "2024", "Why?"]
+    write(root, {"a.md": "".join(f"# {title}\n" for title in titles)})
+    result = expand(f"@a.md#{written}{after}")
+    assert (result.mentions[0].text, result.sources[0].ranges) == (f"@a.md#{written}", ((line, line),))
+    assert only("@a.md#3-5").ranges == ((3, 5),)
+
+
+def test_so_can_a_sheet(root):
+    pytest.importorskip("anydoc")
+    write(root, {"a.xlsx": workbook(**{"Sheet1": [["one"]], "Sheet1 (2)": [["two"]], "1-3月": [["three"]]})})
+    assert "two" in only("@a.xlsx#Sheet1 (2) why").content and "three" in only("@a.xlsx#1-3月的合计").content

@@ -282,7 +282,7 @@ def test_its_functions_come_before_a_globs_files(project, mode, question):
 def test_exclusions_limits_and_reference_mode(project):
     trace = recorded("pytest-short")
     assert functions(expand(f"@trace @!checks.py\n{trace}")) == PYTHON
-    assert "past the limit of 1 files: 1" in limited(trace_files=1).expand(f"@trace\n{trace}").sources[0].message
+    assert "past the limit: 3" in limited(trace_places=1).expand(f"@trace\n{trace}").sources[0].message
     assert "RATES" not in traced(trace, mode="reference").context
 
 

@@ -207,3 +207,12 @@ def test_open_document_text(root):
     source = read(root, out.getvalue())
     assert body(source) == "10⁶ 5µg [deleted: 30][inserted: 60] days [comment: less]"
     assert "headers may be missing" in source.message
+
+
+@pytest.mark.parametrize(("form", "is_told"), [("chineseCounting", True), ("decimal", False)])
+def test_numbering_in_other_numerals_is_told(root, form, is_told):
+    document = docx.Document()
+    document.add_paragraph("the first rule", style="List Number")
+    package = edited(saved(document), "word/numbering.xml", lambda xml: xml.replace(b"decimal", form.encode()))
+    write(root, {"a.docx": package})
+    assert ("automatic number may be in digits" in only("@a.docx").content) == is_told

@@ -221,3 +221,14 @@ def test_a_thread_of_comments_is_sent_once(root):
     data = linked(written(fill), SHEET, "threadedComment", "xl/thread.xml", f"<all>{thread}</all>")
     data = linked(data, "xl/workbook.xml", "person", "xl/people.xml", '<all><person id="p" displayName="clerk"/></all>')
     assert rows_of(read(root, data)) == ["| 4 [comment by clerk: a] [comment by clerk: b] |"]
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"), [("0.00;[Red]0.00", "-5.00"), ("0.00;[Red]-0.00", "-5.00"), ("0.00;[Red](0.00)", "(5.00)")]
+)
+def test_a_loss_that_only_its_colour_shows_gets_a_sign(root, code, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["profit", -5])
+    book.active["B1"].number_format = code
+    write(root, {"a.xlsx": saved(book)})
+    assert f"| {shown} |" in only("@a.xlsx").content

@@ -75,10 +75,13 @@ class Limits(NamedTuple):
     bare_name_bytes: int = 100 * MB
     offered_symbols: int = 500_000
 
-    # A trace: the lines that are read for it, the frames that are taken from them, and the files that those may be in.
-    trace_lines: int = 1_000_000
+    # A trace: the lines that are read for it, how much of them may look like frames, the frames that are taken from
+    # them, and of those the distinct ones that are looked for, and that are placed in our files.
+    trace_lines: int = 500_000
+    trace_chars: int = 3 * MB
     trace_frames: int = 20_000
-    trace_files: int = 100
+    trace_paths: int = 1_000
+    trace_places: int = 300
 
     # Images and documents
     image_bytes: int = 30 * MB

@@ -84,8 +84,13 @@ def _recognised(token: Token, kinds: Sequence[Kind]) -> Recognised | None:
 
 def _with_suffix(recognised: Recognised, text: str) -> Found:
     found, suffix = recognised.found, unread_suffix(text, recognised.end)
-    # Only the file can tell where a name ends.
-    if not suffix or found.refusal or isinstance(found.ref.selector, Symbol):
+    # Only the file can tell where a name ends. An `@` after a digit starts no mention, and after a name it may.
+    if (
+        not suffix
+        or (suffix[0] == "@" and found.ref.selector is None)
+        or found.refusal
+        or isinstance(found.ref.selector, Symbol)
+    ):
         return found
     return found._replace(remarks=(*found.remarks, say("unread_suffix", suffix=suffix)))
 

@@ -25,6 +25,7 @@ from atref._kinds.path import PathKind
 from atref._kinds.policy import Policy
 from atref._kinds.prefixed import LoaderKind
 from atref._kinds.symbol.kind import SymbolKind
+from atref._kinds.title import TitleKind
 from atref._kinds.trace.kind import TraceKind
 from atref._kinds.url.kind import UrlKind
 from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
@@ -141,6 +142,8 @@ class Scope:
             UrlKind(settings.offline, settings.allow_hosts, host.transport, limits, self.deadline),
             attached,
             self.paths,
+            # In `reference` a named file is not read.
+            *([] if settings.mode == "reference" else [TitleKind(self.access)]),
             *prefixed.values(),
             exclusions,
             self.globs,

@@ -13,6 +13,8 @@ _CONTROL = (
     r"|[^\x08\n]\x08"
 )
 _COLOUR = r"\x1b\[[0-9;]*m"
+# These part two words, as a space does.
+_TO_THE_RIGHT = r"(?<=\S)\x1b\[\d{0,3}C|(?<=\S)\x1b\[(?:[2-9]|\d{2,3})G"
 _DATA_ADDRESS = (
     r"(data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=-]{1,40}){0,3}?)"
     r"(?:(;base64,)([A-Za-z0-9+/%=]{200,}+)|(,)((?:[^\s\"'<>(){}]){500,}+))"
@@ -42,7 +44,8 @@ class Cleaner:
         if "\x1b" in text or "\x08" in text:
             # Nearly all are colours, which a simpler pattern finds several times faster.
             plain = re.sub(_COLOUR, "", text)
-            plain = re.sub(_CONTROL, "", plain) if "\x1b" in plain or "\x08" in plain else plain
+            if "\x1b" in plain or "\x08" in plain:
+                plain = re.sub(_CONTROL, "", re.sub(_TO_THE_RIGHT, " ", plain))
             text = self._noting("controls_removed", text, plain)
         if "\r" in text and text.count("\r") > text.count("\r\n"):
             text = self._without_redraws(text)

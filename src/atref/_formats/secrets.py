@@ -48,11 +48,21 @@ _RUN = b"x" * 20
 _IN_A_RUN = bytes(120 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/.") else 32 for byte in range(256))
 
 _PLACEHOLDER = r"(?i:example|placeholder|redacted|x{6})|your|YOUR|dummy|DUMMY|0{12}"
-_IN_A_URL = r"://([^\s:/@\"'<>]{0,100}):([^\s/@\"'<>]{6,200})@(?=[\w\[])"
+# A password runs to the last `@` before the host. What parts an address from prose or from the next cell is not in it.
+_PASSWORD = r"(?P<password>[^\s/\\\"'`<>,|\x7f-\U0010ffff]{6,200})"
+_USER = r"(?P<user>[\w.@%+~-]{0,100}+)"
+_IN_AN_ADDRESS = {
+    "://": rf"://{_USER}:{_PASSWORD}@(?!sha256:)(?=[\w\[$%{{/])",
+    ":\\/\\/": rf":\\/\\/{_USER}:{_PASSWORD}@(?=[\w\[])",
+    "@tcp(": rf"(?<![\w.@%+~-]){_USER}:{_PASSWORD}@tcp\(",
+    "password=": r"[?&]password=(?P<password>[\w!*%.~@#$^+=-]{6,200})",
+}
+_A_TEMPLATE = r"\$\{|\{\w*\}|%\(\w+\)|\$\(|^\$[A-Za-z_]+$|\*\*\*|\.\.\.|(?i:xxx)|^\d{1,5}[?#;)\]]"
 _NO_PASSWORD = (
-    r"[$%#]?[{(\[]|[}*…]|\.\.\.|^\$|%[a-z](?![0-9a-fA-F])|^[A-Z_]+$|\\"
-    r"|(?i:pass|pwd|secret|token|your|example|change|hidden|xxx|test|key$|^key|^foo|^bar|%0[0-9a-f]|^\d{1,8}$)"
+    r"[{}(\[*]|^\$|%[a-z](?![0-9a-fA-F])|^[A-Z_]+$"
+    r"|(?i:pass|pwd|secret|token|your|example|change|hidden|test|key$|^key|^foo|^bar|%0[0-9a-f]|^\d{1,8}$)"
 )
+_KEY_MARK = r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _SHORTEST_KEY_LINE = 40
 # A key's lines may each have a log's timestamp before them, and the first may follow a few headers.
 _MAX_GAP = 200
@@ -69,7 +79,7 @@ class Secret(NamedTuple):
 
 def secrets_in(text: str) -> list[Secret]:
     """In order, and none overlaps another."""
-    found = list(_passwords(text)) if "@" in text else []
+    found = list(_passwords(text))
     if runs := _long_runs(text):
         found = [*_private_keys(text), *_tokens(text, runs), *found]
     kept: list[Secret] = []
@@ -115,28 +125,60 @@ def _looks_random(body: str) -> bool:
 
 
 def _passwords(text: str) -> Iterator[Secret]:
-    for found in re.finditer(_IN_A_URL, text):
-        user, password = found.groups()
-        # Whatever words it has, no one makes up such a mixture for an example.
-        is_mixed = re.fullmatch(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w!.-]{10,}", password) and "xxx" not in password
-        is_a_word = password.isalpha() and password.islower() and len(password) < 10
-        if is_mixed or not (password == user or is_a_word or re.search(_NO_PASSWORD, password)):
-            yield Secret(*found.span(2), "password")
+    has_at = "@" in text
+    for sign, form in _IN_AN_ADDRESS.items():
+        for found in re.finditer(form, text) if (has_at or "=" in sign) and sign in text else ():
+            if _is_a_password(found["password"], found.groupdict().get("user")):
+                yield Secret(*found.span("password"), "password")
+
+
+def _is_a_password(password: str, user: str | None) -> bool:
+    if re.search(_A_TEMPLATE, password):
+        return False
+    # Whatever words it has, no one makes up such a mixture for an example.
+    if re.fullmatch(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z]).{10,}", password) and "%0" not in password:
+        return True
+    is_a_word = password.isalpha() and password.islower() and len(password) < 10
+    return user is not None and not (password == user or is_a_word or re.search(_NO_PASSWORD, password))
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
+    """A hunk of a diff may have the start of a key, or only its end."""
+    marks = list(re.finditer(_KEY_MARK, text))
+    for before, mark, after in zip([None, *marks], marks, [*marks[1:], None], strict=False):
+        if mark[1] == "BEGIN":
+            end = min(after.start() if after else len(text), mark.end() + MAX_KEY_CHARS)
+            yield from _key_lines(text, mark.end(), end, is_ended=after is not None and end == after.start())
+        elif before is None or before[1] == "END":
+            start = _start_of_the_end(
+                text, max(before.end() if before else 0, mark.start() - MAX_KEY_CHARS), mark.start()
+            )
+            yield from _key_lines(text, start, mark.start(), is_ended=True)
+
+
+def _start_of_the_end(text: str, earliest: int, end: int) -> int:
+    """Where the lines of a key start that stand above its END. Only the last of them is short."""
+    *lines, last = text[earliest:end].split("\n")
+    start = end - len(last)
+    for count, line in enumerate(reversed(lines)):
+        if not re.search(rf"[A-Za-z0-9+/=]{{{_SHORTEST_KEY_LINE if count else 1}}}\W*$", line[-_MAX_GAP:]):
+            break
+        start -= len(line) + 1
+    return max(earliest, start - 1)
+
+
+def _key_lines(text: str, start: int, end: int, is_ended: bool) -> Iterator[Secret]:
     """Only the lines of the key itself go, whatever stands around each: quotes, a diff's signs or a timestamp."""
-    for header in re.finditer(KEY_START + r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----", text):
-        ending = re.compile("-----(?:END|BEGIN) ").search(text, header.end(), header.end() + MAX_KEY_CHARS)
-        body = text[header.end() : ending.start() if ending else header.end() + MAX_KEY_CHARS]
-        body = re.sub(r"\\+[nr]", lambda escape: "\n" * len(escape[0]), body)
-        done, column = 0, None
-        for run in re.finditer(r"(?:(?<!\n)\+|[A-Za-z0-9/=])[A-Za-z0-9+/=]*", body):
-            if run.start() - done > _MAX_GAP:
-                break
-            here = run.start() - body.rfind("\n", 0, run.start())
-            is_long = len(run[0]) >= _SHORTEST_KEY_LINE and len(set(run[0])) > 3
-            is_last = column is not None and (here == column or not body[run.end() :].strip()) and ending
-            if is_long or (is_last and not re.match(r"[^\n]*?\w", body[run.end() : run.end() + _MAX_GAP])):
-                yield Secret(header.end() + run.start(), header.end() + run.end(), "private-key", column is None)
-                done, column = run.end(), here
+    body = re.sub(r"\\+[nr]|<br>", lambda escape: "\n" * len(escape[0]), text[start:end])
+    # PHP's JSON escapes each slash.
+    body = body.replace("\\/", "//")
+    done, column = 0, None
+    for run in re.finditer(r"(?:(?<!\n)\+|[A-Za-z0-9/=])[A-Za-z0-9+/=]*", body):
+        if run.start() - done > _MAX_GAP:
+            break
+        here = run.start() - body.rfind("\n", 0, run.start())
+        is_long = len(run[0]) >= _SHORTEST_KEY_LINE and len(set(run[0])) > 3
+        is_last = is_ended and column is not None and (here == column or not body[run.end() :].strip())
+        if is_long or (is_last and not re.match(r"[^\n]*?\w", body[run.end() : run.end() + _MAX_GAP])):
+            yield Secret(start + run.start(), start + run.end(), "private-key", column is None)
+            done, column = run.end(), here

@@ -53,13 +53,15 @@ class Selection(NamedTuple):
 
         instead = say("try_search", mention=mention, name=symbol.likely)
         try:
-            if stream.shape == "json":
-                return self._value(symbol, stream, mention, instead)
-            return pick(symbol, lines, instead)
+            is_json = stream.shape == "json"
+            found = self._value(symbol, stream, mention, instead) if is_json else pick(symbol, lines, instead)
         except Refusal:
             if symbol.likely != OUTLINE:
                 raise
-        return replace(_outline(lines), selector=Symbol(symbol.text, symbol.sigil, OUTLINE))
+            return replace(_outline(lines), selector=Symbol(symbol.text, symbol.sigil, OUTLINE))
+        # `#scripts.build:dev` has found only `build`.
+        rest = symbol.name[len(found.selector.name) :] if isinstance(found.selector, Symbol) else ""
+        return found.remarking(say("unread_suffix", suffix=rest)) if rest.startswith(":") else found
 
     def _searched(self, stream: Stream, needle: str) -> Text:
         from atref._formats.search import TooManyError, search

@@ -30,7 +30,10 @@ def several(selector: Several, read: Callable[[Selector], Document]) -> Document
         raise missing[0][1]
     rows = sorted({row for lines in found for row in zip(lines.numbers, lines.texts, strict=True)})
     remarks = [remark for lines in found for remark in lines.remarks]
-    remarks += [tell("part_not_sent", part=part.text.lstrip(",，、 "), cause=why.message) for part, why in missing]
+    remarks += [
+        tell("part_not_sent", part=part.text.lstrip(",，、;；和及与行页第 "), cause=why.message)
+        for part, why in missing
+    ]
     return replace(
         found[0],
         numbers=[number for number, _ in rows],

@@ -12,7 +12,7 @@ from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Steps, Work
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import Reading, is_anchored, plain_reading, readings
-from atref._syntax.respellings import is_respelled, is_uri, linked, spellings
+from atref._syntax.respellings import bracketed, is_respelled, is_uri, linked, spellings
 from atref._syntax.scan import MAX_READING, Token
 from atref._syntax.selectors import Selector
 from atref._syntax.spelling import spell
@@ -84,6 +84,8 @@ class PathKind(Kind):
 
     def miss(self, token: Token) -> Recognised | None:
         """For a mention that names nothing: a refusal if it looks like a path, and None if it is prose."""
+        if quoted := bracketed(token):
+            return self.resolve(quoted) or self.guess(quoted) or self.miss(quoted)
         reading = plain_reading(token)
         if is_uri(reading.path):
             reading = reading._replace(path=spellings(reading.path)[0])

@@ -4,10 +4,11 @@ import re
 
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import Reading
-from atref._syntax.scan import Token
+from atref._syntax.scan import MAX_READING, Token
 from atref._syntax.selectors import selector_at
 
 _URI = r"(?i:file://(?:localhost(?=/))?|file:(?=/)|(?:vscode(?:-insiders)?|cursor|windsurf|zed)://file(?=/))"
+_BRACKETS = {"「": "」", "『": "』", "《": "》", "【": "】"}
 _ESCAPE = r"\\([^\w\s\\/.-])"
 _LINK = r"(?:[^\[\]\n]|\[[^\[\]\n]*\]){1,300}\]\((?:<([^<>\n]{1,2000})>|((?:[^()\n]|\([^()\n]*\)){1,2000}))\)"
 
@@ -25,6 +26,16 @@ def spellings(written: str) -> list[str]:
     if is_uri(written):
         return [_from_uri(written)]
     return [written, re.sub(_ESCAPE, r"\1", written)] if is_respelled(written) else [written]
+
+
+def bracketed(token: Token) -> Token | None:
+    """`@《报告 (1).md》` as if it were quoted. These are no quotes to the grammar, since many names start with them."""
+    closing = _BRACKETS.get(token.run[:1]) if token.quoted is None else None
+    line = token.text[token.start + 2 : token.start + MAX_READING].partition("\n")[0] if closing else ""
+    inside, is_closed, _ = line.partition(closing or "\n")
+    if not (is_closed and has_extension(inside)):
+        return None
+    return token._replace(quoted=inside, quote_end=token.start + len(inside) + 3)
 
 
 def linked(token: Token) -> Reading | None:

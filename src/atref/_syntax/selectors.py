@@ -80,26 +80,30 @@ class Several(Selector):
 
 _NUMBER = "[0-9０-９]{1,15}"
 _COLUMN = f"(?:[C:：]{_NUMBER})?"
-_DASH = r"(?:[-–—－~～到至]|\.\.)"
+_DASH = r"(?:[-–－~～〜]|—{1,2}|行?[到至]第?|\.{2,3}| - | to )"
 _ENDS = r"(?![A-Za-z0-9０-９_/+~=%&\\-]|\.[A-Za-z0-9])"
 # After `：` or a comma a number is as often the sentence's, as in `：3个问题`, unless one of these follows.
 _NOT_A_COUNT = rf"(?:(?!{GLUED})|(?=[行页的这那里中有是和与跟及附报为在做什怎吗呢{CJK_PUNCTUATION}{SPACE}]))"
+# One number there also starts a list, as in `：1、改名`.
+_NOT_AN_ITEM = rf"(?![、.．)），,] ?{GLUED}| {GLUED})"
 _LINES = (
     rf"[Ll]?(?P<first>{_NUMBER}){_COLUMN}"
-    rf"(?:(?P<dash>{_DASH}(?=[Ll]?\d)|[-–])(?:[Ll]?(?P<last>{_NUMBER}){_COLUMN})?)?"
+    rf"(?:(?P<dash>{_DASH}(?=[Ll]?\d)|[-–]|行(?:[以之往]后|起|开始))(?:[Ll]?(?P<last>{_NUMBER}){_COLUMN})?)?"
 )
 _PAGES = rf"(?P<page>{_NUMBER})(?:(?P<page_dash>{_DASH}(?=\d)|[-–])(?P<last_page>{_NUMBER})?)?"
 _OF_NUMBERS = (
     # Zed and Bitbucket write a range with a colon, where others write a column. tsc and Maven have brackets.
     rf"\#(?:L|lines-)(?P<start>{_NUMBER}):(?P<end>{_NUMBER}){_ENDS}(?![:–])"
     rf"|(?:\((?=\d+(?:,\d+\)|\):))|:\[(?=\d+,\d+\]))(?P<place>{_NUMBER})(?:,{_NUMBER})?[)\]]"
-    rf"|(?:(?::|[\#＃](?:lines-|(?!l))|(?P<wide>：))(?>{_LINES})(?(wide){_NOT_A_COUNT})"
+    rf"|(?:(?:[\#＃](?:page|slide)=|[:：]第?(?=[\d–~～到至-]+页)){_PAGES}(?:&[\w=,&-]*+)?"
+    # `#3-回滚` is GitHub's anchor for a heading.
+    rf"|(?::|[\#＃](?:lines-|(?!l|\d+-(?!{_NOT_A_COUNT})))|(?P<wide>：))(?>{_LINES})"
+    rf"(?(wide)(?(dash)(?(last){_NOT_A_COUNT})|{_NOT_A_COUNT}{_NOT_AN_ITEM}))"
     rf"|[:：][-－](?P<tail>{_NUMBER})"
-    rf"|[\#＃]page={_PAGES}"
     rf"|[\#＃]/(?P<needle>(?:(?! @)[^\n]){{1,200}}?)/){_ENDS}"
 )
-# A space may follow the comma only before a range: in `:5, 3 of them fail` the number is prose.
-_COMMA = rf"[,，、](?: (?=[Ll]?\d+{_DASH}[Ll]?\d))?"
+# A space or a semicolon must have a range after it: in `:5, 3 of them fail` the number is prose.
+_COMMA = rf"[行页]?(?:[,，、和及与]第?|[,，;；] ?(?=[Ll]?\d+{_DASH}[Ll]?\d))"
 
 # A `#` starts a private member, as in `Box.#secret`, or joins a class and a method, as in `Cart#total`.
 _NAME = r"(?:[\w$~.-]|%[0-9A-Fa-f]{2}|::|\#(?=[A-Za-z_$])|[?!=](?=\.[A-Za-z_])|\+\+(?![A-Za-z0-9])){1,200}+"
@@ -113,7 +117,7 @@ _OF_NAMES = (
 _MAY_END = rf"(?<=[^.:#-])(?={GLUED}|:(?!:)|[?!=])|(?<={GLUED})"
 _PROSE_AFTER_ASCII = rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]"
 
-_LIKE_A_SELECTOR = r"(?:[:#＃][A-Za-z0-9/\[+=-]|[：,(\[][Ll]?\d)[!-?A-~]{0,40}"
+_LIKE_A_SELECTOR = r"(?:[:#＃][A-Za-z0-9/\[+=-]|[：,(\[][Ll]?\d|[,，]/|：[!-.0-~]*/|@\w+[./])[!-?A-~]{0,40}"
 _MAX_PARTS = 20
 
 
@@ -134,15 +138,15 @@ def selector_at(text: str, position: int) -> Selector | None:
 
 def unread_suffix(text: str, position: int) -> str:
     """What stands after a mention and looks like a selector, or like more of one, though it is none."""
-    found = text.startswith((*SIGILS, ",", "["), position) and re.compile(_LIKE_A_SELECTOR).match(text, position)
+    found = text.startswith((*SIGILS, *",，[@"), position) and re.compile(_LIKE_A_SELECTOR).match(text, position)
     return shed(found[0]) if found else ""
 
 
 def _further(previous: Selector, text: str, position: int) -> Selector | None:
-    if not text.startswith((",", "，", "、"), position):
+    if not text.startswith((*",，、;；和及与行页",), position):
         return None
     if isinstance(previous, Symbol):
-        is_listed = text[position] != "，" and previous.likely == previous.name
+        is_listed = text[position] in ",、" and previous.likely == previous.name
         return _symbol(text[position], text, position + 1) if is_listed else None
     if not isinstance(previous, LineRange | PageRange):
         return None
@@ -164,7 +168,9 @@ def _of_numbers(found: re.Match[str] | None) -> Selector | None:
     if "start" in numbers and numbers["end"] >= numbers["start"]:
         return LineRange(text, numbers["start"], numbers["end"], numbers["start"])
     line = next(numbers[name] for name in ("first", "start", "place") if name in numbers)
-    if groups["dash"]:
+    if groups["dash"] in (" - ", " to ") and numbers.get("last", 0) < line:
+        text = text.partition(" ")[0]
+    elif groups["dash"]:
         return LineRange(text, line, numbers.get("last"), line)
     return LineRange(text, max(1, line - AROUND), line + AROUND, line)
 

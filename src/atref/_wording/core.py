@@ -32,8 +32,8 @@ MESSAGES = {
     "no_match": ("no file matches in {roots}; check the pattern", "在 {roots} 中没有匹配的文件；请检查通配符"),
     "only_alone": ("it cannot be one of a list; mention it alone", "不能放在列表里；请单独引用"),
     "unread_suffix": (
-        "{suffix} was not understood, so it was left aside; a range is written :10-20",
-        "无法理解 {suffix}，已忽略；行范围请写成 :10-20",
+        "{suffix} was not understood, so it was left aside",
+        "无法理解 {suffix}，已忽略",
     ),
     "in_markdown": (
         "not sent, as it stands in code or between underscores; move it out to send it",

@@ -1,6 +1,10 @@
 """Messages about PDF and Office files."""
 
 MESSAGES = {
+    "numerals_as_digits": (
+        "paragraphs whose automatic number may be in digits here, as 第11条 for 第十一条: {count:,}",
+        "{count:,} 个段落的自动编号可能已写成阿拉伯数字，例如“第十一条”写作“第11条”",
+    ),
     "split_document": ("split it", "请先拆分文档"),
     "unpacks_too_large": ("unpacks to too much ({limit}); split it", "解压后太大（{limit}）；请先拆分文档"),
     "encrypted": ("encrypted; save a copy without the password", "文件已加密；请另存一份不带密码的副本"),

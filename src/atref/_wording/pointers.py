@@ -84,10 +84,7 @@ MESSAGES = {
     ),
     "frames": ("frames in the roots: {count:,}", "{count:,} 个栈帧在根目录内"),
     "foreign_frames": ("frames elsewhere: {count:,}", "{count:,} 个栈帧在根目录外"),
-    "frames_unread": (
-        "frames past the limit of {limit:,} files: {count:,}",
-        "超过 {limit:,} 个文件的上限，另有 {count:,} 个栈帧未处理",
-    ),
+    "frames_unread": ("further frames past the limit: {count:,}", "另有 {count:,} 个栈帧超出上限，未处理"),
     "trace_lines": ("only the lines around the trace", "只发送了堆栈附近的行"),
     "first_trace_lines": ("only the lines around its first {count:,} frames", "只发送了前 {count:,} 个栈帧附近的行"),
     "at_lines": ("line {lines}", "第 {lines} 行"),

@@ -102,6 +102,16 @@ def _fields(code: str) -> str:
 def _plain_code(code: str) -> str:
     """The converter gives up on a unit with no quotes, as in `0.00元`, and on other numerals than ours."""
     code = _NUMERALS.sub("", re.sub(r"G/[^\x00-\x7f]+", "General", code))
+    # Where only its colour shows that a number is negative, text needs a sign.
+    positive, *others = code.split(";")
+    if (
+        others
+        and not re.search(r"[<>=]", positive)
+        and re.search(r"\[(?:red|红色|color ?\d+)\]", others[0], re.IGNORECASE)
+    ):
+        is_signed = re.search("[-−(△▲▼]", re.sub(r"\[[^\]]*\]|_.", "", others[0]))
+        others[0] = others[0] if is_signed else re.sub(r"^((?:\[[^\]$]*\])*)", r"\1-", others[0])
+        code = ";".join([positive, *others])
     return _BARE_WORD.sub(lambda found: found[1] or f'"{found[2]}"', code)
 
 

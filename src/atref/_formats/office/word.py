@@ -12,6 +12,7 @@ from atref._formats.office.word_text import PARAGRAPH, TEXT, Repair, paragraph_o
 
 _ID = f"{W}id"
 _MAX_QUOTED = 80
+_KEPT_NUMERALS = re.compile(r"(?:decimal(?:Zero)?|bullet|none|(?:lower|upper)(?:Letter|Roman))\Z")
 _ONLY_A_PAGE_NUMBER = re.compile(r"(?:page|of|[第共页頁\W\d])*", re.IGNORECASE)
 
 
@@ -41,6 +42,7 @@ class _Document:
         self.marks.found["comments"] += len(self._comments)
 
     def repaired_parts(self, main: Element) -> dict[str, bytes]:
+        self.marks.found["numerals_as_digits"] += self._in_other_numerals(main)
         repaired = {}
         for part, root in [(self._part, main), *self._linked("footnotes"), *self._linked("endnotes")]:
             self._repair(part, root)
@@ -67,6 +69,20 @@ class _Document:
             is_page_number = any("PAGE" in field.upper() for field in fields) and _ONLY_A_PAGE_NUMBER.fullmatch(text)
             if text and not is_page_number:
                 yield labelled(kind, text)
+
+    def _in_other_numerals(self, main: Element) -> int:
+        """How many paragraphs are numbered like 第十一条 or ⑪, which the converter writes in digits."""
+        lists = [list_id for list_id in map(self._styles.list_of, main.iter(PARAGRAPH)) if list_id]
+        other = set()
+        for _, root in self._linked("numbering") if lists else ():
+            designs = {
+                design.get(f"{W}abstractNumId")
+                for design in root.iterfind(f"{W}abstractNum")
+                if any(not _KEPT_NUMERALS.match(form.get(f"{W}val", "")) for form in design.iter(f"{W}numFmt"))
+            }
+            uses = ((one.get(f"{W}numId"), one.find(f"{W}abstractNumId")) for one in root.iterfind(f"{W}num"))
+            other |= {list_id for list_id, design in uses if design is not None and design.get(f"{W}val") in designs}
+        return sum(list_id in other for list_id in lists)
 
     def _repair(self, part: str, root: Element) -> None:
         Repair(self._package, part, self._styles, self.marks).blocks(root)

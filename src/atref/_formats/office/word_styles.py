@@ -64,6 +64,13 @@ class Styles:
                 return True
         return False
 
+    def list_of(self, paragraph: Element) -> str | None:
+        """The id of the numbering that it has, by itself or by its style."""
+        ids = (
+            attribute(one, f"{W}pPr/{W}numPr/{W}numId", VAL) for one in (paragraph, *self._chain(style_of(paragraph)))
+        )
+        return next(filter(None, ids), None)
+
     def _chain(self, name: str | None) -> list[Element]:
         chain: list[Element] = []
         while name is not None and name in self._styles and len(chain) < _MAX_ANCESTORS:

@@ -24,6 +24,11 @@ class Definition(NamedTuple):
     role: Role = "value"
     header: int | None = None
 
+    @property
+    def title(self) -> str:
+        """Of a heading, as its reader sees it. In a PDF or a deck, its label also has its page."""
+        return re.sub(r"^#+ | \((?:page|slide) \d+\)$", "", self.label)
+
 
 def sections(headings: Sequence[tuple[int, str, int]], end: int) -> list[Definition]:
     """From (level, title, line): each section runs up to the next heading that is not below it."""

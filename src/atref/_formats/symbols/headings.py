@@ -15,17 +15,19 @@ _NUMBER = re.compile(
 )
 
 
-def headings_named(name: str, known: Sequence[Definition]) -> list[Definition]:
-    """Those of the closest spelling that finds any."""
+def headings_named(name: str, known: Sequence[Definition], exactly: bool) -> list[Definition]:
+    """Those of the closest spelling that finds any, or if `exactly` only those with this very title."""
     title, slug = fold(name), "-".join(re.findall(r"\w+", fold(name)))
     tests: list[Callable[[Definition], bool]] = [
-        lambda one: fold(one.label.lstrip("# ")) == title,
+        lambda one: fold(one.title) == title,
         lambda one: one.names[0] == slug,
         lambda one: _is_alike(title, one.names[0]),
         lambda one: _is_alike(title, _split(one)[1]),
         lambda one: not slug.isascii() and _is_alike(title, _split(one)[0]),
     ]
-    for test in tests if slug else ():
+    if exactly or not slug:
+        return list(filter(tests[0], known))
+    for test in tests:
         if found := list(filter(test, known)):
             return found
     # GitHub's anchor for the second "Usage" is `usage-1`.

@@ -31,6 +31,12 @@ def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
         near = _near(unquote(symbol.likely), known)
         next_step = say("did_you_mean", names=", ".join(near)) if near else search_instead
         raise Refusal("no_symbol", say("no_symbol", name=symbol.likely, next=next_step))
+    # Chinese joins two names with no space, as in `#概述和回滚`.
+    rest = symbol.name[len(name) :]
+    for other in Symbol("", "", rest[1:]).shortenings() if rest.startswith(("和", "与", "及")) and rest[1:] else ():
+        if more := named(other, known):
+            chosen, name = chosen + more, name + rest[0] + other
+            break
     if line := symbol.line:
         chosen += [one for one in known if one.names == chosen[0].names]
         chosen = [min(chosen, key=lambda one: abs((one.header or one.first) - line))]
@@ -61,7 +67,7 @@ def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
 
 def named(name: str, known: Sequence[Definition]) -> list[Definition]:
     if known and known[0].role == "heading":
-        return [] if name.endswith(tuple(_MARKS)) else headings_named(name, known)
+        return headings_named(name, known, exactly=name.endswith(tuple(_MARKS)))
     names = parts_of(name)
     # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
     if exact := [one for one in known if one.role == "key" and one.names == names]:

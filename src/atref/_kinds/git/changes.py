@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from atref._errors import Refusal
 from atref._kinds.access import Access
-from atref._kinds.git.decoding import patch_text
+from atref._kinds.git.decoding import patch_text, with_safe_headers
 from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, Patches, what_it_lacks
 from atref._kinds.git.repository import Repository
 from atref._kinds.git.revisions import Comparison
@@ -134,7 +134,7 @@ class Diff(Kind):
         if change.names[-1] in self._filtered:
             remarks.append(tell("unfiltered", name=visible(self._filtered[change.names[-1]])))
         text, guesses = patch_text(patch, self._access.encoding)
-        return Content(text, remarks=(*remarks, *what_it_lacks(patch), *guesses))
+        return Content(with_safe_headers(text), remarks=(*remarks, *what_it_lacks(patch), *guesses))
 
     def _patches(self, change: Change) -> Patches:
         return self._survey.patches[change.submodule]

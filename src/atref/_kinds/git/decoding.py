@@ -1,9 +1,13 @@
 """Patches and commit messages as text, with a remark for each encoding that had to be guessed."""
 
+import re
 from collections.abc import Sequence
 
 from atref._text import Decoded, decode
 from atref._wording import say
+
+# git trims the white space, and the half character, that its cut leaves.
+_CUT_CONTEXT_BYTES = 76
 
 
 def messages(raw: Sequence[bytes]) -> tuple[list[str], tuple[str, ...]]:
@@ -65,3 +69,14 @@ def _remarks(decoded: Sequence[Decoded]) -> tuple[str, ...]:
     if replaced := sum(one.text.count("\ufffd") for one in decoded):
         remarks.append(say("replaced", count=replaced))
     return tuple(remarks)
+
+
+def with_safe_headers(patch: str) -> str:
+    """After `@@` git repeats an earlier line, cut at 80 bytes. Half a secret would not be known for one."""
+
+    def shortened(header: re.Match[str]) -> str:
+        is_cut = len(header[2].encode(errors="replace")) >= _CUT_CONTEXT_BYTES
+        risk = re.search(r"""["'`]|://|[=:] *\S*$|[\w+/-]{16,}$""" if is_cut else r"^[A-Za-z0-9+/=]{40,}$", header[2])
+        return header[1] + header[2][: risk.start()] + "…" if risk else header[0]
+
+    return re.sub(r"(?m)^(@@+ [-+\d, ]+ @@+ )(.*)$", shortened, patch)

@@ -68,9 +68,14 @@ class Frame(NamedTuple):
     test: str = ""
 
 
+def may_be_a_frame(text: str) -> bool:
+    """Quick to tell, where telling for sure is not."""
+    return bool(_HAS_A_FILE(text) and _MAY_BE_A_FRAME(text))
+
+
 def frame_in(text: str) -> tuple[Style, Frame, int] | None:
     """With the column at which it starts."""
-    found = _frame_with_a_file(text) if _HAS_A_FILE(text) and _MAY_BE_A_FRAME(text) else None
+    found = _frame_with_a_file(text) if may_be_a_frame(text) else None
     if found is None and "at " in text and _FILELESS(text):
         return "call", Frame("<no file>", 0), 0
     return found

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from atref._errors import Refusal, bare
@@ -13,6 +14,7 @@ from atref._kinds.trace.frames import Frame
 from atref._kinds.trace.locating import File, Locator
 from atref._kinds.trace.places import Place, merged, place
 from atref._kinds.trace.stacks import Stack
+from atref._limits import Limits
 from atref._text import visible
 from atref._wording import joined, localise, say
 
@@ -49,17 +51,23 @@ class _Function:
         return Found(paths.ref(self.file.entry, selector), remarks=tuple(remarks))
 
 
-def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, max_files: int) -> Functions:
+def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, limits: Limits) -> Functions:
     counts = Counter(frame for stack in stacks for frame in stack.frames())
     by_path: dict[str, list[Frame]] = {}
     for frame in _nearest_first(stacks, counts):
         by_path.setdefault(frame.path, []).append(frame)
     files: dict[str, File | Found | None] = {}
-    for path, frames in by_path.items():
-        if sum(map(bool, files.values())) < max_files:
-            files[path] = locator.locate(frames)
-    ours = Counter({frame: count for frame, count in counts.items() if files.get(frame.path)})
-    unread = sum(count for frame, count in counts.items() if frame.path not in files)
+    located = 0
+    for path, frames in islice(by_path.items(), limits.trace_paths):
+        if located < limits.trace_places:
+            files[path] = locator.locate(frames[: limits.trace_places])
+            located += bool(files[path])
+    foreign = sum(count for frame, count in counts.items() if frame.path in files and not files[frame.path])
+    in_our_files = Counter({frame: count for frame, count in counts.items() if files.get(frame.path)})
+    ours = Counter(
+        {frame: counts[frame] for frame in islice(_nearest_first(stacks, in_our_files), limits.trace_places)}
+    )
+    unread = counts.total() - ours.total() - foreign
 
     gathered: list[_Function] = []
     refused: dict[Ref, Found] = {}
@@ -82,7 +90,6 @@ def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, max_fi
             _gather(found, file, gathered)
             rows.append(_row(frame, file, found, ours[frame]))
     sources = [one.source(paths) for one in gathered]
-    foreign = counts.total() - ours.total() - unread
     return Functions(
         [*sources, *refused.values()], _summary(rows, foreign, unread) if sources else "", ours.total(), foreign, unread
     )

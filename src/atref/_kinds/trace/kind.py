@@ -86,7 +86,7 @@ class TraceKind(Kind):
                 "no_match", stopped[0] if stopped else say("no_trace_in" if ref in self._origins else "no_trace")
             )
 
-        found = functions(stacks, Locator(self._lookup, access), access.paths, limits.trace_files)
+        found = functions(stacks, Locator(self._lookup, access), access.paths, limits)
         left_out = access.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
         kept = [one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out)]
         # With little room, the function at the fault must not give way to the trace's own text.
@@ -94,7 +94,7 @@ class TraceKind(Kind):
         remarks = (
             say("frames", count=found.ours) if found.summary else "",
             say("foreign_frames", count=found.foreign) if found.foreign else "",
-            say("frames_unread", count=found.unread, limit=limits.trace_files) if found.unread else "",
+            say("frames_unread", count=found.unread) if found.unread else "",
             say("search_cut") if self._lookup.search_was_cut else "",
             *stopped,
         )

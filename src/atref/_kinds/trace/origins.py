@@ -37,7 +37,11 @@ class Read(NamedTuple):
 def read(lines: Iterable[tuple[int, str]], limits: Limits, work: Work) -> Read:
     stacks, number, chars = Stacks(), 0, 0
     for count, (number, line) in enumerate(lines):
-        if stacks.count >= limits.trace_frames or count >= limits.trace_lines:
+        if (
+            stacks.count >= limits.trace_frames
+            or stacks.examined_chars > limits.trace_chars
+            or count >= limits.trace_lines
+        ):
             return Read(stacks.found(), number - 1, chars, True)
         work.spend(Steps.TRACE_LINE)
         stacks.read(number, line)

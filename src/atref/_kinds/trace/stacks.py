@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from atref._kinds.trace.frames import Frame, Style, frame_in, function_names
+from atref._kinds.trace.frames import Frame, Style, frame_in, function_names, may_be_a_frame
 
 # No runtime prints a longer frame, and the patterns take time by the length.
 _MAX_LINE = 1_000
@@ -62,7 +62,7 @@ class Stacks:
     """Give it each line in turn. Of chained exceptions, the cause comes before what it led to."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count = self.examined_chars = 0
         self._stacks: list[Stack] = []
         self._open: Stack | None = None
         # Where the stack of the exception that a `Caused by` explains stands.
@@ -77,6 +77,7 @@ class Stacks:
 
     def read(self, number: int, line: str) -> None:
         for text in _cleaned(line):
+            self.examined_chars += len(text) if may_be_a_frame(text) else 0
             if found := frame_in(text):
                 self._add(number, *found)
             else:
