@@ -3,8 +3,9 @@
 import re
 
 _TEMPLATE = r"(?:example|sample|template|dist|tpl|tmpl|schema)"
-_NAME = re.compile(
-    rf"(?!.*[._-]{_TEMPLATE}\Z|{_TEMPLATE}\.env\Z|.*\.{_TEMPLATE}\.env\Z)"
+# These two are compiled on first use, since most prompts meet no name that needs them.
+_NAME = (
+    rf"(?s)(?!.*[._-]{_TEMPLATE}\Z|{_TEMPLATE}\.env\Z|.*\.{_TEMPLATE}\.env\Z)"
     r"(?:\.env(?:rc)?(?:[._-].*)?|.*\.env|.+\.env\.(?:local|dev|development|test|staging|prod|production)"
     r"|\.flaskenv|\.dev\.vars(?:\..*)?|\.secrets?|\.?secrets?\.(?:ya?ml|json|toml|ini|env|properties|tfvars)"
     r"|terraform\.tfvars(?:\.json)?|.*\.tfstate|\.terraformrc|credentials\.tfrc\.json"
@@ -13,19 +14,15 @@ _NAME = re.compile(
     r"|client_secret.*\.json|service[_-]?account(?:[_-]?key)?\.json"
     r"|\.(?:bash|zsh|sh|python|psql|mysql|sqlite|node_repl)_history"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z)(?:[._-].*)?"
-    r"|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx))\Z",
-    re.DOTALL,
+    r"|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx))\Z"
 )
 # What editors, file managers and people add to the name of a copy.
-_COPY = re.compile(
-    r"(?:~|#|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p]|\d+)| ?(?:- )?(?:copy|副本)(?: \d+)?| ?\(\d+\))\Z"
-)
+_COPY = r"(?:~|#|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p]|\d+)| ?(?:- )?(?:copy|副本)(?: \d+)?| ?\(\d+\))\Z"
 _MAX_COPIES = 3
 _SIGNS = (
-    *("/.", "/_", "/#", "/id_", ".env", "credentials", "secret", "account", "kubeconfig", ".tf"),
+    *("/.", "_netrc", "/#", "/id_", ".env", "credentials", "secret", "account", "kubeconfig", ".tf"),
     *(".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".kdbx"),
 )
-_HAS_A_SIGN = re.compile("|".join(map(re.escape, _SIGNS))).search
 _FOLDERS = frozenset({".git", ".gnupg"})
 _IN_FOLDER = {
     ".aws": r"credentials\Z",
@@ -45,23 +42,24 @@ def denied_folder(name: str) -> bool:
 
 def denied_files(folder_name: str, names: list[str]) -> list[str]:
     special = _IN_FOLDER.get(folder_name.lower())
-    # Most folders hold nothing of the kind, which one look at all their names together can tell.
-    if not special and not any(map(f"/{'/'.join(names)}/".lower().__contains__, _SIGNS)):
-        return []
-    suspects = names if special else [name for name in names if _HAS_A_SIGN(f"/{name.lower()}")]
+    suspects = names
+    if not special:
+        # Most folders hold nothing of the kind, which one look at all their names together can tell.
+        signs = list(filter(f"/{'/'.join(names)}".lower().__contains__, _SIGNS))
+        suspects = [name for name in names if any(map(f"/{name.lower()}".__contains__, signs))] if signs else []
     return [name for name in suspects if _is_denied(name.lower(), special)]
 
 
 def _is_denied(name: str, special: str | None) -> bool:
     for _ in range(_MAX_COPIES + 1):
-        if name in _FOLDERS or _NAME.match(name) or (special and re.match(special, name)):
+        if name in _FOLDERS or re.match(_NAME, name) or (special and re.match(special, name)):
             return True
-        copied = _COPY.search(name, max(0, len(name) - 20))
+        copied = re.compile(_COPY).search(name, max(0, len(name) - 20))
         if not copied:
             return False
         # Emacs puts a `#` before the name too, and Vim a dot.
         name = name[: copied.start()].removeprefix("#")
-        if copied[0].startswith(".sw") and _NAME.match(name[1:]):
+        if copied[0].startswith(".sw") and re.match(_NAME, name[1:]):
             return True
     return False
 

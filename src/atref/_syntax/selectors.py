@@ -124,7 +124,9 @@ _MAX_PARTS = 20
 def selector_at(text: str, position: int) -> Selector | None:
     if not text.startswith(SIGILS, position):
         return None
-    first = _of_numbers(re.compile(_OF_NUMBERS).match(text, position))
+    # That pattern is slow to compile, and a name needs none of it.
+    may_be_numbers = not re.match(r"#(?!L\d|lines-|page=|slide=)[^\W\d]", text[position : position + 8])
+    first = _of_numbers(re.compile(_OF_NUMBERS).match(text, position)) if may_be_numbers else None
     if first is None and (sigil := re.compile("[#＃]|::").match(text, position)):
         first = _symbol(sigil[0], text, sigil.end())
     if first is None:

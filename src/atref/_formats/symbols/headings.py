@@ -9,7 +9,7 @@ from atref._text import fold
 
 _DIGITS = r"\d一二三四五六七八九十百零"
 # In a slug: "2.1", "二、", "第四章", "Chapter 4" and "附录 A".
-_NUMBER = re.compile(
+_NUMBER = (
     rf"(?:第-?[{_DIGITS}]+-?(?:部分|[章节条篇课讲步卷])-?|(?:chapter|section|part|step|appendix|附录)-?(?:\d+|[a-z]|[ivx]+)-"
     rf"|[{_DIGITS}]+-)+"
 )
@@ -38,7 +38,7 @@ def headings_named(name: str, known: Sequence[Definition], exactly: bool) -> lis
 def _split(heading: Definition) -> tuple[str, str]:
     """Its number and its title."""
     slug = heading.names[0]
-    number = _NUMBER.match(slug)
+    number = re.match(_NUMBER, slug)
     return (number[0], slug[number.end() :]) if number else ("", slug)
 
 
