@@ -133,6 +133,7 @@ class Steps:
     RANKED_PASSAGE = 1_500
     TRACE_LINE = 300
     XML_BYTE = 8
+    HTML_BYTE = 24
     PACKAGE_PART = 15_000
     PDF_PAGE = 150_000
     PIXEL = 2

@@ -125,6 +125,8 @@ def _source(candidate: Candidate, outcome: Outcome, forms: Forms, lang: str) -> 
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
+    if suffix := candidate.found.unread_suffix:
+        remarks.append(say("unread_suffix", suffix=suffix))
     images = [outcome.image] if outcome.image else []
     return Source(
         target=ref.target,

@@ -92,7 +92,7 @@ def _with_suffix(recognised: Recognised, text: str) -> Found:
         or isinstance(found.ref.selector, Symbol)
     ):
         return found
-    return found._replace(remarks=(*found.remarks, say("unread_suffix", suffix=suffix)))
+    return found._replace(unread_suffix=suffix)
 
 
 def _within_length(found: Found) -> Found:

@@ -133,12 +133,13 @@ class Lookup:
         for start, rest in self.starts(line):
             here = start
             while name := self._next_name(here, rest):
-                here, exists = self._step(here, name, loosely=True)
+                inner, exists = self._step(here, name, loosely=True)
                 if exists and " " in fold(name):
                     furthest = max(furthest, len(line) - len(rest) + len(name))
-                if not exists or not rest.startswith("/", len(name)) or not leads_to_folder(self._files, here):
+                if not exists or not rest.startswith("/", len(name)):
                     break
-                here, rest = self._files.real_path(here), rest[len(name) + 1 :]
+                is_link = inner != here and kind_at(self._files, inner) == "link"
+                here, rest = self._files.real_path(inner) if is_link else inner, rest[len(name) + 1 :]
         return furthest
 
     def starting_like(self, folder: str, text: str) -> list[str]:

@@ -96,7 +96,10 @@ def _long_runs(text: str) -> str:
     runs, end = [], 0
     while (start := mask.find(_RUN, end)) >= 0:
         end = mask.find(b" ", start) + 1 or len(mask)
-        runs.append(data[start:end])
+        run = data[start:end]
+        # A log may have a hexadecimal id on every line, and no token is only that.
+        if len(run.lstrip(b"0123456789abcdef-")) > 1:
+            runs.append(run)
     return b"".join(runs).decode(errors="replace")
 
 

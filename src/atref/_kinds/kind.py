@@ -47,6 +47,8 @@ class Found(NamedTuple):
     remarks: tuple[str, ...] = ()
     # How many mentions it stands for.
     stands_for: int = 1
+    # What stood after it, looked like a selector, and was not understood.
+    unread_suffix: str = ""
 
 
 class Recognised(NamedTuple):

@@ -29,7 +29,7 @@ class Roster:
         """Loads each, but for globs. With no `remote_loader`, as in a preview, the remote ones are left pending."""
         for found in mentioned:
             first = self._mentioned.setdefault(found.ref, found)
-            self._mentioned[found.ref] = first._replace(remarks=tuple(dict.fromkeys(first.remarks + found.remarks)))
+            self._mentioned[found.ref] = first._replace(unread_suffix=first.unread_suffix or found.unread_suffix)
         sources = [found for found in self._mentioned.values() if not found.ref.kind.only_has_children]
         vetted = (self._vetted(found, is_preview=remote_loader is None) for found in sources)
         candidates = list(filter(None, vetted))
