@@ -242,3 +242,16 @@ def test_each_redirect_is_looked_up_and_checked_anew(root, serve, resolving):
     host = f"site.test:{outer.server_port}"
     assert only(f"@http://{host}/", allow_hosts=[host]).reason == "blocked"
     assert (len(outer.requests), inner.requests) == (1, [])
+
+
+def test_pages_that_arrive_together_stop_at_the_limit_on_work(root):
+    asked = []
+
+    def answer(request):
+        asked.append(request.url)
+        return httpx2.Response(200, html="<p>Some words.</p>" * 500)
+
+    workspace = limited(atref.Workspace(transport=httpx2.MockTransport(answer)), reading_steps=2_500_000)
+    result = workspace.expand(" ".join(f"@https://pages.test/{number}" for number in range(100)), budget=100_000)
+    assert 1 <= sum(one.status == "whole" for one in result.sources) <= 3
+    assert {one.reason for one in result.sources} == {None, "too_large"} and len(asked) < 50

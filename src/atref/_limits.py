@@ -133,7 +133,7 @@ class Steps:
     RANKED_PASSAGE = 1_500
     TRACE_LINE = 300
     XML_BYTE = 8
-    HTML_BYTE = 24
+    HTML_TAG = 1_000
     PACKAGE_PART = 15_000
     PDF_PAGE = 150_000
     PIXEL = 2
@@ -151,6 +151,7 @@ class Work:
         self._allowed = allowed
         self._cancelled = cancelled or threading.Event()
         self.spent = self._largest = 0
+        self._is_over = False
 
     def spend(self, steps: int = 0) -> None:
         """Also the moment at which a cancelled call stops."""
@@ -161,7 +162,13 @@ class Work:
     @property
     def is_used_up(self) -> bool:
         # One huge log may take what it takes, and must not cost the files after it.
-        return self.spent - self._largest > self._allowed
+        return self._is_over or self.spent - self._largest > self._allowed
+
+    def check_total(self) -> None:
+        """For sources that wait their turn side by side. Each would count the others' work as its own largest."""
+        if self.spent > self._allowed:
+            self._is_over = True
+            raise Refusal("too_large", say("too_much_work"))
 
     @contextmanager
     def holding(self, lock: threading.Lock) -> Iterator[None]:

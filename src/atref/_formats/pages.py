@@ -23,7 +23,8 @@ def read(data: bytes, served: Served, reader: TextReader, work: Work) -> Documen
         from atref._formats import html
 
         with work.holding(CONVERTING):
-            work.spend(len(data) * Steps.HTML_BYTE)
+            work.check_total()
+            work.spend(len(data) * Steps.XML_BYTE + data.count(b"<") * Steps.HTML_TAG)
             text, encoding, remarks = html.to_markdown(data, served.charset, served.url)
     elif not media_type or media_type.startswith("text/") or media_type.endswith(_TEXT_ENDINGS):
         text, encoding = decode(data, served.charset if is_encoding(served.charset) else None)
