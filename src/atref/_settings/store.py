@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from atref._errors import UsageError
@@ -52,13 +52,12 @@ def write(
     known: Callable[[str], str] = str,
 ) -> None:
     """Edits the file under a lock and swaps it in whole, so neither a second writer nor a kill loses anything."""
-    import filelock
     import tomlkit
 
     file = os.path.realpath(path)
     with _naming(file):
         os.makedirs(os.path.dirname(file), exist_ok=True)
-        with filelock.FileLock(file + ".lock", timeout=_LOCK_WAIT_S):
+        with _locked(file + ".mutex"):
             document = tomlkit.parse(_read(file).replace("\r\n", "\n"))
             tables = _workspaces(document)
             document.setdefault("format", FORMAT)
@@ -73,6 +72,19 @@ def write(
                 # A misspelt key can be removed too: that is how a broken file is repaired.
                 table.pop(key if key in table and key not in ("format", "workspace") else known(key), None)
             _replace(file, tomlkit.dumps(document))
+
+
+@contextmanager
+def _locked(path: str) -> Iterator[None]:
+    """SQLite's lock holds between threads and processes on every system, and ends with a process that is killed."""
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(path, timeout=_LOCK_WAIT_S, isolation_level=None)) as database:
+            database.execute("BEGIN EXCLUSIVE")
+            yield
+    except sqlite3.Error as error:
+        raise OSError(f"cannot lock it for writing ({error})") from None
 
 
 def _plain(key: str, value: Any) -> Any:
