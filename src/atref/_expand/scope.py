@@ -118,10 +118,10 @@ class Scope:
 
         walker = Walker(gate, settings)
         self.lookup = Lookup(walker, limits)
-        folders = FolderKind(gate, settings, limits.listed_entries, self.work)
+        folders = FolderKind(walker, limits.listed_entries, self.work)
         self.paths = PathKind(gate, self.lookup, folders, self.resolving)
         exclusions = ExclusionKind(gate, self.paths, limits, Work(limits.reading_steps, cancelled))
-        self.globs = GlobKind(gate, Globs(gate, self.lookup, settings, limits, self.work), self.paths, exclusions)
+        self.globs = GlobKind(gate, Globs(walker, self.lookup, limits, self.work), self.paths, exclusions)
         self.access = Access(
             gate,
             walker,

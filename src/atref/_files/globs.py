@@ -8,21 +8,19 @@ from operator import methodcaller
 
 from atref._errors import Refusal
 from atref._files import patterns
-from atref._files.gate import Gate
 from atref._files.lookup import Lookup
 from atref._files.walk import Folder, Walker
 from atref._files.wsl import under_wsl
 from atref._limits import Limits, Work
-from atref._settings.values import Settings
 from atref._syntax.readings import is_pattern
 from atref._wording import say
 
 
 class Globs:
-    def __init__(self, gate: Gate, lookup: Lookup, settings: Settings, limits: Limits, work: Work) -> None:
-        self._gate = gate
+    def __init__(self, walker: Walker, lookup: Lookup, limits: Limits, work: Work) -> None:
+        self._gate = walker.gate
         self._lookup = lookup
-        self._walker = Walker(gate, settings)
+        self._walker = walker
         self._limits = limits
         self._work = work
 

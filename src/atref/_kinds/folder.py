@@ -1,12 +1,11 @@
 """A folder, which is sent as a listing and never as its contents."""
 
 from atref._errors import Refusal
-from atref._files.gate import Gate, unreadable
+from atref._files.gate import unreadable
 from atref._files.walk import Walker
 from atref._formats.listing import Listing
 from atref._kinds.kind import Content, Kind, Ref
 from atref._limits import Work
-from atref._settings.values import Settings
 from atref._wording import say, tell
 
 
@@ -14,9 +13,9 @@ class FolderKind(Kind):
     name = "directory"
     opens_in = "workspace"
 
-    def __init__(self, gate: Gate, settings: Settings, max_entries: int, work: Work) -> None:
-        self._gate = gate
-        self._walker = Walker(gate, settings)
+    def __init__(self, walker: Walker, max_entries: int, work: Work) -> None:
+        self._gate = walker.gate
+        self._walker = walker
         self._max_entries = max_entries
         self._work = work
 
