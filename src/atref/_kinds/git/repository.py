@@ -17,9 +17,10 @@ from atref._wording import say
 
 # The user's own choices of where git and its configuration are. Any other GIT_ variable could redirect it.
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
 _CONFIG = {
-    "core.fsmonitor": "false",
+    # Before 2.35 any other value, `false` too, is the name of a program.
+    "core.fsmonitor": "",
     "core.hooksPath": os.devnull,
     "core.ignoreStat": "false",
     "core.quotePath": "false",
@@ -28,6 +29,8 @@ _CONFIG = {
     "log.showSignature": "false",
 }
 _NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
+# `core.hooksPath` does not reach the hooks that git 2.54 lets configuration define. An empty event clears the others.
+_NO_HOOK = {"event": "", "enabled": "false"}
 # A dirty submodule is found by running git in it, under a configuration that we have not seen.
 # So each is opened as a repository of its own.
 _DIFF = (
@@ -59,6 +62,8 @@ class Repository:
             raise Refusal("unsupported", say("no_git"))
         drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
         self._config |= {f"{driver}.{name}": value for driver in drivers for name, value in _NO_FILTER.items()}
+        hooks = {key.removesuffix(".event") for key in keys if key.startswith("hook.") and key.endswith(".event")}
+        self._config |= {f"{hook}.{name}": value for hook in hooks for name, value in _NO_HOOK.items()}
         self.filters = {driver.removeprefix("filter.") for driver in drivers}
         if "core.sparsecheckout" in keys or "index.sparse" in keys:
             self._guarded_objects = os.path.join(self.top, _path(self.run("rev-parse", "--git-path", "objects")))
@@ -168,7 +173,9 @@ class Repository:
         config = {"GIT_CONFIG_COUNT": str(len(self._config))}
         for number, (key, value) in enumerate(self._config.items()):
             config |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        return inherited | _ENVIRONMENT | config
+        # Older versions fetch missing objects whatever we say. A repository can give a protocol any name that it can
+        # guess, `none` too, and make its helper an alias.
+        return inherited | _ENVIRONMENT | config | {"GIT_ALLOW_PROTOCOL": self._proof}
 
 
 def fields(output: bytes) -> list[str]:
