@@ -69,6 +69,71 @@ def test_lists_of_names_values_and_pages(root):
     assert only("@a.pdf#page=2&zoom=100").ranges == ((2, 2),)
 
 
+@pytest.mark.parametrize(
+    ("mention", "after", "lines"),
+    [
+        ("@n.py#one, three", "", [1, 3]),
+        ("@n.py#one, three", "?", [1, 3]),
+        ("@n.py#one，three", "的区别", [1, 3]),
+        ("@n.py#one; three", ", please", [1, 3]),
+        ("@n.py#one, #three", " differ", [1, 3]),
+        ("@n.py#one, step_5", " differ how?", [1, 5]),
+        ("@n.py#one, three and step_5", " differ", [1, 3, 5]),
+        ("@n.py#one,three, and step_5", ".", [1, 3, 5]),
+        ("@n.py#one:1, three", "", [1, 3]),
+        ("@n.py#one", ", and then", [1]),
+        ("@n.py#one", ", please, three", [1]),
+        ("@n.py#one", ", 3 of them", [1]),
+        ("@n.py#one", "的作用，three", [1]),
+        ("@n.py#one", "，为什么这么慢", [1]),
+        ("@n.rb#empty?, full?", "", [1, 3]),
+        ("@n.md#安装，回滚", "的区别", [1, 5]),
+        ("@n.md#安装", "，回滚失败了怎么办", [1]),
+        ("@n.md#Set up, 回滚", "", [3, 5]),
+    ],
+)
+def test_after_a_comma_a_word_is_a_name_if_the_file_defines_it(root, mention, after, lines):
+    write(
+        root, {"n.py": "def one(): 1\n\ndef three(): 3\n\ndef step_5(): 5\n", "n.md": "# 安装\n\n# Set up\n\n# 回滚\n"}
+    )
+    write(root, {"n.rb": "def empty?; end\n\ndef full?; end\n"})
+    result = expand(mention + after)
+    (source,) = result.sources
+    sent = [line for first, last in source.ranges for line in range(first, last + 1) if line % 2]
+    assert (result.mentions[0].text, sent, source.message) == (mention, lines, "")
+
+
+def test_a_name_that_is_not_sent_with_its_list_is_told_of():
+    result = expand("@m.py#one, three times")
+    assert (result.mentions[0].text, "write #three" in result.sources[0].message) == ("@m.py#one", True)
+    assert "nope was not sent" in only("@m.py#nope, three").message
+    assert only("@m.py#nope, please").reason == "no_symbol"
+    assert "three was not sent" in only("@#one, three").message
+    assert "not sent" not in only("@#one, please").message
+    assert only("@m.py#one, and @m.py#one").selector == "#one"
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        (r"'kim'\''s.md'", "kim's.md"),
+        ("""'kim'"'"'s.md'""", "kim's.md"),
+        (r"'kim\'s.md'", "kim's.md"),
+        (r"kim\'s.md", "kim's.md"),
+        (r"''\''a'\'' b.md'", "'a' b.md"),
+        (r'"a \"b\".md"', 'a "b".md'),
+    ],
+)
+def test_a_quote_in_a_name_as_a_shell_writes_it(root, written, name):
+    write(root, {name: "1\n2\n"})
+    source = only(f"see @{written}:2-2, it's 'new'")
+    assert (source.target, source.ranges) == (name, ((2, 2),))
+
+
+def test_a_backslash_may_end_a_quoted_folder():
+    assert only(r'@"src\" and "so"').kind == only(r"@'src\'里有什么").kind == "directory"
+
+
 @pytest.mark.parametrize(("mention", "part"), [("@m.py#one,tree", "tree"), ("@r.txt:1-2,900-901", "900-901")])
 def test_the_part_of_a_list_that_finds_nothing_is_told_to_both(mention, part):
     source = only(mention)

@@ -13,7 +13,7 @@ from atref._formats.oversized import text_of
 from atref._formats.sniff import HEAD_BYTES, kind_of, sniff
 from atref._formats.text import TextOptions, TextReader
 from atref._limits import Limits, Work
-from atref._syntax.selectors import Selector, Several
+from atref._syntax.selectors import Selector, Several, Symbol
 from atref._wording import say
 
 
@@ -34,6 +34,10 @@ class Reader:
             from atref._formats.several import several
 
             return several(selector, lambda part: self.read(blob, part, expects_misses))
+        if isinstance(selector, Symbol) and selector.following:
+            from atref._formats.several import with_following_names
+
+            return with_following_names(selector, lambda part, guess: self.read(blob, part, guess or expects_misses))
         with blob.open() as file:
             size = size_of(file)
             form = sniff(file.read(HEAD_BYTES), blob.name)

@@ -6,8 +6,48 @@ from dataclasses import replace
 from atref._errors import Refusal
 from atref._formats.document import Document, Unreadable
 from atref._formats.lines import Lines
-from atref._syntax.selectors import Selector, Several
+from atref._syntax.selectors import Selector, Several, Symbol
 from atref._wording import say, tell
+
+
+def with_following_names(symbol: Symbol, read: Callable[[Selector, bool], Document]) -> Document:
+    """The name, and the words after it for as long as the file defines them. `read` is told when a miss is likely."""
+    last = replace(symbol, following=())
+    documents: dict[Selector, Document] = {}
+    try:
+        documents[last] = read(last, False)
+    except Refusal as refusal:
+        if refusal.reason != "no_symbol":
+            raise
+        documents[last] = Unreadable(refusal=refusal)
+    remark = ""
+    for word, starts_a_clause in symbol.following:
+        # Where the file has only the start of a name, the rest is prose, and so is all that follows.
+        if _name_in(documents[last], last) != last.name or word in documents:
+            break
+        try:
+            document = read(word, True)
+        except Refusal:
+            break
+        if not isinstance(document, Lines):
+            break
+        name = _name_in(document, word)
+        if name not in (word.name, word.name.rstrip("?!")):
+            break
+        if starts_a_clause:
+            remark = say("read_as_a_word", name=name)
+            break
+        documents[word], last = document, word
+    first, *others = documents.values()
+    if others:
+        return several(Several("", tuple(documents)), documents.__getitem__).remarking(remark)
+    if isinstance(first, Unreadable) and first.refusal.reason == "no_symbol":
+        raise first.refusal
+    return first.remarking(remark)
+
+
+def _name_in(document: Document, asked: Symbol) -> str:
+    return document.selector.name if isinstance(document.selector, Symbol) else asked.likely
 
 
 def several(selector: Several, read: Callable[[Selector], Document]) -> Document:

@@ -9,7 +9,7 @@ from atref._errors import Refusal
 from atref._kinds.access import Access
 from atref._kinds.kind import Found, Kind, Recognised
 from atref._syntax.scan import Token
-from atref._syntax.selectors import Symbol
+from atref._syntax.selectors import Symbol, with_following
 from atref._text import fold
 
 _WITH_HEADINGS = (
@@ -48,7 +48,7 @@ class TitleKind(Kind):
         length = max((_length_of(title, line) for title in self._titles[entry.path]), default=0)
         if length < max(1, len(written) - 1):
             return None
-        symbol = Symbol(sigil + line[:length], sigil, line[:length])
+        symbol = with_following(Symbol(sigil + line[:length], sigil, line[:length]), token.text, start + 1 + length)
         found = file.found._replace(ref=self._access.paths.ref(entry, symbol))
         return Recognised(found, file.name + symbol.text, start + len(symbol.text))
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from atref._syntax.characters import CJK_PUNCTUATION, GLUED, QUOTES, is_extension
-from atref._syntax.scan import MAX_READING, Token, scan
+from atref._syntax.scan import MAX_READING, Token, scan, unquoted
 from atref._syntax.urls import address
 
 _REST_OF_PATH = re.compile(r"(?:[\w./\\-]*[\w/])?")
@@ -61,13 +61,13 @@ def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft
     if not typed or "\n" in typed:
         return None
     closing = QUOTES[typed[0]]
-    query = typed[1:].replace(closing * 2, closing)
+    query = unquoted(typed[1:], closing)
     line = text[cursor : cursor + MAX_READING].partition("\n")[0]
     if line.startswith(closing) and _closes_the_mention(line):
         return Draft(token.start, cursor + 1, query)
     if token.quote_end <= cursor + 1:
         return Draft(token.start, cursor, query)
-    rest = text[cursor : token.quote_end - 1].replace(closing * 2, closing)
+    rest = unquoted(text[cursor : token.quote_end - 1], closing)
     return Draft(token.start, cursor, query, ((rest, token.quote_end),))
 
 

@@ -17,7 +17,15 @@ _LANDMARK = re.compile(
     re.MULTILINE,
 )
 _RUN = re.compile(rf"(?:\\ |[^{SPACE}]){{0,{MAX_READING + 1}}}")
-_QUOTED = {left: rf"(?:[^{right}\n]++|{right}{right})*+({right})?" for left, right in QUOTES.items()}
+# A backslash also ends a folder on Windows, so it escapes a quote only where the name plainly goes on.
+_NAME_GOES_ON = r"(?=\.?[A-Za-z0-9])"
+# How a closing quote is written inside a name: twice, or as shells write it.
+_INNER_QUOTE = {
+    '"': rf'""|\\"{_NAME_GOES_ON}',
+    "'": rf"""'\\''|'"'"'|''|\\'{_NAME_GOES_ON}""",
+    "”": "””",
+}
+_QUOTED = {left: rf"(?:{_INNER_QUOTE[right]}|[^{right}\\\n]++|\\)*+({right})?" for left, right in QUOTES.items()}
 
 
 class Token(NamedTuple):
@@ -116,13 +124,18 @@ def passed_over(text: str, pasted: Sequence[tuple[int, int]], scanned: Container
         yield token
 
 
+def unquoted(written: str, closing: str) -> str:
+    """The name that this text between quotes stands for."""
+    return re.sub(_INNER_QUOTE[closing], closing, written)
+
+
 def _in_quotes(opening: str, text: str, start: int, stop: int) -> _InQuotes:
-    """From just after the opening quote. Two closing quotes in a row stand for one that is part of the name."""
+    """From just after the opening quote."""
     found = re.compile(_QUOTED[opening]).match(text, start, stop)
     assert found, "the pattern matches even an empty text"
     closing, is_closed = QUOTES[opening], found[1] is not None
     written = found[0][:-1] if is_closed else found[0]
-    return _InQuotes(written.replace(closing * 2, closing), found.end(), is_closed)
+    return _InQuotes(unquoted(written, closing), found.end(), is_closed)
 
 
 def _blank(text: str, spans: Sequence[tuple[int, int]]) -> str:

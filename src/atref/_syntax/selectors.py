@@ -1,9 +1,11 @@
 """The part of a mention that picks lines, pages, a symbol or a search out of a source."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, shed
+from atref._syntax.names import is_like_code
 
 # A single line number usually comes from a stack trace, and means little without its neighbours.
 AROUND = 20
@@ -51,12 +53,14 @@ class Symbol(Selector):
     """`name` keeps any prose glued to it, since only the file can say where `#安装步骤是什么` ends.
 
     The same goes for the end of `#empty?`, `#save!`, `#name=` and `#log:warn`. Of several definitions with the name,
-    `line` picks the nearest, as in `#total:12`.
+    `line` picks the nearest, as in `#total:12`. Nor can the grammar tell `#alpha, beta` from `#alpha, please`, so
+    such words are `following`, and no part of `text`.
     """
 
     sigil: str = field(compare=False)
     name: str
     line: int | None = None
+    following: tuple["Following", ...] = ()
 
     @property
     def likely(self) -> str:
@@ -71,6 +75,13 @@ class Symbol(Selector):
         """The name, and each start of it that could be followed by prose, longest first."""
         ends = [found.start() for found in re.finditer(_MAY_END, self.name)]
         return list(dict.fromkeys([self.name, *(self.name[:end] for end in reversed(ends))]))
+
+
+class Following(NamedTuple):
+    """A word that goes on with a list of names if the file defines it, unless it `starts_a_clause` as in `, run it`."""
+
+    symbol: Symbol
+    starts_a_clause: bool
 
 
 @dataclass(frozen=True)
@@ -119,6 +130,12 @@ _OF_NAMES = (
 _MAY_END = rf"(?<=[^.:#-])(?={GLUED}|:(?!:)|[?!=])|(?<={GLUED})"
 _PROSE_AFTER_ASCII = rf"(?<=[\x00-\x7f])(?<![-_.:]){GLUED}|[{CJK_PUNCTUATION}{SPACE}]"
 
+_LOOSE_COMMA = r"[,，、;；] ?(?:and )?[#＃]?"
+_LAST_JOINT = r" and [#＃]?|[和与及]"
+# Chinese has no spaces, so a title in it is a short run that ends with the clause or at a particle.
+_CHINESE_TITLE = rf"(?:(?={GLUED})\w){{2,12}}?(?=[的和与及是有]|(?!\w))"
+_ANOTHER_WORD = r" (?!(?:and|or|vs)\b)[A-Za-z0-9]|['’][a-z]"
+
 _LIKE_A_SELECTOR = r"(?:[:#＃][A-Za-z0-9/\[+=-]|[：,(\[][Ll]?\d|[,，]/|：[!-.0-~]*/|@\w+[./])[!-?A-~]{0,40}"
 _MAX_PARTS = 20
 
@@ -136,7 +153,37 @@ def selector_at(text: str, position: int) -> Selector | None:
             break
         parts.append(part)
         end += len(part.text)
-    return Several(text[position:end], tuple(parts)) if len(parts) > 1 else first
+    if isinstance(last := parts[-1], Symbol):
+        parts[-1] = with_following(last, text, end)
+    return Several(text[position:end], tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def with_following(symbol: Symbol, text: str, end: int) -> Symbol:
+    """The symbol, whose `text` ends at `end`, with the words after it that may be more names."""
+    following: list[Following] = []
+    end += len(symbol.name) - len(symbol.likely)
+    if not text.startswith((*",，、;；",), end):
+        return symbol
+    while len(following) < _MAX_PARTS:
+        joint = re.compile(f"{_LOOSE_COMMA}|{_LAST_JOINT}").match(text, end)
+        word = _word(joint[0], text, joint.end()) if joint else None
+        if word is None:
+            break
+        end += len(word.text)
+        is_marked = word.sigil.endswith(("#", "＃")) or is_like_code(word.name)
+        following.append(Following(word, not is_marked and bool(re.compile(_ANOTHER_WORD).match(text, end))))
+    return replace(symbol, following=tuple(following))
+
+
+def _word(joint: str, text: str, position: int) -> Symbol | None:
+    """Without the prose that is glued to it."""
+    if re.match(GLUED, text[position : position + 1]):
+        title = re.compile(_CHINESE_TITLE).match(text, position)
+        return Symbol(joint + title[0], joint, title[0]) if title else None
+    word = _symbol(joint, text, position)
+    if word is None or not re.match(r"[^\W\d]|[$~]", word.name):
+        return None
+    return word.as_found(word.name if word.name.isascii() else word.likely)
 
 
 def final_selector(text: str, sigils: str) -> tuple[str, Selector | None]:

@@ -19,6 +19,10 @@ MESSAGES = {
         "{count} files define it; add its class or its folder, or write one out: {names}",
         "有 {count} 个文件定义了它；请加上类名或目录，或写出其中之一：{names}",
     ),
+    "read_as_a_word": (
+        "{name} was read as a word of the sentence; to send it too, write #{name}",
+        "{name} 被当作句子里的词；如需一并发送，请写成 #{name}",
+    ),
     "one_name_each": (
         "a list of names needs their file; write @#name for each",
         "名字列表需要写明文件；请逐个写成 @#名字",

@@ -6,6 +6,7 @@ and a few are the mention's children.
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
@@ -94,10 +95,23 @@ class SymbolKind(Kind):
         if isinstance(selector, Several):
             name, refusal = folder + selector.text, Refusal("unsupported", say("one_name_each"))
             return Recognised(Found(Ref(self, name), refusal), name, start + len(selector.text))
-        found, name = self._search(Ref(self, folder + symbol.text), top, symbol, is_bare=False)
+        alone = replace(symbol, following=())
+        found, name = self._search(Ref(self, folder + symbol.text), top, alone, is_bare=False)
         assert found
+        if name == symbol.name and (other := self._next_name(top, symbol)):
+            found = found._replace(
+                remarks=(*found.remarks, say("part_not_sent", part=other, cause=say("one_name_each")))
+            )
         written = symbol.as_found(name).text
         return Recognised(found, folder + written, start + len(written))
+
+    def _next_name(self, top: str | None, symbol: Symbol) -> str | None:
+        """The `beta` of `@#alpha, beta`, if that is defined too."""
+        if not symbol.following or symbol.following[0].starts_a_clause:
+            return None
+        name = symbol.following[0].symbol.name
+        found, _ = self._search(Ref(self, name), top, Symbol(name, "", name), is_bare=True)
+        return name if found else None
 
     def _search(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
         key = top, symbol, is_bare
