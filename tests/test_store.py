@@ -170,3 +170,15 @@ def test_a_format_1_store_opens_whole_and_goes_on(reopen, root, path, model):
     assert all(part in model.sent() for part in ("alpha = 1", "README.md", "**好**", "half", "data:image/png"))
     assert "will fail" not in model.sent()
     assert "```py\nhalf\n```\n\n*Stopped.*" in as_markdown(journal.title, journal.turns, "en")
+
+
+@pytest.mark.parametrize("before", ["why is ", "x" * 45 + " ", " " * 580], ids=["whole", "cut", "far"])
+def test_a_typed_secret_is_no_part_of_a_title(reopen, before):
+    token = "ghp_" + "aB3dE5fG7hJ9" * 3
+    conversation = reopen()
+    send(conversation, f"{before}{token} refused?")
+    journal = reopen().journal
+    assert journal.title.startswith(before.lstrip() + "[REDACTED]") and journal.title == conversation.journal.title
+    assert token in journal.turns[0].expansion.prompt
+    journal.rename(f"about {token}")
+    assert journal.title == reopen().journal.title == "about [REDACTED]"

@@ -9,6 +9,7 @@ from typing import TypeVar
 from atref._chat.events import MovedOn, TurnFailed
 from atref._chat.store import BEAT_S, Store, StoreFailed
 from atref._chat.turn import Turn
+from atref._formats.secrets import secrets_in
 from atref._wording import say
 
 _TITLE_CHARS = 60
@@ -39,6 +40,7 @@ class Journal:
 
     def rename(self, title: str) -> None:
         """Raises `StoreFailed`."""
+        title = _without_secrets(title)
         if self._store:
             self._store.rename(self.name, title)
         self.title = title
@@ -108,5 +110,15 @@ class Journal:
 
 
 def _title_for(prompt: str) -> str:
-    words = " ".join(prompt[: 10 * _TITLE_CHARS].split())
+    words = " ".join(_without_secrets(prompt)[: 10 * _TITLE_CHARS].split())
     return words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…"
+
+
+def _without_secrets(text: str) -> str:
+    """A title is on show in every list of conversations, and names an export's file, whatever `redact` is set to."""
+    parts: list[str] = []
+    done = 0
+    for secret in secrets_in(text):
+        parts += text[done : secret.start], "[REDACTED]"
+        done = secret.end
+    return "".join(parts) + text[done:]
