@@ -174,6 +174,21 @@ def test_ask_puts_the_reply_on_stdout_and_the_rest_on_stderr(cli, model, protoco
     assert "1 failed" in model.sent(0)
 
 
+@pytest.mark.parametrize("quiet", [[], ["--quiet"]])
+@pytest.mark.parametrize(
+    "arguments", [["@nope.py"], ["@nope.py and @.env, @alice"], ["@src/a.py @nope.py", "--strict"]]
+)
+def test_ask_stops_with_the_receipt_when_its_sources_are_missing(cli, model, arguments, quiet):
+    status, out, err = cli("ask", *arguments, *quiet, *model.flags())
+    assert (status, out, model.requests) == (1, "", [])
+    assert err.count("✘ nope.py") == 1 and "The model was not asked" in err
+
+
+@pytest.mark.parametrize("arguments", [["@src/a.py @nope.py"], ["hi @alice", "--strict"], ["@src/a.py", "--strict"]])
+def test_ask_goes_on_with_what_can_be_sent(cli, model, arguments):
+    assert cli("ask", *arguments, "--quiet", *model.flags()) == (0, "ok\n", "")
+
+
 def test_without_tools_the_mode_is_inject(cli, root, model):
     write(root, {"big.txt": numbered(300)})
     assert "→ big.txt" in cli("ask", "@big.txt", "--budget", "500", *model.flags())[2]

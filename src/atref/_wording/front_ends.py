@@ -8,6 +8,14 @@ MESSAGES = {
     ),
     "pipe_unused": ("Piped input was not used: mention it as @stdin.", "管道输入未被使用：请用 @stdin 引用它。"),
     "no_pipe": ("@stdin stands for piped input, and nothing was piped in.", "@stdin 代表管道输入，但没有内容传入。"),
+    "not_asked": (
+        "The model was not asked, because nothing that you mentioned could be sent.",
+        "没有向模型提问，因为你引用的内容都无法发送。",
+    ),
+    "not_asked_strictly": (
+        "The model was not asked and nothing was sent, because --strict forbids a cut, dropped or refused source.",
+        "没有向模型提问，也没有发送任何内容，因为 --strict 不允许来源被截断、舍弃或拒绝。",
+    ),
     "not_an_amount": (
         "{text!r} is not a number above 0, like 8000 or 32k",
         "{text!r} 不是大于 0 的数，应写成 8000 或 32k",

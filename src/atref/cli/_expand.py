@@ -12,7 +12,6 @@ from atref.cli._input import read_input
 from atref.cli._progress import IndexProgress
 
 _FORMATS = ["text", "json", "openai", "openai-responses", "anthropic", "gemini"]
-_LOSSES = ("cut", "dropped", "refused")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
             workspace.configure(replace(workspace.settings, images=False))
         given = read_input(arguments.text, workspace)
         result = workspace.expand(given.text, attachments=given.attachments, question=arguments.question)
-    failed = arguments.strict and any(source.status in _LOSSES for source in result.sources)
+    failed = arguments.strict and _options.has_losses(result)
     try:
         if not failed:
             output = _output(result, arguments.format)

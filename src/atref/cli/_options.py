@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from atref import Settings, Workspace, _text
+from atref import Expansion, Settings, Workspace, _text
 from atref._wording import say
 
 _OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
@@ -49,6 +49,11 @@ def add_model(parser: argparse.ArgumentParser) -> None:
 def add_adapter(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fetch-urls", action="store_true", help="fetch mentioned URLs, which may have been pasted")
     add_settings(parser)
+
+
+def has_losses(result: Expansion) -> bool:
+    """What `--strict` forbids."""
+    return any(source.status in ("cut", "dropped", "refused") for source in result.sources)
 
 
 def amount(text: str) -> int:
