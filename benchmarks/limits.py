@@ -67,7 +67,7 @@ def web_client():
 
     from atref.web import create_app
 
-    return TestClient(create_app(atref.Workspace(), token=None), base_url="http://testserver/api/default/")
+    return TestClient(create_app(atref.Workspace(), token=None), base_url="http://localhost/api/default/")
 
 
 def frames(count, path="medium/{}.py"):

@@ -94,7 +94,10 @@ def by_mcp(workspace, path):
 
 
 def by_http(workspace, path):
-    client, draft = TestClient(create_app(workspace, token=None)), {"text": f"@{path} @{folder(path)}"}
+    client, draft = (
+        TestClient(create_app(workspace, token=None), "http://localhost"),
+        {"text": f"@{path} @{folder(path)}"},
+    )
     extras = {"expand": {}, "source": {"mention": 0, "target": path}, "complete": {"cursor": len(draft["text"])}}
     return "".join(client.post(f"/api/default/{route}", json=draft | more).text for route, more in extras.items())
 

@@ -250,7 +250,7 @@ def own_kind(form, world):
 
 def client(world, conversations=None, **settings):
     app = create_app(world.workspace(**settings), token=None, conversations=conversations)
-    return world.closing.enter_context(TestClient(app, base_url="http://testserver/api/default/"))
+    return world.closing.enter_context(TestClient(app, base_url="http://localhost/api/default/"))
 
 
 def upload(world):

@@ -178,9 +178,39 @@ def test_conversations_are_apart_and_take_one_turn_at_a_time(connect, model):
         assert stalled.result()[-1]["type"] == "error"
 
 
+@pytest.mark.parametrize("token", [None, "secret"])
+@pytest.mark.parametrize("hosts", [[], ["App.example.com", "*.example.org"]])
+def test_only_loopback_and_listed_names_are_answered(root, host, token, hosts):
+    url = host(create_app(atref.Workspace(), token=token, hosts=hosts)).url
+    loopback, listed = (
+        ["localhost", "LOCALHOST:80", "127.0.0.1:1", "[::1]:8000"],
+        ["app.example.com:8", "a.example.org"],
+    )
+    others = [
+        "example.com",
+        "x.app.example.com",
+        "example.org",
+        "myexample.org",
+        "localhost.example.com",
+        "x/.example.org",
+    ]
+    with httpx2.Client(base_url=url, params={"token": "secret"}) as client:
+        for path in ("/api/workspaces", "/static/composer.js"):
+            statuses = {
+                name: client.get(path, headers={"Host": name}).status_code for name in loopback + listed + others
+            }
+            assert statuses == {name: 200 if name in loopback + (listed if hosts else []) else 403 for name in statuses}
+
+
+@pytest.mark.parametrize("hosts", ["intranet", ["https://example.com"], ["example.com:80"], ["*"], [""], [None]])
+def test_hosts_are_a_list_of_names(root, hosts):
+    with pytest.raises(atref.UsageError, match="hosts is a list"):
+        create_app(atref.Workspace(), token=None, hosts=hosts)
+
+
 def test_a_host_mounts_the_app_behind_its_own_authentication(root, host):
     outer = FastAPI()
-    outer.mount("/tools/atref", create_app(atref.Workspace(), token=None))
+    outer.mount("/tools/atref", create_app(atref.Workspace(), token=None, hosts=["app.example.com"]))
     url = host(outer).url + "/tools/atref"
     headers = {"Host": "app.example.com", "Origin": "https://app.example.com"}
     assert httpx2.post(f"{url}/api/default/preview", json={"text": "@src/"}, headers=headers).json()["sources"]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterable, Awaitable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from atref._wording import localise, say
 from atref.web import _contract as wire
 from atref.web import _markdown, _saved, _settings, _views
 from atref.web._chats import Chats
-from atref.web._guard import Guard
+from atref.web._guard import Guard, is_a_host_pattern
 from atref.web._uploads import Uploads
 
 _STATIC = Path(__file__).parent / "static"
@@ -37,6 +37,7 @@ def create_app(
     workspaces: Workspace | Mapping[str, Workspace],
     *,
     token: str | None,
+    hosts: Iterable[str] = (),
     settings: _settings.Policy = "fixed",
     tools: bool = True,
     conversations: str | os.PathLike[str] | None = None,
@@ -44,14 +45,18 @@ def create_app(
     """The page, the composer's files and its API. A lone workspace is named `default`.
 
     With `token=None` anyone who reaches the app can read the roots: mount it behind your own authentication.
+    It answers to loopback names, and to `hosts` such as `app.example.com` or `*.example.com`, on any port.
     `settings` says whether a browser's changes are refused, applied, or applied and saved. `conversations` is the
     file to save those in, where everyone who reaches the app can read them.
     """
     named = {"default": workspaces} if isinstance(workspaces, Workspace) else dict(workspaces)
     if not named or token == "" or settings not in get_args(_settings.Policy):
         raise UsageError("create_app takes a workspace, a token that is None or not empty, and fixed, live or saved")
+    names = list(hosts)
+    if isinstance(hosts, str) or not all(map(is_a_host_pattern, names)):
+        raise UsageError('hosts is a list of names with no scheme or port, like ["app.example.com", "*.example.com"]')
     app = FastAPI(title="atref", version="1", docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, token=token, page=_STATIC / "index.html")
+    app.add_middleware(Guard, token=token, hosts=names, page=_STATIC / "index.html")
     app.add_exception_handler(UsageError, _problem)
     app.add_exception_handler(StoreFailed, _store_problem)
     app.add_exception_handler(RequestValidationError, _problem)

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
@@ -14,6 +15,8 @@ from atref.web._uploads import MAX_UPLOAD_BYTES
 
 # A prompt at its 5 MB limit, with room for JSON's escapes.
 MAX_BODY_BYTES = 16 << 20
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_NAME = r"[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\]"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
@@ -26,10 +29,15 @@ _HEADERS = {
 }
 
 
-class Guard:
-    """With no token the host's own authentication is trusted, and so is its `Host`."""
+def is_a_host_pattern(text: object) -> bool:
+    return isinstance(text, str) and re.fullmatch(rf"(?:\*\.)?(?:{_NAME})", text.lower(), re.ASCII) is not None
 
-    def __init__(self, app: ASGIApp, token: str | None, page: Path) -> None:
+
+class Guard:
+    """With no token the host's own authentication is trusted."""
+
+    def __init__(self, app: ASGIApp, token: str | None, hosts: Collection[str], page: Path) -> None:
+        self._hosts = {*_LOOPBACK, *map(str.lower, hosts)}
         self._app = app
         self._page = page
         self._token = token
@@ -56,11 +64,18 @@ class Guard:
 
         await (self._objection(HTTPConnection(scope)) or self._app)(scope, limited, hardened)
 
+    def _answers_to(self, host: str) -> bool:
+        found = re.fullmatch(rf"({_NAME})(?::\d+)?", host.lower(), re.ASCII)
+        if found is None:
+            return False
+        return any(found[1].endswith(one[1:]) if one[0] == "*" else found[1] == one for one in self._hosts)
+
     def _objection(self, request: HTTPConnection) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         # Any other name means that a stranger's domain has been pointed at this machine.
-        if self._token and not re.fullmatch(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", host):
-            return JSONResponse({"detail": "the Host header must be 127.0.0.1 or localhost"}, 403)
+        if not self._answers_to(host):
+            detail = "the Host header must be 127.0.0.1, localhost or a name in create_app's hosts"
+            return JSONResponse({"detail": detail}, 403)
         if origin is not None and origin.partition("://")[2] != host:
             return JSONResponse({"detail": "the Origin header names another site"}, 403)
         # A module's own imports cannot carry a token, and these files are the same for everyone.
