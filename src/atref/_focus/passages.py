@@ -125,7 +125,7 @@ class _Table:
         places = zip(self.owners, self.passages, strict=True)
         distinct = {(owner, passage.definition.names) for owner, passage in places if passage.definition}
         # How many definitions have each name. To name one of many says little.
-        self.defined = Counter(names[-1] for _, names in distinct)
+        self.defined = Counter(_as_asked(names[-1]) for _, names in distinct)
 
     def name_postings(self) -> bm25.Postings:
         names = (" ".join(passage.definition.names) if passage.definition else "" for passage in self.passages)
@@ -200,18 +200,24 @@ class _Table:
         return [term for word in some for term in terms(word) if term in self._question.terms]
 
     def _naming(self, name: str) -> float:
+        name = _as_asked(name)
         return self._question.names.get(name, 0) / math.sqrt(self.defined[name] or 1)
 
 
 def _function_name(passage: Passage) -> str | None:
     definition = passage.definition
-    return definition.names[-1].strip("#?!=") if definition and definition.role == "function" else None
+    return _as_asked(definition.names[-1]) if definition and definition.role == "function" else None
+
+
+def _as_asked(name: str) -> str:
+    """A question's words, and those of a passage, lack the marks in `#total`, `empty?`, `save!` and `name=`."""
+    return name.strip("#?!=")
 
 
 def _points_at(frame: Frame, passage: Passage, function: str | None) -> bool:
     """A trace is from another day, so the function's name counts for more than the line's number."""
     if frame.function:
-        return frame.function == function
+        return _as_asked(frame.function) == function
     return passage.first <= frame.line <= passage.last
 
 
