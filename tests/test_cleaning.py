@@ -4,7 +4,7 @@ import base64
 import random
 
 import pytest
-from helpers import body, fates, limited, numbered, only, write
+from helpers import body, fates, git, limited, numbered, only, write
 
 import atref
 
@@ -115,3 +115,38 @@ def test_an_lfs_pointer_is_not_the_file(root, name):
     write(root, {name.partition(":")[0]: pointer})
     source = only(f"@{name}", mode="auto")
     assert (source.status, "Git LFS pointer to a file of 2 MB" in source.message) == ("refused", True)
+
+
+@pytest.mark.parametrize("end", ["", "\r", "\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_rows_that_end_in_cr_are_lines_and_no_progress_bar(root, end, separator):
+    rows = [f"item{separator}share", *(f"tea{separator}{share}%" for share in (10, 20, 30, 40))]
+    write(root, {"cr.csv": "\r".join(rows) + end, "lf.csv": "\n".join(rows)})
+    assert body(either_way("@cr.csv:1-5")) == body(only("@lf.csv"))
+
+
+def test_rows_that_end_in_cr_survive_a_line_feed_in_a_cell_and_a_diff(root):
+    write(root, {"a.csv": 'item,share\r"green\ntea",10%\rmilk,20%\rsoap,70%\rsalt,0%\r'})
+    assert body(only("@a.csv")).endswith("4\tmilk,20%\n5\tsoap,70%\n6\tsalt,0%")
+    git(root, "init", "-q")
+    git(root, "add", "a.csv")
+    assert "milk,20%" in atref.expand("@git:staged").context
+
+
+@pytest.mark.parametrize(
+    ("locale", "text", "encoding", "name"),
+    [
+        ("C", "item,price\n" + "tea,£5\n" * 50, "cp1252", "windows-1252"),
+        ("en_GB.UTF-8", "item,price\ntea,£5\n", "cp1252", "windows-1252"),
+        ("de_DE@euro", "Zeit,Temp (°C),Größe (µm)\n" + "1,2,3\n" * 200, "cp1252", "windows-1252"),
+        ("en_US.UTF-8", "名称,价格\n绿茶,五元\n红茶,六元\n", "gbk", "gbk"),
+        ("zh_CN.UTF-8", "绿茶,5\n", "gbk", "gbk"),
+        ("pl_PL.UTF-8", "towar,cena\nżółta łódź,5\n", "cp1250", "windows-1250"),
+    ],
+)
+def test_the_users_country_settles_an_encoding_and_the_model_is_told(root, monkeypatch, locale, text, encoding, name):
+    monkeypatch.setenv("LANG", locale)
+    write(root, {"a.csv": text.encode(encoding), "clean.csv": text})
+    source = only("@a.csv")
+    assert body(source) == body(only("@clean.csv"))
+    assert f'note="read as {name}"' in source.content

@@ -1,7 +1,9 @@
 """Bytes into text, and names into forms that are safe to compare or to show."""
 
 import io
+import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -75,7 +77,25 @@ def _detect(data: bytes) -> "EncodingMatch":
     lines = data[: data.rfind(b"\n") + 1] if len(data) > _ENOUGH_TO_JUDGE else b""
     sample = data if lines.isascii() else lines
     # A prompt or a source file may quote <meta charset>, which the detector would obey.
-    return detect(re.sub(b"<(?i:meta)", b"?meta", sample), Detection(threshold=0.01))
+    return detect(re.sub(b"<(?i:meta)", b"?meta", sample), Detection(threshold=0.01, tld=_region()))
+
+
+def _region() -> str:
+    """The user's country, which says what a short text in a legacy encoding is likely to be, as a site's does."""
+    found = re.search(r"_([A-Za-z]{2})\b", user_locale())
+    return found[1].lower() if found else "us"
+
+
+def user_locale() -> str:
+    """Such as `zh_CN.UTF-8` or `C`."""
+    import locale
+
+    named = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    if named is None and sys.platform == "win32":
+        import ctypes
+
+        named = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultLCID())
+    return named or locale.setlocale(locale.LC_CTYPE)
 
 
 def _name(match: "EncodingMatch", data: bytes) -> str:

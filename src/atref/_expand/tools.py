@@ -35,16 +35,10 @@ def read(path: str, offset: int, limit: int, scope: Scope) -> str:
             return ""
         raise Refusal("unsupported", say("read_image")) if document.kind == "image" else document.refusal
     assert isinstance(document, Text)
-    remarks = [*_of_reading(document), *([say("unsaved")] if entry.is_unsaved else [])]
+    remarks = [*document.notes, *([say("unsaved")] if entry.is_unsaved else [])]
     note = f"\n[{'; '.join(remarks)}]" if remarks else ""
     count = scope.counter()
     return _first_lines(document, limit, count, scope.settings.budget - (count(note) if note else 0)) + note
-
-
-def _of_reading(document: Text) -> list[str]:
-    """A tool has no receipt, so its answer says what was changed or guessed. UTF-16 is known by its mark."""
-    is_guessed = document.encoding and not document.encoding.startswith("utf-")
-    return [*document.notes, *([say("encoding", name=document.encoding)] if is_guessed else [])]
 
 
 def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
@@ -79,7 +73,7 @@ def grep(text: str, pattern: str, limit: int, scope: Scope) -> str:
         if isinstance(hits, Hits):
             lines = dict(zip(hits.lines.numbers, hits.lines.texts, strict=True))
             rows += [f"{path}:{number}:{clip(lines[number], _MAX_ROW)}" for number in hits.numbers[: limit + 1]]
-            notes += [f"[{path}: {'; '.join(remarks)}]"] if (remarks := _of_reading(hits)) else []
+            notes += [f"[{path}: {'; '.join(hits.notes)}]"] if hits.notes else []
             if len(rows) > limit or hits.count > len(hits.numbers):
                 return "\n".join([*rows[:limit], "[… more lines match; narrow the text or the pattern]", *notes])
     return "\n".join(rows + notes)

@@ -20,6 +20,8 @@ _DATA_ADDRESS = (
     r"(?:(;base64,)([A-Za-z0-9+/%=]{200,}+)|(,)((?:[^\s\"'<>(){}]){500,}+))"
 )
 _PROGRESS = r"\d ?%|\d/\d|[#=█━]{3}|\.\.\.|…|ETA"
+# Not the comma of `1,024`.
+_SEPARATORS = (r"(?<!\d),(?! )|,(?! |\d{3}\b)", r";(?! )", r"\t")
 _LISTED = 5
 
 
@@ -135,9 +137,17 @@ def may_shrink(start: bytes) -> bool:
 def _last_state(line: str) -> str:
     """A carriage return can also be data, as in a table's cell. A line that was redrawn shows progress."""
     states = [state for state in line.split("\r") if state.strip()]
+    if not line.startswith("\r") and are_rows(states):
+        return line
     is_redrawn = line.startswith("\r") or any(re.search(_PROGRESS, state[:500]) for state in states[-3:-1])
     is_repeated = len(states) > 3 and len({re.sub(r"[\W\d_]+", "", state[:500]) for state in states[-4:-1]} - {""}) == 1
     return states[-1] if states and (is_redrawn or is_repeated) else line
+
+
+def are_rows(states: list[str]) -> bool:
+    """Rows of a table have the same separator, with no space after it. A progress bar's text is for people."""
+    sample = [state[:500] for state in states[-4:]]
+    return any(all(re.search(separator, state) for state in sample) for separator in _SEPARATORS)
 
 
 def _before_an_open_key(block: str) -> tuple[str, str]:

@@ -8,13 +8,13 @@ from typing import IO, TypeVar
 
 from atref._errors import Refusal
 from atref._formats.blob import Blob
-from atref._formats.cleaning import Cleaner
+from atref._formats.cleaning import Cleaner, are_rows
 from atref._formats.document import Document, Text
 from atref._formats.failures import checked_as_text
 from atref._formats.sniff import HEAD_BYTES
 from atref._limits import Work
 from atref._text import DecodedStream, byte_size, decode
-from atref._wording import joined, say
+from atref._wording import joined, say, tell
 
 SomeDocument = TypeVar("SomeDocument", bound=Document)
 
@@ -38,7 +38,7 @@ class Decoding:
         self._has_replaced = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
         _refuse_an_lfs_pointer(text)
         if _ends_lines_in_cr(text):
-            text = text.replace("\r", "\n")
+            text = _with_line_feeds(text)
         return self._cleaner.clean(checked_as_text(text))
 
     def check(self, file: IO[bytes]) -> None:
@@ -80,7 +80,7 @@ class Decoding:
                 if stream.encoding != "utf-8":
                     self.encoding = stream.encoding
                 self._has_replaced = self._has_replaced or "\ufffd" in block
-                yield block.replace("\r", "\n") if has_cr_lines else block
+                yield _with_line_feeds(block) if has_cr_lines else block
 
 
 def _refuse_an_lfs_pointer(text: str) -> None:
@@ -91,16 +91,28 @@ def _refuse_an_lfs_pointer(text: str) -> None:
 
 
 def _ends_lines_in_cr(text: str) -> bool:
-    """As Excel for Mac once saved. A progress bar has no other line end either, but it starts with one."""
-    return "\n" not in text and not text.startswith("\r")
+    """As Excel for Mac saves, with a line feed only inside a cell or at the very end. A progress bar starts with CR."""
+    first_line = re.match(r"[^\r\n]++\r++(?!\n)", text)
+    if first_line is None:
+        return False
+    return "\n" not in text.rstrip() or (text.count("\r") > text.count("\n") and are_rows([first_line[0]]))
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def with_encoding(document: SomeDocument, encoding: str, counts_replaced: bool) -> SomeDocument:
     """Names an unusual encoding, and counts what did not decode: a wrong guess should be easy to spot."""
     document = replace(document, encoding=encoding)
     if encoding != "utf-8":
-        document = document.remarking(say("encoding", name=encoding))
+        document = document.remarking(encoding_remark(encoding))
     if isinstance(document, Text) and (encoding != "utf-8" or counts_replaced):
         replaced = document.whole().text.count("\ufffd")
-        document = document.remarking(say("replaced", count=replaced) if replaced else "")
+        document = document.remarking(tell("replaced", count=replaced) if replaced else "")
     return document
+
+
+def encoding_remark(encoding: str) -> str:
+    """The model hears of what may be a wrong guess. UTF-16 is known by its mark."""
+    return (say if encoding.startswith("utf-") else tell)("encoding", name=encoding)

@@ -1,11 +1,11 @@
 """Messages for people, each as (English, Chinese). One that reports a failure gives the cause and the next step."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
 from atref._errors import MissingExtra
+from atref._text import user_locale
 
 
 class Phrase(str):
@@ -62,11 +62,7 @@ def localise(message: str, lang: str) -> str:
 def language(lang: str) -> str:
     if lang != "auto":
         return lang
-    import locale
-
-    named = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    chosen = next(filter(None, named), None) or locale.setlocale(locale.LC_CTYPE)
-    return "zh" if chosen.lower().startswith(("zh", "chinese")) else "en"
+    return "zh" if user_locale().lower().startswith("zh") else "en"
 
 
 def _phrase(english: str, chinese: str) -> Phrase:
