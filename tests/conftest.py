@@ -1,3 +1,4 @@
+import logging
 import os
 import subprocess
 import sys
@@ -33,6 +34,14 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def faults(caplog):
+    """An unexpected error only refuses its source, so a test could miss it. One that plants an error clears this."""
+    caplog.set_level(logging.DEBUG, "atref")
+    yield caplog
+    assert not [record.exc_info for record in caplog.get_records("call") if record.name == "atref"]
+
+
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     """A small project, which is also the current folder."""
@@ -54,6 +63,7 @@ def cli(root):
             timeout=60,
         )
         assert b"Traceback" not in done.stderr, done.stderr.decode()
+        assert b"atref failed on it" not in done.stdout + done.stderr
         return done.returncode, done.stdout.decode(), done.stderr.decode()
 
     return run

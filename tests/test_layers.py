@@ -8,7 +8,7 @@ from helpers import REPOSITORY
 PACKAGE = REPOSITORY / "src/atref"
 # A module may import from its own layer and the ones before it.
 LAYERS = [
-    "_errors _text _wording _envelope _types _token_weights _token_scripts _tokens _limits _database"
+    "_errors _text _wording _faults _envelope _types _token_weights _token_scripts _tokens _limits _database"
     " _lazy _forks _calls",
     "_syntax _settings",
     "_files _formats",

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar, copy_context
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from atref._faults import cause_of
 from atref._limits import CANCEL_POLL_S, Work
-from atref._text import clip
 
 if TYPE_CHECKING:
     import asyncio
@@ -66,10 +66,6 @@ async def in_a_thread(work: Callable[[], Result]) -> Result:
         return await loop.run_in_executor(pool, context.run, work)
     finally:
         pool.shutdown(wait=False)
-
-
-def cause_of(error: BaseException) -> str:
-    return clip(f"{type(error).__name__}: {error}", 200)
 
 
 class Call(Generic[Result]):

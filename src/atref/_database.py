@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
+from atref._errors import AtrefError
 from atref._limits import Work
 
 Result = TypeVar("Result")
 
 _UNUSED_S = 30 * 24 * 3600
 _BUSY_S = 10
-_CORRUPT = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_NOT_THE_FILE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_IOERR")
 
 
 class Database:
@@ -40,10 +41,10 @@ class Database:
                 try:
                     with closing(self._connect_to_file(self._path)) as connection:
                         return use(connection)
-                except (sqlite3.Error, OSError) as error:
-                    # A full disk or a busy writer is not the file's fault.
-                    is_corrupt = getattr(error, "sqlite_errorname", "").startswith(_CORRUPT)
-                    if is_corrupt and may_start_over:
+                except AtrefError:
+                    raise
+                except Exception as error:  # noqa: BLE001 - damaged rows raise whatever the code that reads them does
+                    if may_start_over and not _is_the_machine(error):
                         _remove(self._path)
                     else:
                         self._path = None
@@ -64,7 +65,7 @@ class Database:
         connection = sqlite3.connect(path, timeout=_BUSY_S, isolation_level=None, check_same_thread=False)
         try:
             connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {self._schema}")
-        except sqlite3.Error:
+        except BaseException:
             connection.close()
             raise
         return connection
@@ -82,6 +83,11 @@ def transaction(connection: sqlite3.Connection, kind: str = "DEFERRED") -> Itera
     connection.execute(f"BEGIN {kind}")
     with connection:
         yield
+
+
+def _is_the_machine(error: Exception) -> bool:
+    """A full disk or a busy writer is not the file's fault."""
+    return isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(_NOT_THE_FILE)
 
 
 def _remove(path: str) -> None:

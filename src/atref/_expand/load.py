@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from atref._errors import Refusal, bare
+from atref._faults import refusing_faults
 from atref._formats.blob import Blob
 from atref._formats.document import Document, unreadable_for
 from atref._formats.oversized import text_of
@@ -71,11 +72,8 @@ class Loader:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Around a load, and around what a document puts off until it is asked, such as parsing."""
-        try:
-            with self._work.on_a_source():
-                yield
-        except MemoryError:
-            raise Refusal("too_large", say("out_of_memory")) from None
+        with refusing_faults(), self._work.on_a_source():
+            yield
 
     def _vet(self, found: Found, tier: Tier) -> None:
         vetted = self._policy.vetted(found, tier)

@@ -12,7 +12,7 @@ from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.forms import Forms
 from atref._expand.plan.layout import Layout, unsent_names
 from atref._expand.plan.outcome import Outcome
-from atref._expand.plan.planner import Planner
+from atref._expand.plan.planner import plan
 from atref._expand.plan.roster import Roster
 from atref._expand.resolve import Resolved, resolve
 from atref._expand.scope import Scope
@@ -61,7 +61,7 @@ def expand(given: Prompt, scope: Scope, is_preview: bool) -> Expansion:
     remote_loader = None if is_preview else scope.remote_loader
     mentioned = [one.found for one in resolved if one.found and not one.found.ref.kind.sends_nothing]
     roster.add_mentioned(mentioned, remote_loader, scope.deadline)
-    layout = Planner(roster, forms, scope.loader, scope.limits, scope.ranker).plan()
+    layout = plan(roster, forms, scope.loader, scope.limits, scope.ranker)
 
     names = unsent_names(layout, roster) if is_preview else {}
     sources = tuple(

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from atref._errors import Refusal
+from atref._faults import refusing_faults
 from atref._kinds.kind import Found, Kind, Recognised
 from atref._kinds.path import PathKind
 from atref._limits import Work
@@ -65,7 +66,11 @@ def _scanned(
             yield Resolved(token.start, rest.end, rest.found._replace(stands_for=1 + sum(1 for _ in tokens)))
             return
         tried += 1
-        recognised = _recognised(token, kinds) or paths.miss(token)
+        try:
+            with refusing_faults():
+                recognised = _recognised(token, kinds) or paths.miss(token)
+        except Refusal as refusal:
+            recognised = paths.refused(plain_reading(token), refusal)
         end = recognised.end if recognised else plain_reading(token).end
         if recognised:
             done = end

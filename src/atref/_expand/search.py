@@ -5,7 +5,7 @@ from dataclasses import replace
 from atref._errors import Refusal, UsageError
 from atref._expand.focus.focus import Focus
 from atref._expand.plan.forms import Forms
-from atref._expand.plan.planner import Planner
+from atref._expand.plan.planner import plan
 from atref._expand.plan.roster import Roster
 from atref._expand.scope import Scope
 from atref._expand.tools import within_length
@@ -31,8 +31,10 @@ def search(question: str, pattern: str, scope: Scope) -> str:
     roster = Roster(forms, scope.policy, scope.loader, scope.work, focus, scope.read_ahead)
     glob = Found(Ref(scope.globs, CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, scope)))
     roster.add_mentioned([glob], None, scope.deadline)
-    layout = Planner(roster, forms, scope.loader, scope.limits, scope.ranker).plan()
+    layout = plan(roster, forms, scope.loader, scope.limits, scope.ranker)
     parent = roster.get(glob.ref)
+    if parent and parent.found.refusal:
+        raise parent.found.refusal
     if parent and isinstance(parent.document, Unreadable):
         raise parent.document.refusal
     family = parent and roster.family_of(parent)

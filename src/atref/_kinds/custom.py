@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from atref import _types
-from atref._calls import AHEAD, Call, Caller, Stalled, awaited, cause_of
+from atref._calls import AHEAD, Call, Caller, Stalled, awaited
 from atref._errors import Refusal, bare
+from atref._faults import cause_of
 from atref._formats.blob import Blob, opener
 from atref._kinds.kind import Content, Found, Recognised, Ref
 from atref._kinds.policy import Policy

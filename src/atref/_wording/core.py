@@ -104,6 +104,10 @@ MESSAGES = {
         "the sources before it took all the reading that one prompt may do; mention less",
         "前面的来源已用完单次提问的读取额度；请减少引用",
     ),
+    "fault": (
+        "atref failed on it ({cause}); this is a bug, so please report it",
+        "atref 处理时出错（{cause}）；这是程序缺陷，请反馈",
+    ),
     "out_of_memory": ("reading it took more memory than there is; split it", "读取时内存不足；请先拆分"),
     "selection_too_large": ("these lines are far over the budget; ask for fewer", "所选的行远超预算；请缩小范围"),
     "ask_for_part": (

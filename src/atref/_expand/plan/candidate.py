@@ -9,7 +9,7 @@ from atref._expand.load import Loaded, Loader
 from atref._expand.plan.budget import Claim
 from atref._expand.plan.cutter import Cutter
 from atref._expand.plan.forms import Forms
-from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.outcome import Outcome, blaming
 from atref._formats.document import Document, Picture, Text, Unreadable
 from atref._formats.oversized import Oversized
 from atref._formats.symbols.definition import Definition
@@ -137,7 +137,7 @@ class Candidate:
 
         self.load()
         try:
-            with self._loader.working():
+            with self._loader.working(), blaming(self.ref):
                 excerpts = outlines(self._definitions())
         except Refusal:
             return []
@@ -208,7 +208,7 @@ class Candidate:
         if self._focus is None or document is None or isinstance(document, Picture):
             return None
         try:
-            with self._loader.working():
+            with self._loader.working(), blaming(self.ref):
                 chosen = self._focus.passages_of(document, self.ref) if self.tier == "named" else None
                 found = chosen or document.digest()
         except Refusal:
@@ -226,7 +226,8 @@ class Candidate:
     def _as_a_whole(self) -> Outcome:
         text = self.document
         assert isinstance(text, Text)
-        excerpt = text.whole()
+        with blaming(self.ref):
+            excerpt = text.whole()
         status: Status = "outline" if text.status_of_a_part == "outline" else "whole"
         whole = self._forms.content(status, self.kind, self.ref, excerpt)
         if excerpt.partial:

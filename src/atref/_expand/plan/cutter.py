@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from atref._expand.plan.forms import Forms
-from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.outcome import Outcome, blaming
 from atref._formats.document import Text
 from atref._kinds.kind import Ref
 from atref._lazy import cached_property
@@ -59,7 +59,9 @@ class Cutter:
         return form.text == self._keeping(2 * len(form.text) + _AMPLY_MORE).text
 
     def _keeping(self, chars: int) -> Outcome:
-        form = self._forms.content(self._text.status_of_a_part, self._tag, self._ref, self._text.cut(chars))
+        with blaming(self._ref):
+            excerpt = self._text.cut(chars)
+        form = self._forms.content(self._text.status_of_a_part, self._tag, self._ref, excerpt)
         return form._replace(reason="budget")
 
 

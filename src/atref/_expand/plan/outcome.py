@@ -1,10 +1,28 @@
 """What becomes of a source."""
 
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import NamedTuple
 
-from atref._errors import Reason
+from atref._errors import AtrefError, Reason, Refusal
 from atref._expand.context import digest
+from atref._faults import refusing_faults
+from atref._kinds.kind import Ref
 from atref._types import Image, Ranges, Status
+
+
+class SourceFailed(AtrefError):
+    """Something went wrong while these sources were being fitted. The plan starts again with them refused."""
+
+    def __init__(self, refs: Sequence[Ref], refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refs = refs
+        self.refusal = refusal
+
+
+def blaming(*refs: Ref) -> AbstractContextManager[None]:
+    return refusing_faults(partial(SourceFailed, refs))
 
 
 class Outcome(NamedTuple):

@@ -10,6 +10,7 @@ from atref._expand.plan.family import Family
 from atref._expand.plan.forms import Forms
 from atref._expand.plan.image_limits import images_within
 from atref._expand.plan.layout import Layout, layouts
+from atref._expand.plan.outcome import SourceFailed, blaming
 from atref._expand.plan.roster import Roster
 from atref._expand.plan.sharing import Sharing
 from atref._lazy import cached_property
@@ -23,6 +24,14 @@ if TYPE_CHECKING:
 # Notes get room of their own up to this part of the budget. Past it, a count of them does.
 _NOTES_PART = 4
 _ATTEMPTS = 4
+
+
+def plan(roster: Roster, forms: Forms, loader: Loader, limits: Limits, ranker: Callable[[], "Ranker"]) -> Layout:
+    try:
+        return Planner(roster, forms, loader, limits, ranker).plan()
+    except SourceFailed as failure:
+        roster.refuse(failure.refs, failure.refusal)
+    return plan(roster, forms, loader, limits, ranker)
 
 
 class Planner:
@@ -64,7 +73,8 @@ class Planner:
             return None
         from atref._expand.plan.pool import pooled
 
-        return pooled(focus.question, families, self._ranker(), self._forms, self._loader)
+        with blaming(*(family.parent.ref for family in families)):
+            return pooled(focus.question, families, self._ranker(), self._forms, self._loader)
 
     def plan(self) -> Layout:
         while True:

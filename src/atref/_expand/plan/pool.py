@@ -12,7 +12,7 @@ from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.cutter import most_that_fits
 from atref._expand.plan.family import Family
 from atref._expand.plan.forms import Forms
-from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.outcome import Outcome, blaming
 from atref._focus.files import FileSignals
 from atref._focus.passages import Scored, Subject, rank
 from atref._focus.question import Question
@@ -76,7 +76,9 @@ class Pool:
             return candidate.best
         key = number, *((scored.passage.start, scored.passage.stop, scored.passage.chars) for scored in chosen)
         if key not in self._written:
-            excerpt = written(self._question, text, chosen, (one for one in self._ranked if one.subject == number))
+            ranked = (one for one in self._ranked if one.subject == number)
+            with blaming(candidate.ref):
+                excerpt = written(self._question, text, chosen, ranked)
             if excerpt.partial:
                 form = self._forms.content("cut", candidate.kind, candidate.ref, excerpt)._replace(reason="budget")
             else:
@@ -134,7 +136,7 @@ def _members(
             continue
         child.load()
         try:
-            with loader.working():
+            with loader.working(), blaming(child.ref):
                 text = divided(child.document, question)
         except Refusal:
             continue

@@ -1,8 +1,9 @@
 """The sources of one prompt, each once: those that were named, and the families of those that have children."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
+from atref._errors import Refusal
 from atref._expand.focus.focus import Focus
 from atref._expand.load import Loader
 from atref._expand.plan.candidate import Candidate
@@ -69,6 +70,15 @@ class Roster:
         """A source that was mentioned. None if the policy leaves it out."""
         candidate = self._known.get(ref)
         return candidate if candidate and candidate.tier == "named" else None
+
+    def refuse(self, refs: Collection[Ref], refusal: Refusal) -> None:
+        refused = {
+            old: Candidate(Found(old.ref, refusal), old.tier, self._forms, self._loader, self.focus)
+            for old in self._known.values()
+            if old.ref in refs
+        }
+        self._known = {ref: refused.get(one, one) for ref, one in self._known.items()}
+        self._families.clear()
 
     def _vetted(self, found: Found, is_preview: bool = False) -> Candidate | None:
         vetted = self._policy.vetted(found, "named")

@@ -10,7 +10,7 @@ from atref._expand.plan.candidate import Candidate
 from atref._expand.plan.draft import Draft, Spender
 from atref._expand.plan.family import Family
 from atref._expand.plan.forms import Forms
-from atref._expand.plan.outcome import Outcome
+from atref._expand.plan.outcome import Outcome, blaming
 from atref._limits import Limits
 from atref._wording import say
 
@@ -84,7 +84,8 @@ class Sharing:
                 spender.upgrade([child for child in family.pulled if child.tier == "derived"], family.size)
         chosen = before - spender.spare
         name_room = min(self._budget // _NAMES_PART_IN_FOCUS, max(0, spender.spare) // 10)
-        filling = pool.fill(spender.spare - name_room)
+        with blaming(*(family.parent.ref for family in self._families if family.is_ranked)):
+            filling = pool.fill(spender.spare - name_room)
         spender.draft.forms |= filling.forms
         spender.draft.is_chosen = not filling.is_all
         spender.spare -= filling.size

@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
-from atref._calls import AHEAD, Call, Caller, Stalled, awaited, cause_of
+from atref._calls import AHEAD, Call, Caller, Stalled, awaited
+from atref._faults import cause_of
 from atref._files.mounted.blocks import BLOCK_BYTES, BlockFile, Blocks
 from atref._files.mounted.listings import Listings
 from atref._files.protocol import Files

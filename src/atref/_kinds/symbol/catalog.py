@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal, bare
+from atref._faults import refusing_faults
 from atref._files import deny
 from atref._files.gate import unreadable
 from atref._files.skip import is_not_source
@@ -223,7 +224,8 @@ class Catalog:
             if isinstance(document, Unreadable) and not isinstance(document, Oversized):
                 # Video files end in `.ts` too.
                 return () if document.refusal.reason == "binary" else document.refusal
-            return document.definitions() if document else ()
+            with refusing_faults():
+                return document.definitions() if document else ()
         except Refusal as refusal:
             return bare(refusal)
 
