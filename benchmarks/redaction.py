@@ -41,7 +41,8 @@ def findings(folder):
             data = path.read_bytes()
             if b"\0" not in data[:4096]:
                 files, size, text = files + 1, size + len(data), data.decode(errors="replace")
-                found.update((one.kind, path.relative_to(folder)) for one in secrets_in(text) if one.is_new)
+                name = path.relative_to(folder).as_posix()
+                found.update((one.kind, name) for one in secrets_in(text, name) if one.is_new)
     print(f"     {folder.name}: {found.total()} in {files:,} files of {size / 2**20:.0f} MB")
     for (kind, path), count in found.items():
         print(f"       {count} {kind} in {path}")

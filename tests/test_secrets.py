@@ -1,5 +1,6 @@
 """Every token here is made up when the test runs, and opens nothing."""
 
+import base64
 import json
 import random
 import string
@@ -19,6 +20,7 @@ def made_up(length, letters=WORD):
 
 
 TOKEN = "gh" + "p_" + made_up(36)
+JWT = ".".join(["ey" + "J" + made_up(33), "ey" + "J" + made_up(300), made_up(86, WORD + "_-")])
 KEY_LINES = [made_up(64 + extra, WORD + "+/")[:64] for extra in range(4)] + [made_up(10) + "=="]
 BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
 KEY = "\n".join([BEGIN, *KEY_LINES, END, ""])
@@ -39,6 +41,17 @@ KEY = "\n".join([BEGIN, *KEY_LINES, END, ""])
         ("", "xo" + "xb-" + made_up(12, "0123456789") + "-" + made_up(24), "slack-token"),
         ("", "sk_" + "live_" + made_up(24), "stripe-key"),
         ("", "hf" + "_" + made_up(34, string.ascii_letters), "huggingface-token"),
+        ("", "AQ" + ".Ab8" + made_up(47, WORD + "_-"), "google-key"),
+        ("", "1/" + "/0" + made_up(100, WORD + "_-"), "google-token"),
+        ("", "gs" + "k_" + made_up(52), "groq-key"),
+        ("", "xa" + "i-" + made_up(80), "xai-key"),
+        ("", "AB" + "SK" + made_up(127, WORD + "+/") + "=", "bedrock-key"),
+        ("", "bedrock-api" + "-key-" + made_up(1500), "bedrock-key"),
+        ("", "gl" + "cbt-64_" + made_up(20), "gitlab-token"),
+        ("", "gl" + "agent-" + made_up(50), "gitlab-token"),
+        ("", JWT, "jwt"),
+        ("", "gh" + "s_123456_" + JWT, "github-token"),
+        ("", base64.b64encode(KEY.encode()).decode(), "private-key"),
         ("\x1b[1m", "np" + "m_" + made_up(36), "npm-token"),
     ],
     ids=lambda value: value[:12],
@@ -240,6 +253,9 @@ def test_the_users_own_words_are_only_warned_of():
             "kubeconfig",
         ),
         *("credentials.json.bak", "client_secret_12.json", ".bash_history", "AuthKey_1.p8", ".aws/credentials.bak"),
+        *("GitHub CLI/hosts.yml", "pgpass.conf", "PSReadLine/ConsoleHost_history.txt", "terraform.rc", "fish_history"),
+        *("git/credentials", "containers/auth.json", "gcloud/credentials.db", ".claude/.credentials.json"),
+        *(".claude.json", ".gemini/oauth_creds.json", "opencode/auth.json", "github-copilot/apps.json"),
     ],
 )
 def test_files_of_secrets_and_their_backups_are_denied(root, name):
@@ -253,6 +269,7 @@ def test_files_of_secrets_and_their_backups_are_denied(root, name):
     [
         *(".env.dist", ".env.local.example", ".envrc.sample", "example.env", "prod.env.template"),
         *("secrets.py", "secrets.example.yaml", "env.d.ts", "main.tf", "keys.py", "accounts.json", "notes.old"),
+        *("git/credentials.py", "history.txt", "order_history.txt", "ansible/hosts.yml", "locales/auth.json"),
     ],
 )
 def test_templates_and_code_are_not(root, name):

@@ -8,11 +8,13 @@ _NAME = (
     rf"(?s)(?!.*[._-]{_TEMPLATE}\Z|{_TEMPLATE}\.env\Z|.*\.{_TEMPLATE}\.env\Z)"
     r"(?:\.env(?:rc)?(?:[._-].*)?|.*\.env|.+\.env\.(?:local|dev|development|test|staging|prod|production)"
     r"|\.flaskenv|\.dev\.vars(?:\..*)?|\.secrets?|\.?secrets?\.(?:ya?ml|json|toml|ini|env|properties|tfvars)"
-    r"|terraform\.tfvars(?:\.json)?|.*\.tfstate|\.terraformrc|credentials\.tfrc\.json"
+    r"|terraform\.tfvars(?:\.json)?|.*\.tfstate|\.terraformrc|terraform\.rc|\.tofurc|tofu\.rc|credentials\.tfrc\.json"
     r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token|\.s3cfg|\.boto"
+    r"|pgpass\.conf|\.mylogin\.cnf|s3cmd\.ini|boto\.cfg|\.claude\.json|oauth_creds\.json|msal_token_cache\.(?:json|bin)"
     r"|\.dockercfg|(?:.*\.)?kubeconfig|\.?credentials\.json|application_default_credentials\.json"
     r"|client_secret.*\.json|service[_-]?account(?:[_-]?key)?\.json"
-    r"|\.(?:bash|zsh|sh|python|psql|mysql|sqlite|node_repl)_history"
+    r"|\.(?:bash|zsh|sh|ash|python|psql|mysql|mariadb|sqlite|node_repl|rediscli|irb)_history|\.zhistory|\.histfile"
+    r"|(?:fish|psql|python|sqlite)_history|(?:consolehost|visual studio code host)_history\.txt"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z)(?:[._-].*)?"
     r"|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx))\Z"
 )
@@ -22,6 +24,7 @@ _MAX_COPIES = 3
 _SIGNS = (
     *("/.", "_netrc", "/#", "/id_", ".env", "credentials", "secret", "account", "kubeconfig", ".tf"),
     *(".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".kdbx"),
+    *("history", "terraform.rc", "tofu.rc", "pgpass", "s3cmd", "boto.cfg", "oauth_creds", "msal_token"),
 )
 _FOLDERS = frozenset({".git", ".gnupg"})
 _IN_FOLDER = {
@@ -33,6 +36,27 @@ _IN_FOLDER = {
     ".kube": r"config\Z",
     ".ssh": r"(?!(?:config|known_hosts|.*\.pub)\Z)",
     "gh": r"hosts\.yml\Z",
+    # The same files where Windows, macOS or the XDG layout puts them.
+    "github cli": r"hosts\.yml\Z",
+    "glab-cli": r"config\.yml\Z",
+    "git": r"credentials\Z",
+    "gem": r"credentials\Z",
+    "cargo": r"credentials(?:\.toml)?\Z",
+    "containers": r"auth\.json\Z",
+    "npm": r"npmrc\Z",
+    "gcloud": r"(?:credentials|access_tokens)\.db\Z",
+    ".azure": r"accesstokens\.json\Z",
+    "psreadline": r".*_history\.txt\Z",
+    ".zsh_sessions": r".*\.history(?:new)?\Z",
+    ".bash_sessions": r".*\.history(?:new)?\Z",
+    "huggingface": r"(?:token|stored_tokens)\Z",
+    ".huggingface": r"token\Z",
+    # Coding agents' own, beside `.codex`. Claude Code's and Gemini's are known by their names.
+    "opencode": r"(?:mcp-)?auth\.json\Z",
+    "cursor": r"auth\.json\Z",
+    "github-copilot": r"(?:hosts|apps)\.json\Z",
+    ".gemini": r"mcp-oauth-tokens.*\.json\Z",
+    "io.datasette.llm": r"keys\.json\Z",
 }
 
 

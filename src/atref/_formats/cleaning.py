@@ -28,10 +28,12 @@ _LISTED = 5
 class Cleaner:
     """For one text. It remembers what it did, to tell of it. Unless it `redacts`, secrets stay.
 
+    The `name` of its file decides which values count as secrets.
     One that goes `by_page` is given a page at a time, and its numbers are those of pages and not of lines.
     """
 
-    def __init__(self, redacts: bool, by_page: bool = False) -> None:
+    def __init__(self, redacts: bool, by_page: bool = False, name: str = "") -> None:
+        self._name = name
         self._redacts = redacts
         self._by_page = by_page
         self._done: dict[str, None] = {}
@@ -114,7 +116,7 @@ class Cleaner:
     def _redacted(self, text: str, line: int) -> str:
         parts: list[str] = []
         done, first = 0, line
-        for secret in secrets_in(text):
+        for secret in secrets_in(text, self._name):
             if not self._by_page:
                 line += text.count("\n", done, secret.start)
             if secret.is_new:
@@ -123,7 +125,8 @@ class Cleaner:
                 self._secrets[line] = ", ".join(kinds)
             else:
                 self._key_lines[line] = first
-            parts += text[done : secret.start], f"[REDACTED:{secret.kind}]"
+            quote = '"' if secret.needs_quotes else ""
+            parts += text[done : secret.start], f"{quote}[REDACTED:{secret.kind}]{quote}"
             done = secret.end
         return "".join(parts) + text[done:]
 

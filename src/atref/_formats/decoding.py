@@ -28,7 +28,7 @@ class Decoding:
     def __init__(self, blob: Blob, encoding: str | None, redacts: bool, work: Work) -> None:
         self._blob = blob
         self._forced = blob.encoding or encoding
-        self._cleaner = Cleaner(redacts)
+        self._cleaner = Cleaner(redacts, name=blob.name)
         self._work = work
         self._has_replaced = False
         self.encoding = self._forced or "utf-8"

@@ -74,7 +74,7 @@ class DocumentReader:
         self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, line_format: str | None
     ) -> Document:
         """Every converted text but a slide's passes through here, before any search, cut or ranking."""
-        cleaner = self._text.cleaner(blob.is_allowed)
+        cleaner = self._text.cleaner(blob.is_allowed, name=blob.name)
         text = cleaner.clean("\n\n".join(piece.text for piece in pieces))
         if not has_text(text):
             raise Refusal("no_text", say("no_document_text"))

@@ -70,7 +70,8 @@ class Reader:
         if kind_of(form) == "image":
             return ""
         text = text_of(self._document(blob, form, size, None))[: self._limits.parsed_bytes]
-        return text if self._options.redacts and not blob.is_allowed else Cleaner(redacts=True).clean(text)
+        is_redacted = self._options.redacts and not blob.is_allowed
+        return text if is_redacted else Cleaner(redacts=True, name=blob.name).clean(text)
 
     def _image(self, blob: Blob, form: str, size: int, selector: Selector | None) -> Document:
         from atref._formats import images

@@ -1,27 +1,42 @@
-"""Finds what is nearly certainly a secret. A false alarm does harm, as an agent may write the placeholder back."""
+"""Finds secrets: here those that have a form of their own, and through `keyed_secrets` those that their key gives away.
 
+A false alarm does harm, as an agent may write the placeholder back. A leak does more.
+"""
+
+import binascii
 import re
 import string
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from atref._formats.keyed_secrets import Secret, keyed_secrets
 
 KEY_START = "-----BEGIN "
 # More than a PGP key with its subkeys takes.
 MAX_KEY_CHARS = 32_000
 
 _WORD, _TOKEN, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
+_BASE64 = "[A-Za-z0-9+/]"
+_GITLAB = "glpat- gldt- glrt- glptt- glcbt- glffct- glft- glimt- glagent- gloas- glsoat- GR1348941"
 # For each kind: the starts of its tokens, and what follows them. The first that fits names a token.
 _TOKENS = [
+    # An installation's token is the app's id and a JWT.
+    ("github-token", "ghs_", r"\d{1,12}_" + _TOKEN + r"{10,200}(?:\." + _TOKEN + "{10,2000}){2}"),
     ("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", _WORD + "{36,255}"),
     ("github-token", "github_pat_", "[A-Za-z0-9_]{70,255}"),
-    ("gitlab-token", "glpat- gldt- glrt- glptt-", _TOKEN + r"{20,300}(?:\.[0-9a-z.]{8,12}[0-9a-z])?"),
+    ("gitlab-token", _GITLAB, _TOKEN + r"{20,300}(?:\.[0-9a-z.]{8,12}[0-9a-z])?"),
     ("aws-key-id", "AKIA ASIA", "[A-Z0-9]{16}"),
     ("anthropic-key", "sk-ant-", _TOKEN + "{32,300}"),
     ("openai-key", "sk-proj- sk-svcacct- sk-admin-", _TOKEN + "{32,300}"),
     # OpenAI's older keys, and those of the many providers that follow it, such as DeepSeek, Moonshot and OpenRouter.
     ("api-key", "sk-", "(?:[a-z0-9]{2,8}-){0,2}" + _WORD + "{32,128}"),
     ("google-key", "AIza", _TOKEN + "{35}"),
-    ("google-token", "GOCSPX- ya29.", _TOKEN + "{28,2048}"),
+    ("google-key", "AQ.", _TOKEN + "{40,300}"),
+    ("google-token", "GOCSPX- ya29. ya29.c. 1//0", _TOKEN + "{28,2048}"),
+    ("groq-key", "gsk_", _WORD + "{40,100}"),
+    ("xai-key", "xai-", _WORD + "{70,120}"),
+    ("bedrock-key", "ABSK", _BASE64 + "{109,269}={0,2}"),
+    ("bedrock-key", "bedrock-api-key-", _BASE64 + "{60,4000}={0,2}"),
+    ("jwt", "eyJ", _TOKEN + r"{10,2000}+\.eyJ" + _TOKEN + r"{8,16000}+\." + _TOKEN + "{20,1400}"),
     ("slack-token", "xoxb- xoxp- xoxa- xoxe- xapp-", r"\d[A-Za-z0-9-]{24,250}"),
     ("slack-webhook", "hooks.slack.com/services/", "T[A-Z0-9]+/B[A-Z0-9]+/" + _WORD + "{20,40}"),
     ("stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ whsec_", _WORD + "{24,250}"),
@@ -57,6 +72,7 @@ _IN_AN_ADDRESS = {
     "://": rf"://{_USER}:{_PASSWORD}@(?!sha256:)(?=[\w\[$%{{/])",
     ":\\/\\/": rf":\\/\\/{_USER}:{_PASSWORD}@(?=[\w\[])",
     "@tcp(": rf"(?<![\w.@%+~-]){_USER}:{_PASSWORD}@tcp\(",
+    "IDENTIFIED ": r"IDENTIFIED (?:WITH \w+ )?BY '(?P<user>)(?P<password>[^'\s]{6,200})'",
     "password=": r"[?&]password=(?P<password>[\w!*%.~@#$^+=-]{6,200})",
 }
 _A_TEMPLATE = r"\$\{|\{\w*\}|%\(\w+\)|\$\(|^\$[A-Za-z_]+$|\*\*\*|\.\.\.|(?i:xxx)|^\d{1,5}[?#;)\]]"
@@ -65,29 +81,25 @@ _NO_PASSWORD = (
     r"|(?i:pass|pwd|secret|token|your|example|change|hidden|test|key$|^key|^foo|^bar|%0[0-9a-f]|^\d{1,8}$)"
 )
 _KEY_MARK = r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+# `-----BEGIN` in base64, and enough of that to hold the rest of the line.
+_ENCODED_KEY_START, _ENCODED_MARK_CHARS = "LS0tLS1CRUdJTi", 56
 _SHORTEST_KEY_LINE = 40
 # A key's lines may each have a log's timestamp before them, and the first may follow a few headers.
 _MAX_GAP = 200
 
 
-class Secret(NamedTuple):
-    """A private key is one for each of its lines, and only the first `is_new`."""
-
-    start: int
-    end: int
-    kind: str
-    is_new: bool = True
-
-
-def secrets_in(text: str) -> list[Secret]:
-    """In order, and none overlaps another."""
+def secrets_in(text: str, name: str = "") -> list[Secret]:
+    """In order, and none overlaps another. The `name` of the text's file tells configuration from code."""
     found = list(_passwords(text))
     if runs := _long_runs(text):
-        found = [*_private_keys(text), *_tokens(text, runs), *found]
+        found = [*_private_keys(text), *_encoded_keys(text, runs), *_tokens(text, runs), *found]
+    found += keyed_secrets(text, name)
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda one: one.start):
         if not kept or secret.start >= kept[-1].end:
             kept.append(secret)
+        elif secret.end > kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=secret.end)
     return kept
 
 
@@ -118,6 +130,14 @@ def _tokens(text: str, runs: str) -> Iterator[Secret]:
                     yield Secret(*found.span(1), kind)
 
 
+def _encoded_keys(text: str, runs: str) -> Iterator[Secret]:
+    """A whole key file in base64, as Kubernetes and CI variables hold one."""
+    if _ENCODED_KEY_START in runs:
+        for found in re.finditer(f"{_ENCODED_KEY_START}{_BASE64}{{{_ENCODED_MARK_CHARS},}}+={{0,2}}", text):
+            if b"PRIVATE KEY" in binascii.a2b_base64(found[0][:_ENCODED_MARK_CHARS]):
+                yield Secret(*found.span(), "private-key")
+
+
 def _starts_a_word(text: str, start: int) -> bool:
     """An escape, as in a JSON string or an address, ends in a letter or a digit and is no word."""
     before = text[max(0, start - 3) : start]
@@ -132,7 +152,7 @@ def _looks_random(body: str) -> bool:
 def _passwords(text: str) -> Iterator[Secret]:
     has_at = "@" in text
     for sign, form in _IN_AN_ADDRESS.items():
-        if sign not in text or not (has_at or "=" in sign):
+        if (_PASSWORD in form and not has_at) or sign not in text:
             continue
         for found in re.finditer(form, text):
             if _is_a_password(found["password"], found.groupdict().get("user")):

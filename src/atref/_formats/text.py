@@ -76,9 +76,9 @@ class TextReader:
         decoding.check(file)
         return decoding.text(file.read(size))
 
-    def cleaner(self, is_allowed: bool, by_page: bool = False) -> Cleaner:
+    def cleaner(self, is_allowed: bool, by_page: bool = False, name: str = "") -> Cleaner:
         """For text that was not a blob's own bytes."""
-        return Cleaner(self.options.redacts and not is_allowed, by_page)
+        return Cleaner(self.options.redacts and not is_allowed, by_page, name)
 
     def part_of(self, text: str, selector: Selector | None, mention: str, parse: Parse, stream: Stream) -> Document:
         if selector and not isinstance(selector, Symbol):
@@ -91,7 +91,7 @@ class TextReader:
 
     def plain(self, text: str, name: str = "", is_allowed: bool = False) -> Lines:
         """Text that is sent without line numbers."""
-        cleaner = self.cleaner(is_allowed)
+        cleaner = self.cleaner(is_allowed, name=name)
         text = cleaner.clean(text)
         lines = plain(split_lines(text), Stream(name, lambda: [text], None))
         return replace(lines, parse=self.parser(language_of(name, text), text), remarks=tuple(cleaner.remarks()))
