@@ -34,6 +34,9 @@ FOUND = {
         "password: «correct horse battery staple»\n",
         "password: «123456»\n",
         "password: «jo.smith»\n",
+        "password: '«$uperS3cret»'\nsecret: «(abc123»\n",
+        'password: <%= ENV.fetch("DB_PASSWORD") { "«tangerine»" } %>\n',
+        f"Authorization: Basic «{base64.b64encode(b'user:pass').decode()}»\n",
         "password: '«it''s mine»'\n",
         'password: &shared "«tangerine»"\n',
         "password:\n  «tangerine»\nport: 1\n",
@@ -72,6 +75,7 @@ FOUND = {
     "Dockerfile.dev": ["ENV DB_PASSWORD «tangerine»\nENV A=1 API_KEY=«tangerine» B=2\nARG NPM_TOKEN=«hunter2»\n"],
     "deploy.sh": [
         "export PGPASSWORD=«tangerine»; psql\n",
+        "curl -u admin:«hunter22» host\n",
         "mysql --password=«tangerine» shop\n",
         f'curl -H "Authorization: Bearer «{RANDOM}»" -H "X-Api-Key: «tangerine»" "https://h/?token=«{RANDOM}»&a=1"\n',
     ],
@@ -83,10 +87,12 @@ FOUND = {
         'smtp_password: str = "«tangerine»"\n',
     ],
     "wp-config.php": ["define( 'DB_PASSWORD', '«tangerine»' );", "['password' => '«tangerine»']"],
+    "config.js": ['password: process.env.DB_PASS || "«tangerine»",', "secret: `«tangerine»`"],
+    "app.log": ['{"password":"«tangerine»"}', 'dsn="host=db user=a password=«tangerine» dbname=b"'],
     "build.gradle": ['    storePassword "«tangerine»"\n'],
     "client.go": [f'apiKey := "«{RANDOM}»"', f'c.SetPassword("«{RANDOM}»")', '"host=db;user=a;password=«tangerine»;"'],
     "client.py": ['os.environ["API_KEY"] = "«9f86d081884c7d659a2feaa0c55ad015»"', f"# password: «{RANDOM}»"],
-    "": ["login failed, password=«hunter2» user=kim", "DB_PASSWORD=«tangerine»\n", "密码：«hunter2»"],
+    "": ["login failed, password=«hunter2» user=kim", "DB_PASSWORD=«tangerine»\n", "密码：«hunter2»，请保密"],
 }
 LEFT = {
     "values.yaml": [
@@ -102,6 +108,7 @@ LEFT = {
         '{{- $password := include "db" . }}',
         "description: |\n    the name of the\n    secret resource\n",
         "# AUTH <password> as usual\n",
+        'description: Either "Secret" or "ConfigMap".',
         "reset_password: reset-password",
         "kind: Secret\ndata:\n  a: {{ .Values.a | b64enc }}\n",
     ],
@@ -110,13 +117,19 @@ LEFT = {
     "locales/de.json": ['{"password": "Kennwort"}'],
     "main.tf": ["password = var.db", "password = random_password.db.result"],
     "app.csproj.xml": ['<Reference Include="A, PublicKeyToken=b77a5c561934e089" />'],
-    "run.sh": ['PASSWORD="$1"', "TOKEN=$(cat a)", 'read -p "Password: " answer', "docker login --password-stdin"],
+    "run.sh": [
+        'PASSWORD="$1"',
+        "TOKEN=$(cat a)",
+        "PASSWORD=`pwgen`",
+        'read -p "Password: " answer',
+        "docker login --password-stdin",
+    ],
     "settings.py": ['PASSWORD = env("P")', "password = other", 'HIDDEN = ["password", "email"]', "password: str"],
     "app.py": [
         *('login(password="hunter2")', "token = sha256Of2Parts(a)", 'if password == "": pass', 'token = "identifier"'),
         'url = "?password=" + quote(p2) + "&a=b1"',
     ],
-    "README.md": ["The password: keep it safe.", "Set the token to 12345abc."],
+    "README.md": ["The password: keep it safe.", "Then pass `?limit=0`.", "Set the token to 12345abc."],
 }
 
 

@@ -5,6 +5,7 @@ only a bounded stretch around it is read, so the time is linear.
 """
 
 import re
+from binascii import a2b_base64
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -71,7 +72,7 @@ _KEY_ENDS = {
 }
 _AFTER_A_KEY = (
     rb"(?=((?:[_.-]?(?:\d{1,2}|base|value|b64|base64|prod|production|staging|dev|live))?)"
-    rb"(?:[\\\"'\]]{1,4}[ \t]{0,80}+[:=,{v>]|[ \t]{0,80}+[:=?><(\r\n\"']|%b))"
+    rb"(?:[\\\"'\]]{1,4}[ \t]{0,80}+[:=,{v>)|?o]|[ \t]{0,80}+[:=?><(|\r\n\"']|%b))"
 )
 _A_SPACE, _NOTHING = rb"[ \t]", rb"(?!)"
 _CHINESE_KEYS = "密码", "口令", "密钥"
@@ -79,7 +80,7 @@ _CHINESE_KEYS = "密码", "口令", "密钥"
 _BEHIND, _AHEAD, _JUDGED = 120, 300, 256
 
 _QUOTE = r"""(?:\\?["'])"""
-_STRING_START = r"""(?:[rbuNL@]?(?=\\?["']))"""
+_STRING_START = r"""(?:[rbuNL@$]?(?=\\?["']))"""
 # What may stand between a key and its value. The group's name tells how the value is read.
 _BETWEEN = "|".join(
     [
@@ -89,6 +90,8 @@ _BETWEEN = "|".join(
         r"""(?P<element>(?:["']|[ ][^<>\n/]*+)?>(?:\s*+<value>)?(?:<!\[CDATA\[)?\s*+|</key>\s*+<string>)""",
         rf"(?P<typed>:[ ]?[&\w\[\]|.?' ]{{2,40}}?[ ]=[ ]*+{_STRING_START})",
         rf"(?P<assigned>{_QUOTE}?\]?[ \t]*+(?::=|=>|\?=|=(?![=~])|:(?!:)|：)(?:\s*+\(?\s*+{_STRING_START}|[ \t]*+))",
+        # `env.PASSWORD || "…"`, and `ENV.fetch("PASSWORD") { "…" }`.
+        rf"(?P<fallback>(?:{_QUOTE}[\])])?[ ]*+(?:\|\||\?[?:]|or|(?<=\) )\{{)[ ]*+{_STRING_START})",
         rf"(?P<argument>(?:{_QUOTE},\s*+(?:default=)?|\(){_STRING_START})",
         r"(?P<spaced>[ \t]++)",
     ]
@@ -96,15 +99,17 @@ _BETWEEN = "|".join(
 _QUOTED = {
     '"': r'(?:[^"\\\r\n]|\\.)*+',
     "'": r"(?:[^'\\\r\n]|\\.|'')*+",
+    "`": r"[^`\r\n]*+",
     '\\"': r'[^"\\\r\n]*+',
     "\\'": r"[^'\\\r\n]*+",
 }
 _TO_THE_LINE_END = r"(?:[^\s]|[ \t]++(?![#;\s]|\Z))*+"
-_TO_A_SPACE = r"""(?:[^\s"'`\\;&,<]|[;&,](?![\s"']|[\w .-]{1,30}=|amp;|&|\Z))*+"""
+_TO_A_SPACE = r"""(?:[^\s"'`\\;&,<，。；、）]|[;&,](?![\s"']|[\w .-]{1,30}=|amp;|&|\Z))*+"""
 _IN_A_CONNECTION_STRING = r"""[^;"'\\\r\n<]*+"""
 # It must be closed, as `<password>` in a line of usage is not. Only the start of a long one is seen at first.
 _IN_AN_ELEMENT = r"(?:[^<\s\]]|\](?!\]>)|[ ](?=[^<\s]))*+(?=\s*+</|\]\]>|\Z)"
 _CONNECTION = r"(?i)\b(?:server|host|data source|database|user id|uid|user|username|endpoint|dsn)=[^;]*;[^\n]*$"
+_POSTGRES_CONNECTION = r"\b(?:host|user|dbname|port)=[^\s,]++ \Z"
 _STARTS_A_LINE = r"(?:\A|\n)[ \t]*+(?:[#;][ \t]*+)?(?:-[ \t]++)?\Z"
 _TAKES_A_WORD = r"(?:^|\s)(?:ENV[ \t]+|setx?(?:env)?[ \t]+(?:-\w+[ \t]+)?|--)\Z"
 _IN_A_TEMPLATE = r"(?:\{\{|\{%|<%)[^}>\n]*\Z"
@@ -219,6 +224,9 @@ def _after_a_key(text: str, word_end: int, key_end: int, style: Style) -> Iterat
     before = re.sub(r"\A[\w.-]+", "", behind[::-1])[::-1]
     name = behind[len(before) :]
     is_quoted = text.startswith(tuple(_QUOTED), start)
+    if text.startswith("`", start) and style not in (Style.CODE, Style.SETTINGS):
+        # A command whose output is the value, or code in prose.
+        return
     if form == "spaced" and not is_quoted and not _takes_a_word(text, start, before, name, style):
         return
     key = key_named(name)
@@ -235,7 +243,8 @@ def _after_a_key(text: str, word_end: int, key_end: int, style: Style) -> Iterat
     elif form == "pair":
         yield from _pair(text, start, key, style)
     elif is_quoted:
-        needs = _needs(key, style, True)
+        is_json = form == "assigned" and between[0][0] in "\\\"'"
+        needs = key.needs if is_json and style is Style.TEXT else _needs(key, style, True)
         # In a list of names or in a sentence, what follows a key is not its value.
         is_loose = form == "argument" and not re.search(r"(?:define|env|environ\.get|fetch)\(\s*[\"']\Z", before)
         if is_loose or (form == "spaced" and not re.search(_STARTS_A_LINE, before)):
@@ -292,6 +301,9 @@ def _unquoted(text: str, start: int, before: str, name: str, between: str, key: 
     if between == "=" and _is_in_a_connection_string(text, start, before):
         yield from _value(text, start, _IN_A_CONNECTION_STRING, key, Evidence.LITERAL)
         return
+    if between == "=" and re.search(_POSTGRES_CONNECTION, before):
+        yield from _value(text, start, _TO_A_SPACE, key, Evidence.LITERAL)
+        return
     has_quoted_key = between[0] in "\"'"
     if has_quoted_key and (number := re.compile(r"\d++(?=\s*+[,}])").match(text, start, start + _JUDGED)):
         if key.kind == "password" and is_secret(number[0], key.kind, _needs(key, style, True)):
@@ -314,7 +326,7 @@ def _unquoted(text: str, start: int, before: str, name: str, between: str, key: 
             return
     head = text[start : start + _JUDGED].partition("\n")[0]
     # An alias or a tag in YAML, a structure, or a call.
-    if re.match(r"[*!&][A-Za-z_][A-Za-z_-]*(?:\s|$)|[\[{(]|" + _A_CALL, head):
+    if re.match(r"[*!&][A-Za-z_][A-Za-z_-]*(?:\s|$)|[\[{(](?:\s|$|[\"']|.*[\]})])|" + _A_CALL, head):
         return
     if starts_a_line and style is Style.CONFIGURATION and not head.rstrip().endswith((",", "\\")):
         extent = _TO_THE_LINE_END
@@ -342,8 +354,9 @@ def _value(text: str, start: int, extent: str, key: Key, needs: Evidence) -> Ite
     """`extent` matches as much as belongs to the value."""
     if scheme := re.compile(_SCHEME).match(text, start, start + _JUDGED):
         start, extent = scheme.end(), r"[\w.~+/=:|${}<>-]*+"
+        login = re.compile(extent).match(text, start, start + _JUDGED)
         # Basic's base64 may have no digit.
-        needs = min(needs, Evidence.MIXED)
+        needs = Evidence.LITERAL if login and _is_text_in_base64(login[0]) else min(needs, Evidence.MIXED)
     pattern = re.compile(extent)
     head = pattern.match(text, start, start + _JUDGED)
     if head and is_secret(head[0], key.kind, needs):
@@ -409,8 +422,6 @@ def _entries(text: str, start: int, end: int, is_sure: bool) -> Iterator[Secret]
 
 
 def _is_text_in_base64(value: str) -> bool:
-    from binascii import a2b_base64
-
     if len(value) % 4 or not re.fullmatch(r"[A-Za-z0-9+/]{6,}={0,2}", value):
         return False
     return bool(re.fullmatch(rb"[ -~\r\n]+", a2b_base64(value)))

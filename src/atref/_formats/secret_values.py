@@ -45,18 +45,21 @@ _KEYS = [
 _A_SERVICES_KEY = r"[A-Z0-9]_KEY$"
 
 _REFERENCE = (
-    r"\$\{|\{\{|\{%|<%|#\{|^\$\(|\$\([A-Za-z_]+\)|^`|%\(\w+\)|\{[\w.\[\]]*\}|^%[\w.():]+%$|^%[a-z]$|^@[\w.-]+@$"
+    r"\$\{|\{\{|\{%|<%|#\{|^\$\(|\$\([A-Za-z_]+\)|^`|%\(\w+\)|\{[\w.\[\]]{3,}\}|^\{\w*\}|\]\{\d|^%[\w.():]+%$|^%[a-z]$|^@[\w.-]+@$"
     r"|^__\w+__$|^<.*>|^\[.*\]$|^\(.*\)$|^ENC[(\[]|^\{cipher\}|^\$ANSIBLE_VAULT|^-----BEGIN |^@\w+/"
     r"|^(?:env|file|vault|classpath|arn|secrets?|ssm|ref\+\w+|os\.environ)[:/]"
 )
-_VARIABLE = r"\$+(?:\d|(?:env:)?[A-Za-z_][\w.:>-]*)|(?:var|local|data|self|this|args|config|env|\.Values)\.[\w.-]+"
+# A digit between lower-case letters makes `$uperS3cret` a password.
+_VARIABLE = (
+    r"\$+(?:\d|(?!.*[A-Za-z]\d[a-z])[A-Za-z_][\w.:>-]*)|(?:var|local|data|self|this|args|config|env|\.Values)\.[\w.-]+"
+)
 # `DB_PASSWORD` and `db.password` name a secret, though `ADMIN_2024` and `jo.smith` may be one.
 _IDENTIFIER = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_][\w-]*)+"
 _PATH = (
     r"[a-z][a-z0-9+]*://.*|(?:~|\.\.?|\$\w+|[A-Za-z]:)[/\\].*|(?:/[\w.@-]+)+/?|[a-z_.-]+(?:/[a-z_.-]+)+"
     r"|[\w./-]+\.(?:pem|key|crt|json|ya?ml|txt|p12|jks|js|html)"
 )
-_VERSION = r"[~^<>=v ]*\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?"
+_A_VERSION = r"[~^<>=v ]*\d+(?:\.[\dx*]+)+(?:[-+ ,].*)?"
 _PLACEHOLDER = (
     r"(?i)example|placeholder|redacted|dummy|change[-_ ]?(?:me|it|this)|replace[-_ ]?(?:me|with|this)"
     r"|(?<![a-z0-9])(?:your|insert|todo|fake|sample)(?![a-z]?\d)|xxxx|^x+$|\*\*\*|\.\.\.|…|0{12}"
@@ -133,7 +136,7 @@ def _is_plain_words(value: str) -> bool:
 
 def _is_a_name(value: str, is_random: bool) -> bool:
     """Of a variable, a file, a version, or the place where the secret is kept."""
-    if re.fullmatch(_VERSION, value) or "://" in value:
+    if re.fullmatch(_A_VERSION, value) or "://" in value:
         return True
     if is_random:
         return False

@@ -73,6 +73,7 @@ _IN_AN_ADDRESS = {
     ":\\/\\/": rf":\\/\\/{_USER}:{_PASSWORD}@(?=[\w\[])",
     "@tcp(": rf"(?<![\w.@%+~-]){_USER}:{_PASSWORD}@tcp\(",
     "IDENTIFIED ": r"IDENTIFIED (?:WITH \w+ )?BY '(?P<user>)(?P<password>[^'\s]{6,200})'",
+    "curl ": r"""curl [^\n]{0,200}?(?:-u|--user) ["']?(?P<user>[\w.@-]{1,100}+):(?P<password>[^\s"'`]{6,200})""",
     "password=": r"[?&]password=(?P<password>[\w!*%.~@#$^+=-]{6,200})",
 }
 _A_TEMPLATE = r"\$\{|\{\w*\}|%\(\w+\)|\$\(|^\$[A-Za-z_]+$|\*\*\*|\.\.\.|(?i:xxx)|^\d{1,5}[?#;)\]]"
