@@ -5,6 +5,7 @@ only a bounded stretch around it is read, so the time is linear.
 """
 
 import re
+import string
 from binascii import a2b_base64
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -76,6 +77,7 @@ _AFTER_A_KEY = (
 )
 _A_SPACE, _NOTHING = rb"[ \t]", rb"(?!)"
 _CHINESE_KEYS = "密码", "口令", "密钥"
+_NAME_LETTERS = string.ascii_letters + string.digits + "_.-" + "".join(_CHINESE_KEYS)
 # How far before and after a key its syntax is read, and how much of a value is judged.
 _BEHIND, _AHEAD, _JUDGED = 120, 300, 256
 
@@ -110,7 +112,8 @@ _IN_A_CONNECTION_STRING = r"""[^;"'\\\r\n<]*+"""
 _IN_AN_ELEMENT = r"(?:[^<\s\]]|\](?!\]>)|[ ](?=[^<\s]))*+(?=\s*+</|\]\]>|\Z)"
 _CONNECTION = r"(?i)\b(?:server|host|data source|database|user id|uid|user|username|endpoint|dsn)=[^;]*;[^\n]*$"
 _POSTGRES_CONNECTION = r"\b(?:host|user|dbname|port)=[^\s,]++ \Z"
-_STARTS_A_LINE = r"(?:\A|\n)[ \t]*+(?:[#;][ \t]*+)?(?:-[ \t]++)?\Z"
+# What `\w` takes here is the start of a name that is not in ASCII.
+_STARTS_A_LINE = r"(?:\A|\n)[ \t]*+(?:[#;][ \t]*+)?(?:-[ \t]++)?[\w.-]*+\Z"
 _TAKES_A_WORD = r"(?:^|\s)(?:ENV[ \t]+|setx?(?:env)?[ \t]+(?:-\w+[ \t]+)?|--)\Z"
 _IN_A_TEMPLATE = r"(?:\{\{|\{%|<%)[^}>\n]*\Z"
 _SCHEME = r"(?i:bearer|basic|token|bot|apikey)[ ]+"
@@ -216,21 +219,19 @@ def _key_ends(text: str, style: Style) -> list[tuple[int, int]]:
 
 
 def _after_a_key(text: str, word_end: int, key_end: int, style: Style) -> Iterator[Secret]:
-    between = re.compile(_BETWEEN).match(text, key_end, key_end + _AHEAD)
-    if between is None:
+    behind = text[max(0, word_end - _BEHIND) : word_end]
+    before = behind.rstrip(_NAME_LETTERS)
+    name = behind[len(before) :]
+    key = key_named(name)
+    between = key and re.compile(_BETWEEN).match(text, key_end, key_end + _AHEAD)
+    if key is None or between is None:
         return
     form, start = between.lastgroup, between.end()
-    behind = text[max(0, word_end - _BEHIND) : word_end]
-    before = re.sub(r"\A[\w.-]+", "", behind[::-1])[::-1]
-    name = behind[len(before) :]
     is_quoted = text.startswith(tuple(_QUOTED), start)
     if text.startswith("`", start) and style not in (Style.CODE, Style.SETTINGS):
         # A command whose output is the value, or code in prose.
         return
     if form == "spaced" and not is_quoted and not _takes_a_word(text, start, before, name, style):
-        return
-    key = key_named(name)
-    if key is None:
         return
     if form == "element":
         if re.search(r"<(?:\w+:)?\Z|(?:name|key)=[\"']\Z|<key>\Z", before):

@@ -16,7 +16,7 @@ from atref._limits import Work
 from atref._wording import say
 
 # Raise this whenever the layout, or what a file's terms are, changes.
-_VERSION = 2
+_VERSION = 3
 _SPARE_ROWS = 500
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (

@@ -12,7 +12,7 @@ from atref._formats.symbols.definition import Definition
 from atref._limits import Work
 
 # Raise this whenever the layout changes, or which words or definitions a text has.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (path BLOB PRIMARY KEY, stamp TEXT, words BLOB, definitions TEXT);"
 # Under the limit that older builds of SQLite put on a statement's values.
 _VALUES_A_QUERY = 900
