@@ -11,6 +11,7 @@ from hook_calls import paths
 from producers import image
 
 import atref
+from atref.integrations._hosts.claude_rules import ReadRules
 
 
 @pytest.fixture
@@ -123,6 +124,58 @@ def test_the_receipt_names_the_rule_and_allow_file_does_not_lift_it(ask, home):
     context, receipt = ask("(@~/notes/o.txt)", "--allow-file", "~/notes/*")
     assert ("private" in context, 'reason="denied"' in context) == (False, True)
     assert f"rule Read(~/notes) denies it, in {home}/.claude/settings.json" in receipt
+
+
+@pytest.mark.parametrize("prompt", ["(@src/a.py)", "@src/*.py", "@codebase alpha"])
+def test_a_rule_that_asks_refuses_too_since_a_hook_cannot_ask(ask, root, prompt):
+    permissions = {"allow": ["Read"], "ask": ["Read(./src/a.py)"], "deny": ["Read(!src/a.py)"]}
+    write(root, {".claude/settings.json": json.dumps({"permissions": permissions})})
+    assert "alpha = 1" not in ask(prompt)[0]
+    assert "rule Read(./src/a.py) in" in ask("(@src/a.py)")[1] and "asks first" in ask("(@src/a.py)")[1]
+
+
+def test_an_exception_among_the_rules_that_ask_lifts_no_denial(ask, root):
+    write(
+        root, {".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(*.py)"], "ask": ["Read(!a.py)"]}})}
+    )
+    assert "denies it" in ask("(@src/a.py)")[1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "file"),
+    [
+        (r"src\keys.txt", "src/keys.txt"),
+        (r".\src\**", "src/keys.txt"),
+        (r"src\*.txt", "src/keys.txt"),
+        (r"**\keys.txt", "src/deep/keys.txt"),
+        (r"\src\deep", "src/deep/keys.txt"),
+        ("src\\", "src/keys.txt"),
+        (r"src\\keys.txt", "src/keys.txt"),
+        (r"~\..\project\src", "src/keys.txt"),
+        (r"app\(auth)\*", "app/(auth)/keys.txt"),
+        (r"app\\old \(2\)\\*", "app/old (2)/keys.txt"),
+        (r"app/\[id\]/*", "app/[id]/keys.txt"),
+    ],
+)
+def test_a_backslash_in_a_rule_parts_names_or_escapes(ask, root, rule, file):
+    write(root, {file: "combination", "open.txt": "welcome", ".claude/settings.json": denying(f"Read({rule})")})
+    context, _ = ask("@**/*.txt")
+    assert ("combination" in context, "welcome" in context) == (False, True)
+
+
+@pytest.mark.parametrize("rule", [r"C:\Work\vault\**", "C:/Work/vault", "//C:/Work/vault/*"])
+def test_a_rule_may_start_with_a_drive(root, rule):
+    write(root, {".claude/settings.json": denying(f"Read({rule})")})
+    rules = ReadRules(str(root), "en")
+    assert rules.against("/c/work/vault/keys.txt") and not rules.against("/d/work/vault/keys.txt")
+
+
+@pytest.mark.parametrize("junk", ["src/.git/config", "src/.git"])
+def test_a_junk_dot_git_does_not_hide_the_local_rules_of_the_repository(ask, root, junk):
+    git(root, "init", "-q")
+    write(root, {junk: "", ".claude/settings.local.json": denying("Read(a.py)")})
+    context, _ = ask("@*.py", cwd=root / "src")
+    assert ("alpha" in context, "beta" in context) == (False, True)
 
 
 def test_rules_come_from_where_claude_code_was_started_and_from_its_moved_folder(ask, root, home, monkeypatch):

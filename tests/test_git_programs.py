@@ -21,7 +21,7 @@ PROGRAMS = """
     gpg.openpgp.program gpg.ssh.program gpg.x509.program gpg.ssh.defaultKeyCommand interactive.diffFilter
     merge.own.driver pager.config pager.diff pager.log pager.status remote.origin.uploadpack sequence.editor
     trailer.own.cmd trailer.own.command uploadpack.packObjectsHook
-""".split()
+"""
 # These name none, and make git more eager to start one.
 EAGER = {
     "diff.own.cachetextconv": "true",
@@ -94,7 +94,7 @@ def needs_hooks_in_configuration(folder):
 def test_no_setting_that_names_a_program_is_obeyed(repo, program):
     commands = "cat-file check-attr config diff for-each-ref log ls-files ls-tree rev-list rev-parse status"
     aliases = {f"alias.{command}": f"!{program.path}" for command in commands.split()}
-    for key, value in (dict.fromkeys(PROGRAMS, str(program.path)) | aliases | EAGER).items():
+    for key, value in (dict.fromkeys(PROGRAMS.split(), str(program.path)) | aliases | EAGER).items():
         git(repo, "config", key, value)
     use_git_in_every_way()
     assert not program.has_run()

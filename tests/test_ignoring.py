@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import body, expand, fates, git, only, write
+from helpers import body, eventually, expand, fates, git, only, write
 
 import atref
 from atref._files.git_index import indexed_paths
@@ -92,14 +92,14 @@ def test_a_damaged_index_is_no_error(repo):
         write(repo, {".git/index": good})
 
 
-def test_nothing_of_git_is_read_until_it_is_needed(repo, monkeypatch):
-    loaded = "{'subprocess', 'atref._files.checkout'} & {*sys.modules}"
+def test_git_is_not_started_and_its_index_is_read_only_when_it_is_needed(repo, monkeypatch):
+    loaded = "{'subprocess'} & {*sys.modules}"
     script = f"import sys, atref; atref.expand('@src/a.py'); print({loaded})"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
     reads = []
     monkeypatch.setattr("atref._files.checkout.indexed_paths", lambda *arguments: reads.append(arguments) or [])
     write(repo, {".gitignore": "*.o"})
-    assert extra(repo) == [] and not reads
+    assert extra(repo) == [] and only("@src/a.py").message == "" and not reads
     write(repo, ["a.o", "src/b.o"])
     assert len(expand("@**/*.py @**/*.md").sources) == 3 and len(reads) == 1
 
@@ -188,3 +188,61 @@ def test_a_glob_that_names_an_ignored_folder_has_more_than_what_is_tracked_in_it
     git(root, "init", "-q")
     git(root, "add", "-f", "lib/kept.py")
     assert atref.Workspace().glob("lib/*.py") == ["lib/built.py", "lib/kept.py"]
+
+
+JUNK = {
+    "an empty folder": {},
+    "an empty file": {"sub/.git": ""},
+    "a file of words": {"sub/.git": "not a repository\n"},
+    "a pointer to nothing": {"sub/.git": "gitdir: ../gone\n"},
+    "a link to nothing": {"sub/.git": Path("gone")},
+    "only hooks and settings": {"sub/.git/hooks/x": "", "sub/.git/config": "[core]\n"},
+    "only a HEAD": {"sub/.git/HEAD": "ref: refs/heads/main\n"},
+    "a bad HEAD": {"sub/.git/HEAD": "x", "sub/.git/objects/x": "", "sub/.git/refs/x": ""},
+}
+
+
+@pytest.fixture(params=JUNK)
+def junk(repo, request):
+    write(repo, {".gitignore": "local.yaml\n", ".git/info/exclude": "*.tmp\n", **JUNK[request.param]})
+    write(repo, ["sub/local.yaml", "sub/x.tmp", "sub/deep/local.yaml", "sub/deep/c.py"])
+    if not JUNK[request.param]:
+        (repo / "sub/.git").mkdir()
+    return request.param
+
+
+def test_rules_from_above_hold_past_a_dot_git_that_is_no_repository(repo, junk):
+    assert git(repo, "ls-files", "--others", "--exclude-standard", "sub").split() == ["sub/deep/c.py"]
+    assert extra(repo) == ["sub/deep/c.py"]
+    assert extra(repo / "sub") == ["deep/c.py"]
+    assert extra(repo / "sub/deep") == ["c.py"]
+    with atref.Workspace(repo / "sub") as workspace:
+        assert not workspace.find("local").matches
+
+
+def test_git_finds_the_repository_past_a_junk_dot_git(repo, junk):
+    summary, *files = expand("@git:diff", repo / "sub/deep").sources
+    if junk == "a pointer to nothing":
+        assert summary.reason == "not_found" and "no root is in a git repository" in summary.message
+    else:
+        assert [one.target for one in files] == ["c.py"]
+
+
+def test_the_command_line_reaches_the_top_of_the_repository_past_a_junk_dot_git(repo, junk, cli, monkeypatch):
+    monkeypatch.chdir(repo / "sub/deep")
+    assert "alpha = 1" in cli("expand", "@src/a.py")[1]
+
+
+def test_a_worktree_that_lost_its_repository_keeps_its_own_rules_and_the_users(root, home):
+    write(root, {".git": "gitdir: /gone/.git/worktrees/x\n", ".gitignore": "*.o\n", "src/a.o": "", "src/a.tmp": ""})
+    write(home, {".gitconfig": "[core]\nexcludesFile = ~/mine\n", "mine": "*.tmp\n"})
+    assert extra(root / "src") == ["a.py", "b.py"]
+
+
+def test_the_picker_notices_when_an_empty_dot_git_becomes_a_repository(repo):
+    write(repo, {".gitignore": "local.yaml\n", "sub/local.yaml": ""})
+    (repo / "sub/.git").mkdir()
+    with atref.Workspace(repo) as workspace:
+        assert not workspace.find("local").matches
+        git(repo / "sub", "init", "-q")
+        eventually(lambda: workspace.find("local").matches)

@@ -20,8 +20,8 @@ LAYERS = [
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
 # Front ends get their behaviour from the public API. These hold none: wording, safe ways to show text, a list of names,
-# and where a text has secrets.
-FOR_FRONT_ENDS = {"__init__", "_wording", "_text", "_files.deny", "_formats.secrets"}
+# where a text has secrets, and where a repository starts.
+FOR_FRONT_ENDS = {"__init__", "_wording", "_text", "_files.deny", "_files.repositories", "_formats.secrets"}
 
 
 def imports():

@@ -56,6 +56,20 @@ def test_a_model_uses_the_mcp_tools(root, model):
     assert [model.sent().count(text) for text in ("1\tbeta = 2", "1\talpha", "Hello", "✔")] == [1, 1, 0, 0]
 
 
+def test_no_mcp_tool_reaches_what_an_agents_ignore_file_hides(root):
+    write(root, {".cursorignore": "vault/\n", "vault/keys.py": "combination = 1\n"})
+
+    async def work(client):
+        read = await client.call_tool("read", {"path": "vault/keys.py"})
+        expanded = await client.call_tool("expand", {"text": "@vault/keys.py @vault/*.py"})
+        assert read.is_error and ".cursorignore hides it" in read.content[0].text
+        assert 'reason="denied"' in expanded.content[0].text and "combination" not in expanded.content[0].text
+        assert ".cursorignore hides it" in expanded.meta["atref/receipt"]
+        assert (await client.call_tool("find", {"query": "vault/k"})).content[0].text == "[nothing matches]"
+
+    through_mcp(work, "--root", str(root))
+
+
 def test_mcp_is_confined_to_its_roots_and_obeys_enabled(root, cli, serve):
     assert "--root" in cli("mcp")[2]
     site = serve({})

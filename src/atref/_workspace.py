@@ -55,6 +55,7 @@ class _Call(NamedTuple):
     question: Question | None
     history: History
     buffers: Buffers | None
+    from_model: bool = False
     is_preview: bool = False
 
 
@@ -120,6 +121,7 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        from_model: bool = False,
     ) -> Expansion:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason.
 
@@ -128,11 +130,10 @@ class Workspace:
         first is the question, and the rest are background such as earlier turns.
 
         `history` has the conversation's messages so far, and what they still hold is not sent again. `buffers` has
-        unsaved texts by their paths.
+        unsaved texts by their paths. A text `from_model` cannot reach what a coding agent's ignore file hides.
         """
-        return self._remember(
-            self._expand(_Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers))
-        )
+        call = _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model)
+        return self._remember(self._expand(call))
 
     async def aexpand(
         self,
@@ -147,13 +148,11 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        from_model: bool = False,
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
-        return self._remember(
-            await self._in_a_thread(
-                _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers)
-            )
-        )
+        call = _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model)
+        return self._remember(await self._in_a_thread(call))
 
     def preview(
         self,
@@ -193,10 +192,19 @@ class Workspace:
             _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True)
         )
 
-    def find(self, query: str = "", *, limit: int = 50, wait: bool = True, active_first: bool = False) -> Found:
+    def find(
+        self,
+        query: str = "",
+        *,
+        limit: int = 50,
+        wait: bool = True,
+        active_first: bool = False,
+        from_model: bool = False,
+    ) -> Found:
         """The best paths for a query. Without `wait` it answers from what is indexed so far.
 
         With `active_first`, files that are changed in git or were edited lately win ties, as they do in `complete`.
+        A query `from_model` finds nothing that a coding agent's ignore file hides, even in a folder that it spells out.
         """
         from atref._picker.finder import Finder
 
@@ -204,7 +212,14 @@ class Workspace:
             finder = self._finder = self._finder or Finder(self._cache, self._limits)
         settings, gate = self._state
         gate = gate.through(gate.files.for_one_call(Work(0), is_typing=True))
-        return finder.find(query, limit, wait, settings, gate, self._recent, active_first)
+        found = finder.find(query, limit, wait, settings, gate, self._recent, active_first)
+        if from_model:
+            ignored = self._scope((settings, gate), is_typing=True).ignored
+            shown = (
+                one for one in found.matches if ignored.may_be_offered(one.root, one.path, one.kind == "directory")
+            )
+            return replace(found, matches=tuple(shown))
+        return found
 
     def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
         """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
@@ -224,14 +239,14 @@ class Workspace:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
         from atref._expand.tools import read
 
-        return read(path, offset, limit, self._scope())
+        return read(path, offset, limit, self._scope(from_model=True))
 
     def glob(self, pattern: str) -> list[str]:
         """The matching files in path order, each as `read` takes it. Raises `Refusal`."""
         from atref._expand.tools import glob
 
         failures: list[str] = []
-        paths = glob(pattern, self._scope(), failures)
+        paths = glob(pattern, self._scope(from_model=True), failures)
         # A list has no place to say that it is not all there.
         if failures and self._mounts:
             raise Refusal("unreadable", failures[0].strip("[]"))
@@ -298,7 +313,9 @@ class Workspace:
         settings, gate = self._state if call.settings is None else self._state_for(call.settings)
         overrides: dict[str, Any] = {"mode": call.mode, "budget": call.budget}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
-        scope = self._scope((settings, gate), call.attachments, call.buffers, cancelled, call.is_preview)
+        scope = self._scope(
+            (settings, gate), call.attachments, call.buffers, cancelled, call.is_preview, call.from_model
+        )
         return expand(Prompt(call.text, call.pasted, call.seen, call.history, call.question), scope, call.is_preview)
 
     async def _in_a_thread(self, call: _Call) -> Expansion:
@@ -312,7 +329,7 @@ class Workspace:
 
     def _tool_scope(self, name: str, buffers: Buffers | None = None) -> Scope:
         settings, gate = self._state
-        return self._scope((replace(settings, focus=name != "grep"), gate), buffers=buffers)
+        return self._scope((replace(settings, focus=name != "grep"), gate), buffers=buffers, from_model=True)
 
     def _scope(
         self,
@@ -321,6 +338,7 @@ class Workspace:
         buffers: Buffers | None = None,
         cancelled: threading.Event | None = None,
         is_typing: bool = False,
+        from_model: bool = False,
     ) -> Scope:
         from atref._expand.scope import Host, Kept, Scope
 
@@ -333,7 +351,7 @@ class Workspace:
 
             gate = gate.through(unsaved.Buffers(gate, buffers, self._limits.attachment_bytes))
         host = Host(self._loaders, self._policy, self._transport, self._on_index)
-        return Scope(settings, gate, host, self._limits, kept, dict(attachments or {}), cancelled)
+        return Scope(settings, gate, host, self._limits, kept, dict(attachments or {}), cancelled, from_model)
 
 
 def expand(

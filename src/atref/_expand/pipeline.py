@@ -65,7 +65,7 @@ def expand(given: Prompt, scope: Scope, is_preview: bool) -> Expansion:
 
     names = unsent_names(layout, roster) if is_preview else {}
     sources = tuple(
-        _source(candidate, outcome, names.get(candidate, ()), forms, settings.lang)
+        _source(candidate, outcome, names.get(candidate, ()), forms, scope)
         for candidate, outcome in layout.rows.items()
     )
     used = forms.used(layout.context, layout.rows.values())
@@ -137,7 +137,7 @@ def _growth(written: Ref, loaded: Ref) -> int:
     return len(loaded.target) - len(written.target)
 
 
-def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], forms: Forms, lang: str) -> Source:
+def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], forms: Forms, scope: Scope) -> Source:
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
@@ -145,6 +145,8 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
         remarks.append(say("unread_suffix", suffix=suffix))
     if ref.entry and ref.entry.is_unsaved:
         remarks.append(say("unsaved"))
+    if ref.entry:
+        remarks.append(scope.ignored.remark(ref.entry.path, ref.entry.is_folder))
     if is_replacing(content):
         remarks.append(say("replaces"))
     images = [outcome.image] if outcome.image else []
@@ -156,7 +158,7 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
         tier=candidate.tier,
         status=outcome.status,
         reason=outcome.reason,
-        message=localise(joined(remarks), lang),
+        message=localise(joined(remarks), scope.settings.lang),
         ranges=outcome.ranges,
         count=outcome.files or (document.count if document else candidate.found.stands_for),
         encoding=document.encoding if document else None,

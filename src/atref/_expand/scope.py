@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from atref._expand.load import Loader
 from atref._files.gate import Gate
 from atref._files.globs import Globs
+from atref._files.ignored import Ignored
 from atref._files.lookup import Lookup
 from atref._files.walk import Walker
 from atref._formats.cache import Cache
@@ -89,7 +90,11 @@ class Scope:
         kept: Kept,
         attachments: Mapping[str, str | bytes],
         cancelled: threading.Event | None = None,
+        from_model: bool = False,
     ) -> None:
+        self.ignored = Ignored(Walker(gate, settings))
+        if from_model:
+            gate = gate.hiding(self.ignored.refusal_for_a_model)
         self.settings = settings
         self.gate = gate
         self.limits = limits

@@ -5,7 +5,7 @@ when a link is swapped in after the check. It cannot tell a hard link, or a moun
 """
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from typing import IO, NamedTuple
@@ -37,6 +37,14 @@ class Gate:
         self.roots = tuple(roots)
         self._prefixes = {root: os.path.join(root, "") for root in roots}
         self.allowances = [found for glob in allow_files for found in self._allowance(glob)]
+        # Asked about each real path, and whether it is a folder. `allow_files` does not lift its refusal.
+        self.hidden: Callable[[str, bool], Refusal | None] | None = None
+
+    def hiding(self, hidden: Callable[[str, bool], Refusal | None]) -> "Gate":
+        """The same gate, for a caller who may see less."""
+        gate = copy(self)
+        gate.hidden = hidden
+        return gate
 
     def through(self, files: Storage) -> "Gate":
         """The same gate, before another view of the same storage."""
@@ -115,6 +123,8 @@ class Gate:
             raise Refusal("outside", say("outside"))
         if not allowed and any(deny.denied(spelling.split(os.sep), is_folder) for spelling in (real, path)):
             raise Refusal("denied", say("denied"))
+        if self.hidden and (refusal := self.hidden(real, is_folder)):
+            raise refusal
         if status.kind in ("link", "other"):
             raise Refusal("unsupported", say("link_loop" if status.kind == "link" else "not_regular"))
         return Entry(real, root, target, is_folder, status.size, status.stamp, allowed, real in self.files.unsaved())
@@ -128,6 +138,8 @@ class Gate:
                 raise Refusal("outside", say("outside"))
             if deny.denied(path.split(os.sep), is_folder=False):
                 raise Refusal("denied", say("denied"))
+        if self.hidden and (refusal := self.hidden(path, False)):
+            raise refusal
         return Entry(path, root, target, False, 0, is_allowed=allowed)
 
     @contextmanager

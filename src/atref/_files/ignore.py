@@ -1,6 +1,5 @@
 """Ignore rules, git's and those of other tools, carried down a walk one folder at a time."""
 
-import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,15 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atref._files import patterns
 from atref._files.rule_files import RuleFile
-from atref._files.storage import Storage, exists
 from atref._text import decode, split_lines
 
 if TYPE_CHECKING:
     from atref._files.checkout import Checkout
 
 IGNORE_FILE = ".gitignore"
+# These say what a model must not see. `.ignore` only keeps noise out of searches.
+AGENT_IGNORE_FILES = (".cursorignore", ".geminiignore", ".aiderignore", ".clineignore")
 # Written as git's are. Each hides on its own account, so a `!` in one brings back nothing that another hides.
-OTHER_IGNORE_FILES = (".ignore", ".cursorignore", ".geminiignore", ".aiderignore", ".clineignore")
+OTHER_IGNORE_FILES = (".ignore", *AGENT_IGNORE_FILES)
 
 
 class Rule(NamedTuple):
@@ -153,16 +153,12 @@ class Rules(NamedTuple):
         """Notes files of rules that are not there, for whoever watches for changes."""
         return self._replace(files=(*self.files, *(RuleFile(path, "settings", zlib.crc32(b"")) for path in paths)))
 
+    def watching(self, path: str, data: bytes) -> "Rules":
+        """Notes a file that holds no rules, and whose change may change them."""
+        return self._replace(files=(*self.files, RuleFile(path, "settings", zlib.crc32(data))))
+
     def _with(self, path: str, data: bytes) -> tuple[RuleFile, ...]:
         return *self.files, RuleFile(path, "rules in any case" if self.git.folds_case else "rules", zlib.crc32(data))
-
-
-def repository_top(files: Storage, folder: str) -> str | None:
-    while not exists(files, os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return folder
 
 
 def _parse(text: str, first_order: int) -> Iterator[Rule]:

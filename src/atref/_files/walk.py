@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from atref._errors import Refusal
 from atref._files import deny, skip
 from atref._files.gate import Gate
-from atref._files.ignore import IGNORE_FILE, OTHER_IGNORE_FILES, Rules, repository_top
+from atref._files.ignore import IGNORE_FILE, OTHER_IGNORE_FILES, Rules
 from atref._files.name_rules import file_filter
-from atref._files.rule_files import rule_bytes
+from atref._files.repositories import is_repository, linked_git_folder, repository_top
+from atref._files.rule_files import linked_bytes, rule_bytes
 from atref._files.storage import StorageFailed, exists
 from atref._limits import Steps
 from atref._settings.values import Settings
@@ -92,11 +93,11 @@ class Walker:
     def inherited(self, path: str) -> Rules | None:
         """The rules that reach a folder from above, or None if all of it is hidden. A root never is."""
         root = max((root for root in self.gate.roots if _holds(root, path)), key=len, default=path)
-        rules, here = Rules(), repository_top(self.gate.files, root) or root
+        rules, here = Rules(), repository_top(root, self.gate.files) or root
         for name in filter(None, path[len(here) :].split(os.sep)) if self._filtered else ():
-            rules = self._with_own(here, rules)
+            rules = self.with_own(here, rules)
             if _holds(root, here):
-                left_out, rules = self._left_out(here, rules, [], [name])
+                left_out, rules = self.left_out(here, rules, [], [name])
                 if left_out:
                     return None
             rules, here = rules.entering(name), os.path.join(here, name)
@@ -107,7 +108,7 @@ class Walker:
         rules = self.inherited(folder)
         if rules is None:
             return []
-        left_out, _ = self._left_out(folder, self._with_own(folder, rules), files, [])
+        left_out, _ = self.left_out(folder, self.with_own(folder, rules), files, [])
         return [name for name in files if name not in left_out]
 
     def scan(self, path: str, rules: Rules) -> Folder:
@@ -121,7 +122,10 @@ class Walker:
                 rules = self._with_marks(path, rules, marks)
             if rules.failure:
                 return Folder(path, [], [], [], [], [], rules, rules.failure)
-            left_out, rules = self._left_out(path, rules, files + others, folders)
+            left_out, rules = self.left_out(path, rules, files + others, folders)
+        elif hidden := self.gate.hidden:
+            left_out = {name for name in files + others if hidden(os.path.join(path, name), False)}
+            left_out.update(name for name in folders if hidden(os.path.join(path, name), True))
         barred = [
             name
             for name in deny.denied_files(path.rpartition(os.sep)[2], files)
@@ -136,7 +140,7 @@ class Walker:
                 self._sort_link(folder, name)
         return folder
 
-    def _left_out(self, path: str, rules: Rules, files: list[str], folders: list[str]) -> tuple[set[str], Rules]:
+    def left_out(self, path: str, rules: Rules, files: list[str], folders: list[str]) -> tuple[set[str], Rules]:
         """The names to hide, and the rules with those that were spared.
 
         What is tracked outranks git's rules and our guesses, but not the user's settings or another tool's file.
@@ -155,7 +159,7 @@ class Walker:
             return hidden | (ignored - spared), rules._replace(spared=spared)
         return hidden | ignored, rules
 
-    def _with_own(self, path: str, rules: Rules) -> Rules:
+    def with_own(self, path: str, rules: Rules) -> Rules:
         """For a folder that is not being listed."""
         marks = frozenset(mark for mark in self._marks if exists(self.gate.files, os.path.join(path, mark)))
         if self.gate.place(path)[0] is None:
@@ -172,7 +176,7 @@ class Walker:
     def _reading_marks(self, path: str, rules: Rules, marks: frozenset[str]) -> Rules:
         files = self.gate.files
         if ".git" in marks:
-            rules = rules.in_checkout(self.checkout(path))
+            rules = self._with_dot_git(path, rules)
         if IGNORE_FILE in marks:
             file = os.path.join(path, IGNORE_FILE)
             rules = rules.with_git_file(file, rule_bytes(files, file))
@@ -184,6 +188,15 @@ class Walker:
                 file = real
             rules = rules.with_other_file(name, file, rule_bytes(files, file))
         return rules
+
+    def _with_dot_git(self, path: str, rules: Rules) -> Rules:
+        """Only a repository ends the rules from above. With none to end, a worktree that lost its own will do."""
+        files = self.gate.files
+        if is_repository(path, files) or (not rules.is_curated and linked_git_folder(path, files)):
+            return rules.in_checkout(self.checkout(path))
+        # `git init` there would not show in the listing of this folder.
+        head = os.path.join(path, ".git", "HEAD")
+        return rules.watching(head, linked_bytes(files, head))
 
     def _sort_link(self, folder: Folder, name: str) -> None:
         try:

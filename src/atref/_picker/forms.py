@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from atref._errors import Refusal
 from atref._files.gate import Gate
-from atref._files.ignore import repository_top
+from atref._files.repositories import repository_top
 from atref._files.storage import exists
 from atref._limits import Limits, Work
 from atref._picker.results import Match, Row
@@ -73,7 +73,7 @@ def _forms(
     query: str, gate: Gate, custom: Mapping[str, bool], branches: Callable[[], list[str]]
 ) -> Iterator[tuple[str, str]]:
     may_be_git = GIT.startswith(query.lower()) or query.startswith(GIT)
-    if may_be_git and "git" not in custom and any(repository_top(gate.files, root) for root in gate.roots_on_disk):
+    if may_be_git and "git" not in custom and any(repository_top(root, gate.files) for root in gate.roots_on_disk):
         yield from _git_forms(query, branches)
     for prefix, completes in custom.items():
         if completes:

@@ -8,9 +8,13 @@ MESSAGES = {
     "harness_patch": ("Give this to the Harness as a patch file:", "请把以下内容作为补丁文件交给 Harness："),
     # Claude Code
     "claude_denies": ("Claude Code's rule {rule} denies it, in {file}", "被 Claude Code 的规则 {rule} 禁止，见 {file}"),
+    "claude_asks": (
+        "Claude Code's rule {rule} in {file} asks first, which a hook cannot do; have Claude read it",
+        "Claude Code 的规则 {rule}（见 {file}）要求先询问，而钩子无法询问；请让 Claude 自己读取",
+    ),
     "claude_rules_unreadable": (
-        "the deny rules in {file} cannot be read ({cause}); repair that file",
-        "无法读取 {file} 中的禁止规则（{cause}）；请修复该文件",
+        "the permission rules in {file} cannot be read ({cause}); repair that file",
+        "无法读取 {file} 中的权限规则（{cause}）；请修复该文件",
     ),
     "claude_sends_whole": (
         "Claude Code sends the whole file for {mention}; for only that part, write ({mention})",

@@ -18,6 +18,12 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "shown as saved, without the editor's changes: {names}",
         "以下文件按已保存的内容比较，不含编辑器中的改动：{names}",
     ),
+    "ignored": ("ignored, so menus and searches leave it out", "已被忽略，菜单和搜索不会列出它"),
+    "ignored_by": ("ignored by {file}, so the model's tools cannot read it", "已被 {file} 忽略，模型的工具无法读取它"),
+    "hidden_from_models": (
+        "{file} hides it from models; only the user can send it, by mentioning it",
+        "{file} 对模型隐藏了它；只有用户亲自引用才能发送",
+    ),
     "replaces": ("replaces the earlier snapshot", "取代之前的快照"),
     "policy_stalled": ("the host's policy gave no answer in time; try again", "宿主程序的策略未及时答复；请重试"),
     "part_of": ("part of {origin}", "属于 {origin}"),

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from atref import Expansion, Settings, Workspace, _text
+from atref._files.repositories import repository_top
 from atref._wording import say
 
 _OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
@@ -67,9 +68,10 @@ def roots(given: list[str] | None, here: str | None = None) -> list[str]:
     """Without `--root`: the current folder, then the top of its repository unless that is home or above it."""
     if given:
         return given
-    top = here = os.path.realpath(here or os.getcwd())
-    while not os.path.exists(os.path.join(top, ".git")) and top != os.path.dirname(top):
-        top = os.path.dirname(top)
+    here = os.path.realpath(here or os.getcwd())
+    top = repository_top(here)
+    if top is None:
+        return [here]
     home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
     too_wide = home.startswith(os.path.join(top, "")) or top == os.path.dirname(top)
     return [here] if too_wide else [here, top]

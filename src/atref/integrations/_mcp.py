@@ -60,7 +60,8 @@ def server(workspace: Workspace) -> MCPServer:
         its file, ask: "@codebase where are failed uploads retried?", in words that the code is likely to use.
         """
         with answering(call):
-            result = await workspace.aexpand(text, mode=mode, budget=budget and min(budget, workspace.settings.budget))
+            budget = budget and min(budget, workspace.settings.budget)
+            result = await workspace.aexpand(text, mode=mode, budget=budget, from_model=True)
         content: list[ContentBlock] = [TextContent(text=result.context or "The text mentions nothing.")]
         images = (source.image for source in result.sources if source.image)
         content += [ImageContent(data=b64encode(one.data).decode(), mime_type=one.media_type) for one in images]
@@ -73,7 +74,7 @@ def server(workspace: Workspace) -> MCPServer:
     def find(call: Context[Any, Any], query: str, limit: int = 20) -> str:
         """Find paths by part of a name, an abbreviation, or dir/name. One a line, best first; a folder ends in /."""
         with answering(call):
-            found = workspace.find(query, limit=min(limit, _MAX_PATHS))
+            found = workspace.find(query, limit=min(limit, _MAX_PATHS), from_model=True)
         rows = [slashed(match.path, match.kind) for match in found.matches]
         notes = ["[the index is capped]"] if found.truncated else []
         fitting = bisect_right(

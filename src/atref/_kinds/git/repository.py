@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from atref._errors import Refusal
+from atref._files.repositories import folder_for_git
 from atref._lazy import cached_property
 from atref._limits import Limits, Steps, Work
 from atref._text import byte_size, clip, decode
@@ -162,7 +163,7 @@ class Repository:
         causes = []
         for root in roots:
             try:
-                return os.path.realpath(_path(self.run("rev-parse", "--show-toplevel", folder=root)))
+                return os.path.realpath(_path(self.run("rev-parse", "--show-toplevel", folder=folder_for_git(root))))
             except GitFailed as failure:
                 causes.append(failure.cause)
         raise Refusal("not_found", say("no_repository", cause=causes[0]))

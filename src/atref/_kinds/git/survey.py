@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from atref._errors import Refusal
+from atref._files.repositories import is_repository, linked_git_folder
 from atref._kinds.access import Access
 from atref._kinds.git.patches import Change, Patches
 from atref._kinds.git.repository import Repository
@@ -102,7 +103,7 @@ class Survey:
         path, gate = os.path.normpath(path), self._access.gate
         is_in_a_root = gate.place(path)[0] is not None
         holds_a_root = any(root.startswith(os.path.join(path, "")) for root in gate.roots)
-        return (is_in_a_root or holds_a_root) and os.path.lexists(os.path.join(path, ".git"))
+        return (is_in_a_root or holds_a_root) and bool(linked_git_folder(path) or is_repository(path))
 
 
 def _statuses(listed: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:

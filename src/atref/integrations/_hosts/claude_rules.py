@@ -1,7 +1,8 @@
-"""The `Read` rules in Claude Code's `permissions.deny`, which do not bind a hook unless it applies them itself.
+"""The `Read` rules in Claude Code's `permissions.deny` and `.ask`, which bind a hook only if it applies them itself.
 
-They read as lines of a `.gitignore`, in any case. `//x` starts at the top of the disk, `~/x` at home, and `/x` at the
-project, or in the user's own file at its folder. The rest start at the current folder.
+A hook cannot ask, so both refuse. They read as lines of a `.gitignore`, in any case. `//x` starts at the top of the
+disk, `~/x` at home, and `/x` at the project, or in the user's own file at its folder. The rest start at the current
+folder.
 """
 
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from atref import UsageError
+from atref._files.repositories import linked_git_folder, repository_top
 from atref._text import decode
 from atref._wording import localise, say
 from atref.integrations._hosts import jsonc
@@ -27,26 +29,33 @@ _MANAGED = {
 
 
 class Rule(NamedTuple):
-    """One that `lifts` starts with `!`, and makes an exception to those before it in its file."""
+    """One that `lifts` starts with `!`, and makes an exception to those before it in its list."""
 
     text: str
     file: Path
     paths: re.Pattern[str]
     lifts: bool = False
+    asks: bool = False
 
 
 class ReadRules:
     def __init__(self, cwd: str, lang: str) -> None:
         # The agent can change its current folder, and the project stays where it was started.
         project = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-        self._files = [
-            [rule for text in _denials(file, lang) for rule in _rules(text, file, top, {cwd, project})]
-            for file, top in _settings_files(Path(project))
+        files = [(file, top, _permissions(file, lang)) for file, top in _settings_files(Path(project))]
+        self._lists = [
+            [
+                rule._replace(asks=key == "ask")
+                for text in _texts(permissions.get(key))
+                for rule in _rules(text, file, top, {cwd, project})
+            ]
+            for key in ("deny", "ask")
+            for file, top, permissions in files
         ]
         self._for_folder = cache(self.against)
 
     def __bool__(self) -> bool:
-        return any(self._files)
+        return any(self._lists)
 
     def against(self, path: str) -> Rule | None:
         """The rule that denies this absolute path, or a folder above it."""
@@ -54,7 +63,7 @@ class ReadRules:
         if folder != path and (inherited := self._for_folder(folder)):
             return inherited
         spelled = _spelled(path)
-        for rules in filter(None, self._files):
+        for rules in filter(None, self._lists):
             last = next((rule for rule in reversed(rules) if rule.paths.match(spelled)), None)
             if last and not last.lifts:
                 return last
@@ -75,27 +84,31 @@ def _settings_files(project: Path) -> Iterator[tuple[Path, Path]]:
 
 def _checkouts(project: Path) -> Iterator[Path]:
     """The top of the repository and, for a linked worktree, of the main one. Their local settings apply below them."""
+    top = repository_top(str(project))
+    # Claude Code may take any `.git` on the way for the top, and rules that the user put there still hold.
     for folder in (project, *project.parents):
-        marker = folder / ".git"
-        if marker.exists():
+        if (folder / ".git").exists():
             yield folder
-            pointer = os.fsdecode(marker.read_bytes()) if marker.is_file() else ""
-            if main := re.match(r"gitdir: (.*)/\.git/worktrees/", pointer):
-                yield folder / main[1]
-            return
+            if main := re.match(r"(.*)/\.git/worktrees/", linked_git_folder(str(folder)) or ""):
+                yield Path(main[1])
+            if str(folder) == top:
+                return
 
 
-def _denials(file: Path, lang: str) -> list[str]:
+def _permissions(file: Path, lang: str) -> dict[str, object]:
     """A file that cannot be read may forbid anything, so it stops the hook."""
     try:
         settings = jsonc.parse(decode(file.read_bytes()).text)
     except (FileNotFoundError, NotADirectoryError):
-        return []
+        return {}
     except (OSError, ValueError) as error:
         raise UsageError(localise(say("claude_rules_unreadable", file=file, cause=error), lang)) from None
     permissions = settings.get("permissions") if isinstance(settings, dict) else None
-    denials = permissions.get("deny") if isinstance(permissions, dict) else None
-    return [one for one in denials if isinstance(one, str)] if isinstance(denials, list) else []
+    return permissions if isinstance(permissions, dict) else {}
+
+
+def _texts(listed: object) -> list[str]:
+    return [one for one in listed if isinstance(one, str)] if isinstance(listed, list) else []
 
 
 def _rules(text: str, file: Path, top: Path, current: set[str]) -> Iterator[Rule]:
@@ -107,7 +120,19 @@ def _rules(text: str, file: Path, top: Path, current: set[str]) -> Iterator[Rule
         yield Rule(text, file, re.compile(""))
         return
     lifts = pattern.startswith("!")
-    pattern = pattern.removeprefix("!")
+    # An exception is read only as Claude Code reads it, so that a guess never lets a file through.
+    for reading in [pattern[1:]] if lifts else _readings(pattern):
+        yield from (Rule(text, file, paths, lifts) for paths in _matchers(reading, top, current))
+
+
+def _readings(pattern: str) -> list[str]:
+    """A backslash escapes the next character, or parts two names as on Windows, where `C:` is `//c`. All are obeyed."""
+    with_bare_brackets = re.sub(r"\\([\\()])", r"\1", pattern)
+    slashed = (one.replace("\\", "/") for one in (pattern, with_bare_brackets))
+    return list(dict.fromkeys([pattern, *(re.sub(r"\A/*([A-Za-z]):/", r"//\1/", one) for one in slashed)]))
+
+
+def _matchers(pattern: str, top: Path, current: set[str]) -> Iterator[re.Pattern[str]]:
     starts = {"//": "/", "~/": str(Path.home()), "/": str(top)}
     start = next((start for start in starts if pattern.startswith(start)), "")
     names = [name for name in pattern.removeprefix(start).removesuffix("/**").split("/") if name not in ("", ".")]
@@ -115,7 +140,7 @@ def _rules(text: str, file: Path, top: Path, current: set[str]) -> Iterator[Rule
         spellings = [_anchored(folder, names), _through_links(folder, names)]
         if not start and len(names) == 1:
             spellings.append(_anchored(os.path.realpath(folder), ["**", *names]))
-        yield Rule(text, file, _compiled(spellings), lifts)
+        yield _compiled(spellings)
 
 
 def _anchored(folder: str, names: list[str]) -> str:

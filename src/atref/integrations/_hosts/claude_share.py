@@ -136,7 +136,7 @@ def _without(whole: set[str], has_globs: bool, is_permitted: Callable[[Request],
 def _is_permitted(rules: ReadRules, request: Request) -> bool:
     path = _path(request)
     if rules and path and (rule := rules.against(path)):
-        raise Refusal("denied", say("claude_denies", rule=rule.text, file=rule.file))
+        raise Refusal("denied", say("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file))
     return True
 
 
