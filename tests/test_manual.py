@@ -70,7 +70,7 @@ def add_what_the_recipes_ask_about(project):
     records[1800] = "2026-03-01 10:30:00 ERROR checkout failed: the pool has no connection left"
     failure = "FAIL calc.test.js\nRangeError: division by zero\n    at divide (/ci/app/src/calc.js:3:22)\n"
     write(project, {"contract.pdf": pdf(*pages), "app.log": "\n".join(records), "ci.log": failure})
-    write(project, {".gitignore": "*.log\n*.pdf\n"})
+    write(project, {".gitignore": "*.log\n"})
     for command in ("init -qb main", "add -A", "commit -qm first", "switch -qc topic"):
         git(project, *command.split())
     write(project, {"src/calc.js": (project / "src/calc.js").read_text().replace("a + b", "Number(a) + Number(b)")})

@@ -5,11 +5,14 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from atref import Expansion, Settings, Workspace, _text
+from atref import Settings, Workspace, _text
 from atref._files.repositories import repository_top
 from atref._wording import say
+
+if TYPE_CHECKING:
+    from atref import Expansion
 
 _OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
 
@@ -52,7 +55,7 @@ def add_adapter(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
 
 
-def has_losses(result: Expansion) -> bool:
+def has_losses(result: "Expansion") -> bool:
     """What `--strict` forbids."""
     return any(source.status in ("cut", "dropped", "refused") for source in result.sources)
 
