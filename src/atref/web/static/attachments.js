@@ -16,6 +16,8 @@ export class Attachments {
   known = {};
   /** Resolves once no upload is under way. */
   settled = Promise.resolve();
+  /** @type {Set<{before: string}>} Where each upload under way will be mentioned. Typing goes on meanwhile. */
+  #places = new Set();
   #field;
   #owner;
   #tell;
@@ -37,10 +39,14 @@ export class Attachments {
 
   /** @param {Iterable<File>} files */
   add(files) {
+    const place = { before: this.#beforeTheCaret };
+    this.#places.add(place);
     this.#each([...files], (name) => {
-      const at = this.#field.cursor ?? [...this.#field.text].length;
+      if (!this.#field.text.startsWith(place.before)) place.before = this.#beforeTheCaret;
+      const at = [...place.before].length;
       this.#mention(name, [at, at]);
     });
+    this.settled.then(() => this.#places.delete(place));
   }
 
   /** A long paste leaves the text, so that the question can choose among its passages. @param {Span} span */
@@ -49,6 +55,10 @@ export class Attachments {
     const text = pasted();
     const file = new File([text], "pasted.txt");
     this.#each([file], (name) => pasted() === text && this.#mention(name, [start, end]));
+  }
+
+  get #beforeTheCaret() {
+    return [...this.#field.text].slice(0, this.#field.cursor ?? undefined).join("");
   }
 
   /** One file that is refused costs only itself. @param {File[]} files @param {(name: string) => unknown} uploaded */
@@ -87,8 +97,12 @@ export class Attachments {
   #mention(name, [start, end]) {
     const letters = [...this.#field.text];
     const text = `${/\s/.test(letters[start - 1] ?? " ") ? "" : " "}@${name} `;
-    const cursor = start + [...text].length;
-    this.#field.apply({ start, end: end + Number(letters[end] === " "), text, cursor }, false);
+    const taken = end + Number(letters[end] === " ");
+    this.#field.applyAll([{ start, end: taken, text }]);
+    for (const place of this.#places) {
+      const before = [...place.before];
+      if (before.length >= end) place.before = before.toSpliced(start, taken - start, text).join("");
+    }
   }
 }
 

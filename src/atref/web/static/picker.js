@@ -8,6 +8,8 @@ import { letterBefore, place } from "./placement.js";
 /** @import { Choice, Completion, Owner } from "./types.js" */
 
 const POLL_MS = 150;
+// The server reads no mention of over 4,096 code points, and each may take two units.
+const LONGEST_MENTION = 8200;
 
 export class Picker {
   #field;
@@ -16,6 +18,8 @@ export class Picker {
   #onChange;
   #completing = new Latest();
   #settled = Promise.resolve();
+  /** @type {Promise<void> | null} The last key that waits for an answer. */
+  #waiting = null;
   // States of the text and the cursor: after the last key that typed, after a step into a folder, the one that the
   // server was last asked about, and the one that the menu shows.
   #typed = "";
@@ -34,7 +38,7 @@ export class Picker {
     this.#onChange = onChange;
     this.menu = new Menu(field.area, (choice) => this.#whenSettled(() => this.#pick(choice)));
     for (const name of ["keyup", "click"]) field.area.addEventListener(name, () => this.#caretMoved());
-    field.area.addEventListener("blur", () => this.close());
+    field.area.addEventListener("blur", () => (this.#waiting ? this.#waiting.then(() => this.close()) : this.close()));
   }
 
   /** The span of a name that is still being picked. It is a miss, and not worth showing as one. */
@@ -72,11 +76,13 @@ export class Picker {
       this.#whenSettled(() => this.#accept(this.menu.choice));
     } else if (key === "ArrowRight" && choice?.step && this.#mayBeAtEnd()) {
       this.#whenSettled(() => this.menu.completion?.at_end && this.#step(this.menu.choice));
-    } else if ((key === "ArrowDown" || key === "ArrowUp") && choice) {
-      this.menu.move(key === "ArrowDown" ? 1 : -1);
-    } else if (key === "Escape" && completion) {
-      this.close();
-      this.#dismissedAt = completion.span[0];
+    } else if ((key === "ArrowDown" || key === "ArrowUp") && choice && this.#isForThisCaret()) {
+      const move = () => this.menu.move(key === "ArrowDown" ? 1 : -1);
+      if (this.#answered === this.#state) move();
+      else this.#whenSettled(move);
+    } else if (key === "Escape" && (completion || this.#isAwaitingAMention())) {
+      if (completion && !this.#waiting) this.#dismiss();
+      else this.#whenSettled(() => this.#dismiss());
     } else return false;
     return true;
   }
@@ -87,6 +93,7 @@ export class Picker {
 
   #caretMoved() {
     if (this.#asked === this.#state) return;
+    if (!this.#mayBeInAMention()) return this.#ask();
     this.#settled = this.#settled.then(() => {
       if (this.#openAt >= 0 && this.#asked !== this.#state) this.#ask();
     });
@@ -98,6 +105,11 @@ export class Picker {
     if (cursor === null) {
       this.#completing.cancel();
       return this.#show(null);
+    }
+    if (!this.#mayBeInAMention()) {
+      this.#completing.cancel();
+      this.#settled = Promise.resolve();
+      return this.#answer(null);
     }
     const { text, pasted } = this.#field;
     this.#settled = this.#completing.run(
@@ -126,6 +138,27 @@ export class Picker {
     if (wasHalfTyped && !this.halfTyped) this.#onChange();
   }
 
+  #dismiss() {
+    const { completion } = this.menu;
+    if (!completion) return;
+    this.close();
+    this.#dismissedAt = completion.span[0];
+  }
+
+  /** Where the caret cannot be, the menu closes at once and no key waits for the server. This is wider than the grammar:
+   * a mention ends at a space, unless that is escaped or a quote came before it. */
+  #mayBeInAMention() {
+    const { value, selectionEnd } = this.#field.area;
+    const before = value.slice(Math.max(0, selectionEnd - LONGEST_MENTION), selectionEnd);
+    const line = before.slice(before.lastIndexOf("\n") + 1).replaceAll("\\ ", "");
+    return /[@＠][^ @＠]*(?:$|["'“])/.test(line);
+  }
+
+  /** A menu that is behind because the caret has moved is about another place, and may be about to close. */
+  #isForThisCaret() {
+    return this.#answered === this.#state || this.#typed === this.#state;
+  }
+
   /** A quick typist's Tab comes before the menu does, and must not leave the box. */
   #isAwaitingAMention() {
     const { area } = this.#field;
@@ -135,16 +168,26 @@ export class Picker {
 
   /** While the menu is a key behind, the right arrow is ours only where it has nothing else to do. */
   #mayBeAtEnd() {
-    if (this.#answered === this.#state) return this.menu.completion?.at_end;
-    return this.#field.area.selectionStart === this.#field.text.length;
+    const next = this.#field.text.charAt(this.#field.area.selectionStart);
+    if (this.#answered !== this.#state) return !next;
+    // The server takes the `r` of `@s|r` for the next word. So it is if the `s` was just typed, but not if the caret went back.
+    return this.menu.completion?.at_end && (this.#typed === this.#state || !/[^\s"]/.test(next));
   }
 
-  /** An edit fits only the text that it was made for, so a key waits for the answer about the text as it is. @param {() => unknown} act */
-  async #whenSettled(act) {
+  /** An edit fits only the text and the caret that it was made for, so a key waits for the answer about those.
+   * If either has changed by then, the key does nothing. @param {() => unknown} act */
+  #whenSettled(act) {
     this.#caretMoved();
-    const { text } = this.#field;
+    const state = this.#state;
+    const waiting = this.#lastAnswer().then(() => {
+      if (this.#waiting === waiting) this.#waiting = null;
+      if (this.#state === state) act();
+    });
+    this.#waiting = waiting;
+  }
+
+  async #lastAnswer() {
     for (let awaited = null; awaited !== this.#settled; await awaited) awaited = this.#settled;
-    if (this.#field.text === text) act();
   }
 
   /** The row that was clicked may be from an earlier answer. @param {Choice} clicked */
