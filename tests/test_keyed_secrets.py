@@ -127,6 +127,7 @@ LEFT = {
     "settings.py": ['PASSWORD = env("P")', "password = other", 'HIDDEN = ["password", "email"]', "password: str"],
     "app.py": [
         *('login(password="hunter2")', "token = sha256Of2Parts(a)", 'if password == "": pass', 'token = "identifier"'),
+        'split_password("user+1:a+b")',
         'url = "?password=" + quote(p2) + "&a=b1"',
     ],
     "README.md": ["The password: keep it safe.", "Then pass `?limit=0`.", "Set the token to 12345abc."],

@@ -116,6 +116,8 @@ _POSTGRES_CONNECTION = r"\b(?:host|user|dbname|port)=[^\s,]++ \Z"
 _STARTS_A_LINE = r"(?:\A|\n)[ \t]*+(?:[#;][ \t]*+)?(?:-[ \t]++)?[\w.-]*+\Z"
 _TAKES_A_WORD = r"(?:^|\s)(?:ENV[ \t]+|setx?(?:env)?[ \t]+(?:-\w+[ \t]+)?|--)\Z"
 _IN_A_TEMPLATE = r"(?:\{\{|\{%|<%)[^}>\n]*\Z"
+# Other functions that end in such a word, as `split_password` does, take anything.
+_A_SETTER = r"(?:^|\.)(?:[Ss]et|[Ww]ith|password$|secret$|token$|apiKey$|clientSecret$)"
 _SCHEME = r"(?i:bearer|basic|token|bot|apikey)[ ]+"
 _A_CALL = r"[A-Za-z_][A-Za-z_.:>-]*[(\[](?:$|\w?[\"']|[\w$ .,=\"'/-]*(?:[)\]]|$))"
 # An anchor or a tag such as `!!str` may stand before a value in YAML.
@@ -232,6 +234,8 @@ def _after_a_key(text: str, word_end: int, key_end: int, style: Style) -> Iterat
         # A command whose output is the value, or code in prose.
         return
     if form == "spaced" and not is_quoted and not _takes_a_word(text, start, before, name, style):
+        return
+    if between[0].startswith("(") and not re.search(_A_SETTER, name):
         return
     if form == "element":
         if re.search(r"<(?:\w+:)?\Z|(?:name|key)=[\"']\Z|<key>\Z", before):
