@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measure import BIN, Report, command, side_by_side
 
-from atref._formats.secrets import secrets_in
+from atref._secrets.finding import secrets_in
 
 LOG_BYTES = 100 << 20
 

@@ -150,7 +150,7 @@ def digest(scratch):
 
 def cleaning(scratch):
     """Every line keeps its number, and nothing that comes before a token on a line of its own can save it."""
-    from atref._formats.cleaning import Cleaner
+    from atref._read.cleaning import Cleaner
 
     begin, end = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
     words = [TOKEN, begin, end, TOKEN[4:] + TOKEN[:11:-1], "\x1b[1m", "\x1b]8;;", "\x1b[5C", "data:image/png;base64,"]

@@ -9,7 +9,7 @@ import pytest
 from helpers import eventually, git, write
 
 import atref
-from atref._kinds.git.repository import Repository
+from atref._files.git import Repository
 
 HOUR, YEAR = 3600, 365 * 24 * 3600
 

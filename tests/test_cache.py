@@ -13,8 +13,8 @@ from helpers import body, eventually, limited, write
 from producers import notebook, slides, word
 
 import atref
+from atref._cache import Cache
 from atref._errors import Refusal
-from atref._formats.cache import Cache
 from atref._limits import Cancelled, Work
 from atref.web import create_app
 

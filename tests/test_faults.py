@@ -84,12 +84,12 @@ def project(root):
 @pytest.mark.parametrize(
     ("target", "prompt"),
     [
-        ("atref._formats.decoding.checked_as_text", "@bad.py"),
-        ("atref._formats.symbols.python.definitions", "@bad.py#poison"),
-        ("atref._formats.symbols.python.definitions", "@bad.py refund"),
-        ("atref._expand.focus.chosen.rank", "@bad.py refund"),
-        ("atref._expand.focus.chosen.select", "@bad.py refund"),
-        ("atref._formats.symbols.python.definitions", "@b*.* refund"),
+        ("atref._read.decoding.checked_as_text", "@bad.py"),
+        ("atref._code.python.definitions", "@bad.py#poison"),
+        ("atref._code.python.definitions", "@bad.py refund"),
+        ("atref._rank.chosen.rank", "@bad.py refund"),
+        ("atref._rank.chosen.select", "@bad.py refund"),
+        ("atref._code.python.definitions", "@b*.* refund"),
     ],
 )
 def test_an_unexpected_error_refuses_only_its_source(project, monkeypatch, faults, target, prompt, error):
@@ -102,7 +102,7 @@ def test_an_unexpected_error_refuses_only_its_source(project, monkeypatch, fault
     faults.clear()
 
 
-@pytest.mark.parametrize("target", ["atref._expand.plan.pool.rank", "atref._expand.plan.pool.select"])
+@pytest.mark.parametrize("target", ["atref._plan.pool.rank", "atref._plan.pool.select"])
 def test_an_error_in_ranking_refuses_the_glob_and_tells_a_tool(project, monkeypatch, faults, target):
     failing(monkeypatch, target, "")
     assert fates(expand("@codebase @src/a.py refund", budget=900)) == ["codebase: unreadable", "src/a.py: whole"]

@@ -8,7 +8,7 @@ import pytest
 from helpers import body, expand, git, limited, numbered, only, write
 
 import atref
-from atref._formats.secrets import secrets_in
+from atref._secrets.finding import secrets_in
 
 RANDOM = "Zq7vR2mKx9Lw4Tb"
 ENCODED = base64.b64encode(b"tangerine").decode()

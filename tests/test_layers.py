@@ -8,11 +8,12 @@ from helpers import REPOSITORY
 PACKAGE = REPOSITORY / "src/atref"
 # A module may import from its own layer and the ones before it.
 LAYERS = [
-    "_errors _text _wording _faults _envelope _types _token_weights _token_scripts _tokens _limits _database"
-    " _lazy _forks _calls",
-    "_syntax _settings",
-    "_files _formats",
-    "_kinds _focus _picker",
+    "_errors _text _wording _faults _envelope _types _token_weights _token_scripts _tokens _limits"
+    " _lazy _forks _calls _cache",
+    "_syntax _settings _secrets",
+    "_files _code _convert _read",
+    "_kinds _rank _index _picker",
+    "_history _plan",
     "_expand",
     "_workspace __init__",
     "_chat",
@@ -21,7 +22,7 @@ LAYERS = [
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
 # Front ends get their behaviour from the public API. These hold none: wording, safe ways to show text, a list of names,
 # where a text has secrets, and where a repository starts.
-FOR_FRONT_ENDS = {"__init__", "_wording", "_text", "_files.deny", "_files.repositories", "_formats.secrets"}
+FOR_FRONT_ENDS = {"__init__", "_wording", "_text", "_files.deny", "_files.repositories", "_secrets.finding"}
 
 
 def imports():
@@ -45,7 +46,9 @@ def test_imports_point_down_and_front_ends_use_the_public_api():
 
 
 def test_formats_know_nothing_of_paths_or_settings():
-    reached = {imported.split(".")[0] for module, imported in imports() if module.startswith("_formats")}
+    reached = {
+        imported.split(".")[0] for module, imported in imports() if module.startswith(("_convert", "_read", "_code"))
+    }
     assert "_text" in reached and not reached & {"_files", "_settings"}
 
 

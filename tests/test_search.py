@@ -4,7 +4,7 @@ import pytest
 from helpers import body, expand, numbered, only, write
 
 import atref
-from atref._formats.search import search
+from atref._read.search import search
 
 
 def test_matching_lines_come_with_three_neighbours_and_true_numbers(root):

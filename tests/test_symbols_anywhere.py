@@ -7,8 +7,8 @@ import pytest
 from helpers import REPOSITORY, body, eventually, expand, fates, limited, only, write
 
 import atref
-from atref._formats.symbols.declared import declared_words, words_in
-from atref._formats.symbols.languages import definitions
+from atref._code.declared import declared_words, words_in
+from atref._code.languages import definitions
 
 CART = "class Cart:\n    def total(self):\n        return 41\n\n    def clear(self):\n        return 42\n"
 SHOP = {
@@ -85,7 +85,7 @@ def test_what_is_not_code_or_not_defined_stays_prose(workspace, word, tmp_path):
 
 
 def test_a_word_that_is_not_like_code_opens_nothing_and_one_that_is_parses_nothing(workspace, monkeypatch):
-    monkeypatch.setattr("atref._formats.text.definitions", None)
+    monkeypatch.setattr("atref._read.text.definitions", None)
     assert workspace.expand("@pytest.fixture @john_doe").sources == ()
     monkeypatch.setattr("atref._files.local.LocalFiles.open", None)
     assert workspace.expand("@alice @Override").sources == ()

@@ -149,7 +149,7 @@ def test_what_is_left_of_old_versions_does_not_pile_up(root, cache):
 
 
 def test_progress_is_told_and_the_host_can_stop_it(cache, monkeypatch):
-    monkeypatch.setattr("atref._expand.focus.survey._BATCH_FILES", 100)
+    monkeypatch.setattr("atref._index.survey._BATCH_FILES", 100)
     told = []
     workspace = atref.Workspace(on_index=lambda *counts: told.append((counts, workspace.indexing)))
     workspace.expand(PROMPT, budget=1000)
@@ -165,7 +165,7 @@ def test_past_the_limit_on_ranking_the_files_go_in_path_order_and_it_says_so():
 
 
 def test_with_no_fts5_the_files_go_in_path_order_and_it_says_so(cache, monkeypatch):
-    monkeypatch.setattr("atref._expand.focus.word_index._SCHEMA", "CREATE VIRTUAL TABLE words USING absent(tokens);")
+    monkeypatch.setattr("atref._index.word_index._SCHEMA", "CREATE VIRTUAL TABLE words USING absent(tokens);")
     assert "lacks FTS5 (no such module" in ask(cache).sources[-1].message
 
 

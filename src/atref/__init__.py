@@ -7,8 +7,8 @@ from atref._errors import AtrefError, Refusal, UsageError
 if TYPE_CHECKING:
     from atref._envelope import is_context
     from atref._expand.expansion import Budget, Expansion
-    from atref._expand.history.shrinking import shrink
-    from atref._files.protocol import FileInfo, Files
+    from atref._files.storage import FileInfo, Files
+    from atref._history.shrinking import shrink
     from atref._picker.completion import Choice, Completion, Edit
     from atref._picker.results import Found, Match
     from atref._settings.values import FileRule, Settings
@@ -47,10 +47,10 @@ __all__ = [
 _LAZY = {
     "estimate_tokens": "atref._tokens",
     "is_context": "atref._envelope",
-    "shrink": "atref._expand.history.shrinking",
+    "shrink": "atref._history.shrinking",
     **dict.fromkeys(("FileRule", "Settings"), "atref._settings.values"),
     **dict.fromkeys(("Workspace", "expand"), "atref._workspace"),
-    **dict.fromkeys(("FileInfo", "Files"), "atref._files.protocol"),
+    **dict.fromkeys(("FileInfo", "Files"), "atref._files.storage"),
     **dict.fromkeys(("Choice", "Completion", "Edit"), "atref._picker.completion"),
     **dict.fromkeys(("Found", "Match"), "atref._picker.results"),
     **dict.fromkeys(("Budget", "Expansion"), "atref._expand.expansion"),

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from atref._errors import AtrefError, Refusal
 from atref._text import clip
-from atref._wording import say
+from atref._wording import phrase
 
 
 @contextmanager
@@ -16,7 +16,7 @@ def refusing_faults(raised: Callable[[Refusal], Exception] = lambda refusal: ref
     except AtrefError:
         raise
     except MemoryError:
-        raise raised(Refusal("too_large", say("out_of_memory"))) from None
+        raise raised(Refusal("too_large", phrase("out_of_memory"))) from None
     except BaseException as error:
         # A parser that is written in Rust panics with an error that is no `Exception`, and has no name to import.
         if not (isinstance(error, Exception) or type(error).__name__ == "PanicException"):
@@ -24,7 +24,7 @@ def refusing_faults(raised: Callable[[Refusal], Exception] = lambda refusal: ref
         import logging
 
         logging.getLogger("atref").debug("unexpected error", exc_info=error)
-        raise raised(Refusal("unreadable", say("fault", cause=cause_of(error)))) from None
+        raise raised(Refusal("unreadable", phrase("fault", cause=cause_of(error)))) from None
 
 
 def cause_of(error: BaseException) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._lazy import cached_property
-from atref._wording import say
+from atref._wording import phrase
 
 MB = 1 << 20
 # Few texts take more bytes than this for a token, so a larger file cannot fit.
@@ -180,7 +180,7 @@ class Work:
         """For sources that wait their turn side by side. Each would count the others' work as its own largest."""
         if self.spent > self._allowed:
             self._is_over = True
-            raise Refusal("too_large", say("too_much_work"))
+            raise Refusal("too_large", phrase("too_much_work"))
 
     @contextmanager
     def holding(self, lock: threading.Lock) -> Iterator[None]:
@@ -196,7 +196,7 @@ class Work:
     def on_a_source(self) -> Iterator[None]:
         """Refuses to start once the allowance is used up. What has started is finished."""
         if self.is_used_up:
-            raise Refusal("too_large", say("too_much_work"))
+            raise Refusal("too_large", phrase("too_much_work"))
         before = self.spent
         try:
             self.spend(Steps.SOURCE)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from atref._expand.messages import Api
     from atref._expand.offers import MenuState
     from atref._expand.scope import Kept, Scope
-    from atref._files.protocol import Files
+    from atref._files.storage import Files
     from atref._picker.completion import Completion
     from atref._picker.finder import Finder
     from atref._picker.results import Found

@@ -15,7 +15,7 @@ from atref._chat.history import History
 from atref._chat.pictures import images_in
 from atref._chat.recovery import Recovery
 from atref._chat.turn import Kept, Turn
-from atref._wording import joined, say
+from atref._wording import joined, phrase
 
 _SHRUNK = {Kept.MARKERS: "shrunk_context", Kept.NO_TOOL_CALLS: "shrunk_tool_calls", Kept.WORDS: "shrunk_replies"}
 
@@ -43,16 +43,16 @@ class Answerer:
         if self._connected_to == (settings.model, settings.base_url):
             limit = min(limit, self._recovery.room.history_tokens)
         step = history.shrink(limit)
-        return [Notice(say(_SHRUNK[step]))] if step else []
+        return [Notice(phrase(_SHRUNK[step]))] if step else []
 
     def connect(self) -> None:
         settings = self._workspace.settings
         if not settings.model:
-            raise TurnFailed(say("no_model"))
+            raise TurnFailed(phrase("no_model"))
         try:
             provider = import_module("atref._chat.provider")
         except ImportError:
-            raise TurnFailed(say("missing_extra", extra="chat")) from None
+            raise TurnFailed(phrase("missing_extra", extra="chat")) from None
         if self._connected_to != (settings.model, settings.base_url):
             self._model = provider.connect(settings.model, settings.base_url)
             if self._connected_to:
@@ -100,20 +100,20 @@ class Answerer:
         next_step = self._recovery.after(failure, history.turns, sent, self.ratio)
         delay = asked_delay(error)
         if delay and failure.kind in ("rate", "other"):
-            next_step = say("wait_as_asked", seconds=math.ceil(delay))
+            next_step = phrase("wait_as_asked", seconds=math.ceil(delay))
         if failure.kind == "filtered":
-            what = say("reply_filtered", cause=failure.cause)
+            what = phrase("reply_filtered", cause=failure.cause)
         elif failure.status:
-            what = say("provider_said", status=failure.status, cause=failure.cause)
+            what = phrase("provider_said", status=failure.status, cause=failure.cause)
         else:
-            what = say("connection_lost", cause=failure.cause)
-        return say("failed", what=what, next=next_step)
+            what = phrase("connection_lost", cause=failure.cause)
+        return phrase("failed", what=what, next=next_step)
 
 
 def _summary(calls: Counter[str], usages: list[Usage], ratio: float) -> str:
     counted = sum(usage.counted for usage in usages)
     ours = round(sum(usage.estimated for usage in usages) * ratio)
     output = sum(usage.output for usage in usages)
-    counts = say("usage", counted=counted, ours=ours, output=output) if counted else say("no_usage", ours=ours)
+    counts = phrase("usage", counted=counted, ours=ours, output=output) if counted else phrase("no_usage", ours=ours)
     names = ", ".join(f"{name} ×{count}" for name, count in calls.items())
-    return joined([say("tool_calls", names=names) if calls else say("no_tool_calls"), counts])
+    return joined([phrase("tool_calls", names=names) if calls else phrase("no_tool_calls"), counts])

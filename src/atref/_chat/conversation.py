@@ -15,7 +15,7 @@ from atref._chat.history import History
 from atref._chat.journal import Journal
 from atref._chat.store import Store
 from atref._chat.turn import Turn
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 
 Spans = Sequence[tuple[int, int]]
 Attachments = Mapping[str, bytes]
@@ -67,12 +67,12 @@ class Conversation:
         """
         try:
             if self.is_sending:
-                raise TurnFailed(say("still_answering"))
+                raise TurnFailed(phrase("still_answering"))
             self.is_sending = True
             try:
                 await self.journal.wait_until_idle()
                 if revision is not None and revision != self.journal.revision:
-                    raise MovedOn(say("moved_on"))
+                    raise MovedOn(phrase("moved_on"))
                 async with aclosing(self._turn(text, pasted, attachments, self._retried(text, retry))) as events:
                     async for event in events:
                         yield event
@@ -105,7 +105,7 @@ class Conversation:
         turn = Turn(expansion, pasted)
         if not self.workspace.settings.model:
             yield Expanded(expansion, None)
-            raise TurnFailed(say("no_model"))
+            raise TurnFailed(phrase("no_model"))
         with self.journal.writing(turn, retried):
             yield Expanded(expansion, turn.number)
             for notice in notices:

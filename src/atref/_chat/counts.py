@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from atref._wording import say
+from atref._wording import phrase
 
 # A chat template's fixed cost would skew a ratio of small counts, so both sides start from this.
 _PRIOR_TOKENS = 500
@@ -75,9 +75,9 @@ class Counts:
         suspects = [usage for usage in usages if usage.is_far_off]
         for usage in suspects:
             if not usage.may_leave_out_a_cache:
-                return say("prompt_cut", counted=usage.counted, sent=usage.text)
+                return phrase("prompt_cut", counted=usage.counted, sent=usage.text)
         if suspects and not self._has_told_of_a_cache:
             # A server that counts so does it on every turn.
             self._has_told_of_a_cache = True
-            return say("prompt_cut_or_cached", counted=suspects[-1].counted, sent=suspects[-1].text)
+            return phrase("prompt_cut_or_cached", counted=suspects[-1].counted, sent=suspects[-1].text)
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from atref._chat.turn import Turn
 from atref._text import harmless
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 
 
 def as_markdown(title: str, turns: Sequence[Turn], lang: str) -> str:
@@ -19,18 +19,18 @@ def file_name(title: str) -> str:
 
 
 def _blocks(turn: Turn, lang: str) -> Iterator[str]:
-    yield f"## {localise(say('export_you'), lang)}"
+    yield f"## {localise(phrase('export_you'), lang)}"
     yield _fenced(turn.expansion.prompt)
     if receipt := turn.expansion.receipt():
         yield _fenced(receipt)
-    yield f"## {localise(say('export_model'), lang)}"
+    yield f"## {localise(phrase('export_model'), lang)}"
     for kind, text in turn.lines:
         if kind == "delta":
             yield _closed(text.replace("\r", "").strip("\n"))
         elif kind != "done":
             yield _fenced(("↳ " if kind == "tool" else "") + text)
     if turn.state in ("stopped", "running"):
-        yield f"*{localise(say('export_stopped'), lang)}*"
+        yield f"*{localise(phrase('export_stopped'), lang)}*"
 
 
 def _fenced(text: str) -> str:

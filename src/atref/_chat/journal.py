@@ -9,8 +9,8 @@ from typing import TypeVar
 from atref._chat.events import MovedOn, TurnFailed
 from atref._chat.store import BEAT_S, Store, StoreFailed
 from atref._chat.turn import Turn
-from atref._formats.secrets import secrets_in
-from atref._wording import say
+from atref._secrets.finding import secrets_in
+from atref._wording import phrase
 
 _TITLE_CHARS = 60
 _POLL_S = 0.1
@@ -66,7 +66,7 @@ class Journal:
         while self._store and self.is_running:
             head = self._stored(lambda store: store.head(self.name))
             if head and head.beat > since:
-                raise TurnFailed(say("still_answering"))
+                raise TurnFailed(phrase("still_answering"))
             await asyncio.sleep(_POLL_S)
             self.refresh()
 
@@ -80,7 +80,7 @@ class Journal:
         replaced = replacing.number if replacing else None
         if self._stored(lambda store: store.begin(self.name, title, turn, replaced)) is False:
             self.refresh()
-            raise MovedOn(say("moved_on"))
+            raise MovedOn(phrase("moved_on"))
         self.title, self.revision, self._is_writing = title, turn.number, True
         self.turns = [*(earlier for earlier in self.turns if earlier is not replacing), turn]
         beating = asyncio.create_task(self._beat(turn))

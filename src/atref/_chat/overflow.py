@@ -5,7 +5,7 @@ from dataclasses import replace
 from atref import Workspace, estimate_tokens
 from atref._chat.history import History
 from atref._chat.turn import Turn
-from atref._wording import joined, say
+from atref._wording import joined, phrase
 
 # The rest of the window is for the reply, and for the error in our estimate.
 _PART_OF_THE_WINDOW = 0.75
@@ -29,7 +29,7 @@ class Room:
         """Aims at the window if the server named it, and else at half the request. Returns what to tell the person."""
         words = _FIXED_TOKENS + estimate_tokens(turn.expansion.prompt)
         if window and words > window:
-            return say("shorten_message")
+            return phrase("shorten_message")
         answers = sum(step.tokens() for step in turn.steps)
         context = _FIXED_TOKENS + turn.tokens() - answers - words
         before = _tokens(earlier)
@@ -46,8 +46,8 @@ class Room:
             part = max(0, room) / max(1, context + answers)
             changes += [_lower_budget(workspace, turn, part), self._shorten_answers(turn, part)]
         if any(changes):
-            return say("made_room", changes=joined(changes))
-        return say("shorten_message")
+            return phrase("made_room", changes=joined(changes))
+        return phrase("shorten_message")
 
     def _shrink_history(self, earlier: list[Turn], limit: float) -> str:
         before = _tokens(earlier)
@@ -55,13 +55,13 @@ class Room:
         sizes = [one.tokens() for one in earlier]
         left = sum(sizes)
         if left <= limit:
-            return say("set_aside_context") if left < before else ""
+            return phrase("set_aside_context") if left < before else ""
         # Only the person's own words are left, and even they are too many.
         for one, size in zip(earlier, sizes, strict=True):
             if left > limit:
                 left -= size
                 self.first_turn = one.number + 1
-        return say("set_aside_turns")
+        return phrase("set_aside_turns")
 
     def _shorten_answers(self, turn: Turn, part: float) -> str:
         longest = max((len(call.answer) for step in turn.steps for call in step.calls), default=0)
@@ -69,7 +69,7 @@ class Room:
         if chars >= min(longest, self.answer_chars or longest):
             return ""
         self.answer_chars = chars
-        return say("shortened_answers", chars=chars)
+        return phrase("shortened_answers", chars=chars)
 
 
 def _lower_budget(workspace: Workspace, turn: Turn, part: float) -> str:
@@ -79,7 +79,7 @@ def _lower_budget(workspace: Workspace, turn: Turn, part: float) -> str:
         return ""
     budget = int(expansion.budget.used * max(part, _LEAST_CONTEXT_TOKENS / expansion.tokens))
     workspace.configure(replace(settings, budget=budget))
-    return say("lowered_budget", budget=budget)
+    return phrase("lowered_budget", budget=budget)
 
 
 def _tokens(turns: list[Turn]) -> int:

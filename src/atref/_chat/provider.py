@@ -22,7 +22,7 @@ from atref._chat.pictures import images_in
 from atref._chat.retries import wait_after
 from atref._chat.turn import Call, Step, Turn
 from atref._text import clip
-from atref._wording import say
+from atref._wording import phrase
 
 MAX_REQUESTS = 25
 _INSTRUCTIONS = (
@@ -37,7 +37,7 @@ def connect(name: str, base_url: str | None) -> Model:
         return _model(name, base_url)
     except (UserError, ImportError, ValueError) as error:
         first_sentence = re.split(r"(?<=\.) (?!Did)| or pass it", " ".join(without_keys(str(error)).split()))[0]
-        raise TurnFailed(say("bad_model", model=name, cause=first_sentence.rstrip("."))) from None
+        raise TurnFailed(phrase("bad_model", model=name, cause=first_sentence.rstrip("."))) from None
 
 
 def _model(name: str, base_url: str | None) -> Model:
@@ -92,7 +92,7 @@ async def exchange(
         already_sent = estimated
         _check_ending(response, step)
         if response.finish_reason == "length":
-            yield Notice(say("reply_cut_short"))
+            yield Notice(phrase("reply_cut_short"))
         if not response.tool_calls:
             return
         calls = []
@@ -103,7 +103,7 @@ async def exchange(
                 answer = _shortened(await asyncio.to_thread(tools.run_tool, call.tool_name, call.args), answer_chars)
             calls.append(Call(call.tool_call_id, call.tool_name, call.args_as_json_str(), answer))
         step.calls = calls
-    raise TurnFailed(say("too_many_requests", limit=MAX_REQUESTS))
+    raise TurnFailed(phrase("too_many_requests", limit=MAX_REQUESTS))
 
 
 async def _request(
@@ -138,7 +138,7 @@ def _check_ending(response: wire.ModelResponse, step: Step) -> None:
     if response.finish_reason == "error":
         raise ConnectionError(details.get("finish_reason") or response.finish_reason)
     if not (response.tool_calls or step.text.strip()):
-        raise TurnFailed(say("no_room_to_reply") if response.finish_reason == "length" else say("empty_reply"))
+        raise TurnFailed(phrase("no_room_to_reply") if response.finish_reason == "length" else phrase("empty_reply"))
 
 
 def _shortened(answer: str, chars: int | None) -> str:

@@ -8,7 +8,7 @@ from atref._chat import pictures
 from atref._chat.overflow import Room
 from atref._chat.turn import Turn
 from atref._text import clip
-from atref._wording import say
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._chat.failures import Failure
@@ -42,7 +42,7 @@ class Recovery:
         earlier = [one for one in history if one.number >= self.room.first_turn]
         notices: list[str] = []
         if len(earlier) < len(history):
-            notices.append(say("turns_left_out", count=len(history) - len(earlier)))
+            notices.append(phrase("turns_left_out", count=len(history) - len(earlier)))
         if not self.use_tools:
             # A chat template with no tools has no role for their answers either.
             earlier = [replace(one, steps=[step for step in one.steps if not step.calls]) for one in earlier]
@@ -68,22 +68,22 @@ class Recovery:
         if failure.kind == "overflow":
             earlier = [one for one in history if one.number >= self.room.first_turn]
             window = failure.limit / ratio if failure.limit else None
-            return say("too_long_for_model", next=self.room.make(workspace, earlier, sent[-1], window))
+            return phrase("too_long_for_model", next=self.room.make(workspace, earlier, sent[-1], window))
         if failure.kind == "no_images":
             workspace.configure(replace(settings, images=False))
-            return say("refuses_images")
+            return phrase("refuses_images")
         if failure.kind == "no_tools":
             self.use_tools = False
             if settings.mode == "auto":
                 workspace.configure(replace(settings, mode="inject"))
-            return say("refuses_tools")
+            return phrase("refuses_tools")
         if failure.kind == "image_count" and failure.limit:
             self._most_images = min(self._most_images, failure.limit)
             if len(pictures.images_in(sent[-1:])) > failure.limit:
-                return say("mention_fewer_images", limit=failure.limit)
-            return say("older_images_give_way", limit=failure.limit)
+                return phrase("mention_fewer_images", limit=failure.limit)
+            return phrase("older_images_give_way", limit=failure.limit)
         if self._suspect_earlier_images(failure, sent):
-            return say("earlier_images_set_aside")
+            return phrase("earlier_images_set_aside")
         return _advice(failure)
 
     def _suspect_earlier_images(self, failure: "Failure", sent: list[Turn]) -> bool:
@@ -99,21 +99,21 @@ class Recovery:
 
     def _on_images_left_out(self, names: str) -> str:
         if self._workspace.settings.images:
-            return say("images_left_out", names=names)
-        return say("images_left_out_while_off", names=names)
+            return phrase("images_left_out", names=names)
+        return phrase("images_left_out_while_off", names=names)
 
 
 def _advice(failure: "Failure") -> str:
     if failure.kind == "key":
-        return say("wrong_key")
+        return phrase("wrong_key")
     if failure.kind == "rate":
-        return say("rate_limit")
+        return phrase("rate_limit")
     if failure.kind == "quota":
-        return say("no_quota")
+        return phrase("no_quota")
     if failure.kind == "bad_image":
-        return say("bad_image")
+        return phrase("bad_image")
     if failure.kind == "filtered":
-        return say("reword")
+        return phrase("reword")
     if failure.status == 404:
-        return say("check_model_name")
-    return say("check_server")
+        return phrase("check_model_name")
+    return phrase("check_server")

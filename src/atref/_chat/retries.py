@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic_ai import exceptions
 
 from atref._chat.failures import Failure
-from atref._wording import say
+from atref._wording import phrase
 
 # One for each further try, where the server names no delay.
 BACKOFF_S = (1.0, 2.0, 4.0)
@@ -34,10 +34,10 @@ def wait_after(error: Exception, failure: Failure, waits_so_far: int) -> Wait | 
         seconds = BACKOFF_S[waits_so_far]
     if seconds > LONGEST_WAIT_S:
         return None
-    what = say("no_connection", cause=failure.cause)
+    what = phrase("no_connection", cause=failure.cause)
     if failure.status:
-        what = say("provider_said", status=failure.status, cause=failure.cause)
-    notice = say("retrying", what=what, seconds=f"{round(seconds, 2):g}", number=waits_so_far + 1, of=len(BACKOFF_S))
+        what = phrase("provider_said", status=failure.status, cause=failure.cause)
+    notice = phrase("retrying", what=what, seconds=f"{round(seconds, 2):g}", number=waits_so_far + 1, of=len(BACKOFF_S))
     return Wait(seconds, notice)
 
 

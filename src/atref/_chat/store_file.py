@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from atref import AtrefError
-from atref._wording import say
+from atref._wording import phrase
 
 FORMAT = 1
 # "atrf", which tells this file from any other database.
@@ -94,17 +94,17 @@ class StoreFile:
                 else:
                     self._damaged = state, verdict.splitlines()[-1]
             if self._sound != found.st_ino:
-                raise StoreFailed(say("store_damaged", path=self.path, cause=self._damaged[1]))
+                raise StoreFailed(phrase("store_damaged", path=self.path, cause=self._damaged[1]))
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         (application,) = database.execute("PRAGMA application_id").fetchone()
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if application == _APPLICATION and version > FORMAT:
-            raise StoreFailed(say("store_too_new", path=self.path, found=version, known=FORMAT))
+            raise StoreFailed(phrase("store_too_new", path=self.path, found=version, known=FORMAT))
         if application == _APPLICATION:
             return
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise StoreFailed(say("store_damaged", path=self.path, cause=say("store_foreign")))
+            raise StoreFailed(phrase("store_damaged", path=self.path, cause=phrase("store_foreign")))
         for table in _TABLES:
             database.execute(f"CREATE TABLE {table}")
         database.execute(f"PRAGMA application_id = {_APPLICATION}")
@@ -115,10 +115,10 @@ class StoreFile:
         try:
             yield
         except (ValueError, LookupError, TypeError, RecursionError) as error:
-            raise StoreFailed(say("store_damaged", path=self.path, cause=repr(error))) from None
+            raise StoreFailed(phrase("store_damaged", path=self.path, cause=repr(error))) from None
         except (sqlite3.Error, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error)
             if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
                 self._sound = None
-                raise StoreFailed(say("store_damaged", path=self.path, cause=cause)) from None
-            raise StoreFailed(say("store_unwritable", path=self.path, cause=cause)) from None
+                raise StoreFailed(phrase("store_damaged", path=self.path, cause=cause)) from None
+            raise StoreFailed(phrase("store_unwritable", path=self.path, cause=cause)) from None

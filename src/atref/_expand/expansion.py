@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from atref._settings.values import Mode
 from atref._types import Mention, Source
-from atref._wording import say
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._expand.messages import Api
@@ -61,15 +61,15 @@ class Expansion:
     def _heading(self) -> str:
         sent = sum(1 for source in self.sources if source.content)
         if not sent:
-            return say("nothing_sent")
+            return phrase("nothing_sent")
         budget = self.budget
-        return say(
+        return phrase(
             "sent",
-            sources=say("one_source") if sent == 1 else say("sources", count=sent),
+            sources=phrase("one_source") if sent == 1 else phrase("sources", count=sent),
             chars=len(self.context),
-            tokens=say("tokens" if budget.counter in ("o200k", "cl100k") else "about_tokens", count=self.tokens),
+            tokens=phrase("tokens" if budget.counter in ("o200k", "cl100k") else "about_tokens", count=self.tokens),
             percent=round(100 * budget.used / budget.limit),
-            limit=say("char_limit" if budget.counter == "chars" else "token_limit", limit=budget.limit),
+            limit=phrase("char_limit" if budget.counter == "chars" else "token_limit", limit=budget.limit),
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -4,24 +4,24 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from atref._errors import UsageError
-from atref._expand.context import is_replacing
 from atref._expand.expansion import Budget, Expansion
-from atref._expand.focus.asked import ends_of, question_texts
-from atref._expand.focus.focus import Focus
-from atref._expand.plan.candidate import Candidate
-from atref._expand.plan.forms import Forms
-from atref._expand.plan.layout import Layout, unsent_names
-from atref._expand.plan.outcome import Outcome
-from atref._expand.plan.planner import plan
-from atref._expand.plan.roster import Roster
+from atref._expand.question import ends_of, question_texts
 from atref._expand.resolve import Resolved, resolve
 from atref._expand.scope import Scope
-from atref._formats.secrets import secrets_in
 from atref._kinds.kind import Ref
+from atref._plan.candidate import Candidate
+from atref._plan.context import is_replacing
+from atref._plan.focus import Focus
+from atref._plan.forms import Forms
+from atref._plan.layout import Layout, unsent_names
+from atref._plan.outcome import Outcome
+from atref._plan.planner import plan
+from atref._plan.roster import Roster
+from atref._secrets.finding import secrets_in
 from atref._syntax.selectors import Several, Symbol
 from atref._text import byte_size, clip, decode
 from atref._types import Mention, Source
-from atref._wording import joined, localise, say
+from atref._wording import joined, localise, phrase
 
 _MAX_WARNINGS = 3
 
@@ -43,7 +43,7 @@ def expand(given: Prompt, scope: Scope, is_preview: bool) -> Expansion:
     prompt = _checked(given.text, pasted, scope.limits.prompt_bytes, settings.lang)
     asked, earlier = _checked_question(given.question), None
     if given.history:
-        from atref._expand.history.snapshots import Snapshots, last_words
+        from atref._history.snapshots import Snapshots, last_words
 
         earlier = Snapshots(given.history)
         # "and why?" means nothing without the turn before it.
@@ -88,7 +88,7 @@ def _checked(text: str | bytes, pasted: Spans, max_bytes: int, lang: str) -> str
         raise UsageError(f"the prompt must be str or bytes, not {type(text).__name__}")
     start = text if isinstance(text, bytes) else text[: max_bytes + 1].encode(errors="replace")
     if len(start) > max_bytes:
-        raise UsageError(localise(say("prompt_too_large", limit=byte_size(max_bytes)), lang))
+        raise UsageError(localise(phrase("prompt_too_large", limit=byte_size(max_bytes)), lang))
     prompt = decode(text).text if isinstance(text, bytes) else text
     for span in pasted:
         if not (len(span) == 2 and 0 <= span[0] <= span[1] <= len(prompt)):
@@ -105,7 +105,7 @@ def _checked_question(question: str | Sequence[str] | None) -> Sequence[str] | N
 
 def _warnings(prompt: str, lang: str) -> tuple[str, ...]:
     secrets = [secret for secret in secrets_in(prompt) if secret.is_new][:_MAX_WARNINGS]
-    warnings = (say("secret_in_prompt", kind=one.kind, line=prompt.count("\n", 0, one.start) + 1) for one in secrets)
+    warnings = (phrase("secret_in_prompt", kind=one.kind, line=prompt.count("\n", 0, one.start) + 1) for one in secrets)
     return tuple(dict.fromkeys(localise(warning, lang) for warning in warnings))
 
 
@@ -142,13 +142,13 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
     if suffix := candidate.found.unread_suffix:
-        remarks.append(say("unread_suffix", suffix=suffix))
+        remarks.append(phrase("unread_suffix", suffix=suffix))
     if ref.entry and ref.entry.is_unsaved:
-        remarks.append(say("unsaved"))
+        remarks.append(phrase("unsaved"))
     if ref.entry:
         remarks.append(scope.ignored.remark(ref.entry.path, ref.entry.is_folder))
     if is_replacing(content):
-        remarks.append(say("replaces"))
+        remarks.append(phrase("replaces"))
     images = [outcome.image] if outcome.image else []
     return Source(
         target=ref.target,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from atref._text import cell_len, clip, painted, visible
 from atref._types import Source
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 
 _MARKS = {
     "whole": ("✔", "green"),
@@ -40,8 +40,8 @@ def receipt(
     shown = _worth_showing(sources)
     labels = [label(source) for source in shown]
     width = max((size for size in map(cell_len, labels) if size <= _ALIGNED_LABEL), default=0)
-    chars = _right([localise(say("chars", count=one.chars), lang) if one.content else "" for one in shown])
-    tokens = _right([localise(say("tokens", count=one.tokens), lang) if one.content else "" for one in shown])
+    chars = _right([localise(phrase("chars", count=one.chars), lang) if one.content else "" for one in shown])
+    tokens = _right([localise(phrase("tokens", count=one.tokens), lang) if one.content else "" for one in shown])
     rows = [paint(localise(heading, lang), "bold")]
     for source, name, *sizes in zip(shown, labels, chars, tokens, strict=True):
         mark, style = _MARKS[source.status]
@@ -50,14 +50,14 @@ def receipt(
         rows.append("  " + "  ".join(cells).rstrip())
     if hidden := Counter(source.status for source in sources) - Counter(source.status for source in shown):
         parts = ", ".join(f"{_MARKS[status][0]} {count:,}" for status, count in hidden.items())
-        rows.append("  " + localise(say("more_rows", count=hidden.total(), parts=parts), lang))
+        rows.append("  " + localise(phrase("more_rows", count=hidden.total(), parts=parts), lang))
     for text, message in list(asides.items())[:_MAX_ASIDES]:
         rows.append("  " + paint(visible(f"· {clip(text, _MAX_LABEL)}  {message}"), "dim"))
     if len(asides) > _MAX_ASIDES:
         rows[-1] += f" (+{len(asides) - _MAX_ASIDES:,})"
     if names := [visible(clip(text, 30)) for text in dict.fromkeys(prose)]:
         listed = ", ".join(names[:_MAX_PROSE]) + (f" (+{len(names) - _MAX_PROSE:,})" if names[_MAX_PROSE:] else "")
-        rows.append("  " + paint(localise(say("prose", names=listed), lang), "dim"))
+        rows.append("  " + paint(localise(phrase("prose", names=listed), lang), "dim"))
     rows += [f"  {paint('!', 'yellow')} {paint(warning, 'yellow')}" for warning in warnings]
     return "\n".join(rows)
 

@@ -14,7 +14,7 @@ from atref._syntax.readings import plain_reading
 from atref._syntax.scan import MAX_READING, Token, passed_over, scan
 from atref._syntax.selectors import Symbol, unread_suffix
 from atref._text import clip
-from atref._wording import joined, say
+from atref._wording import joined, phrase
 
 _MAX_PASSED_OVER = 100
 
@@ -49,7 +49,7 @@ def _in_markdown(
         entry = found and found.found.ref.entry
         if found and entry and entry not in sent and (not entry.is_folder or found.name.endswith("/")):
             sent.add(entry)
-            yield Resolved(token.start, found.end, None, say("in_markdown"))
+            yield Resolved(token.start, found.end, None, phrase("in_markdown"))
 
 
 def _scanned(
@@ -62,7 +62,7 @@ def _scanned(
             continue
         work.spend()
         if tried == limit or work.is_used_up:
-            rest = paths.refused(plain_reading(token), Refusal("too_large", say("too_many_mentions", limit=tried)))
+            rest = paths.refused(plain_reading(token), Refusal("too_large", phrase("too_many_mentions", limit=tried)))
             yield Resolved(token.start, rest.end, rest.found._replace(stands_for=1 + sum(1 for _ in tokens)))
             return
         tried += 1
@@ -109,4 +109,4 @@ def _within_length(found: Found) -> Found:
     if len(found.ref.target) <= MAX_READING or found.ref.kind.sends_nothing:
         return found
     ref = replace(found.ref, target=clip(found.ref.target, 80), selector=None)
-    return Found(ref, Refusal("too_large", say("reading_too_long", limit=MAX_READING)))
+    return Found(ref, Refusal("too_large", phrase("reading_too_long", limit=MAX_READING)))

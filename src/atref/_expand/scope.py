@@ -6,15 +6,12 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from atref._expand.load import Loader
+from atref._cache import Cache
 from atref._files.gate import Gate
 from atref._files.globs import Globs
 from atref._files.ignored import Ignored
 from atref._files.lookup import Lookup
 from atref._files.walk import Walker
-from atref._formats.cache import Cache
-from atref._formats.reader import Reader
-from atref._formats.text import TextOptions
 from atref._kinds.access import Access
 from atref._kinds.attachment import AttachmentKind
 from atref._kinds.exclusion import ExclusionKind
@@ -22,6 +19,7 @@ from atref._kinds.folder import FolderKind
 from atref._kinds.git.kind import GitKind
 from atref._kinds.glob import GlobKind
 from atref._kinds.kind import Kind
+from atref._kinds.load import Loader
 from atref._kinds.path import PathKind
 from atref._kinds.policy import Policy
 from atref._kinds.read_ahead import ReadAhead
@@ -30,6 +28,8 @@ from atref._kinds.title import TitleKind
 from atref._kinds.trace.kind import TraceKind
 from atref._kinds.url.kind import UrlKind
 from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
+from atref._read.reader import Reader
+from atref._read.text import TextOptions
 from atref._settings.values import Settings
 from atref._tokens import Counter, counter_for
 from atref._types import Request
@@ -37,11 +37,11 @@ from atref._types import Request
 if TYPE_CHECKING:
     import httpx2
 
-    from atref._expand.focus.shortlist import Ranker
-    from atref._expand.focus.word_index import WordIndex
+    from atref._index.symbols import Store
+    from atref._index.word_index import WordIndex
     from atref._kinds.custom import CustomKind
     from atref._kinds.symbol.catalog import Catalog
-    from atref._kinds.symbol.store import Store
+    from atref._plan.shortlist import Ranker
 
 _WORTH_REMEMBERING = 4_000
 
@@ -67,14 +67,14 @@ class Kept:
         self._stores: dict[str, Store] = {}
 
     def index(self, identity: str, is_worth_saving: bool) -> "WordIndex":
-        from atref._expand.focus.word_index import WordIndex
+        from atref._index.word_index import WordIndex
 
         folder = self._folder if is_worth_saving else None
         with self._lock:
             return self._indexes.setdefault((identity, folder is None), WordIndex(folder, identity))
 
     def symbols(self, identity: str) -> "Store":
-        from atref._kinds.symbol.store import Store
+        from atref._index.symbols import Store
 
         with self._lock:
             return self._stores.setdefault(identity, Store(self._folder, identity))
@@ -168,7 +168,7 @@ class Scope:
         return {prefix: CustomKind(prefix, one, self.policy, self.limits, self.work) for prefix, one in loaders.items()}
 
     def ranker(self) -> "Ranker":
-        from atref._expand.focus.shortlist import Ranker
+        from atref._plan.shortlist import Ranker
 
         index = partial(self._kept.index, self.identity)
         loaders = self.loader, self._index_loader

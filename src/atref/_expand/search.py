@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
-from atref._expand.focus.focus import Focus
-from atref._expand.plan.forms import Forms
-from atref._expand.plan.planner import plan
-from atref._expand.plan.roster import Roster
 from atref._expand.scope import Scope
 from atref._expand.tools import within_length
-from atref._formats.document import Unreadable
 from atref._kinds.glob import CODEBASE
 from atref._kinds.kind import Found, Ref
-from atref._wording import say
+from atref._plan.focus import Focus
+from atref._plan.forms import Forms
+from atref._plan.planner import plan
+from atref._plan.roster import Roster
+from atref._read.document import Unreadable
+from atref._wording import phrase
 
 _MAX_QUESTION = 2_000
 # A search takes this part of the budget, since a model makes several, unless that is less than the least.
@@ -26,7 +26,7 @@ def search(question: str, pattern: str, scope: Scope) -> str:
     budget = scope.settings.budget
     settings = replace(scope.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
     forms = Forms(settings, scope.counter(), scope.gate.roots[0], (), None)
-    forms.no_more_images = Refusal("unsupported", say("read_image"))
+    forms.no_more_images = Refusal("unsupported", phrase("read_image"))
     focus = Focus(lambda: [question], dict, scope.work)
     roster = Roster(forms, scope.policy, scope.loader, scope.work, focus, scope.read_ahead)
     glob = Found(Ref(scope.globs, CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, scope)))

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
 from atref._expand.scope import Scope
-from atref._formats.document import Text, Unreadable
-from atref._formats.lines import Lines
-from atref._formats.search import Hits
 from atref._kinds.kind import Found, Ref
+from atref._read.document import Text, Unreadable
+from atref._read.lines import Lines
+from atref._read.search import Hits
 from atref._syntax.scan import MAX_READING
 from atref._syntax.selectors import LineRange, Search, Selector
 from atref._text import clip
 from atref._tokens import Counter
-from atref._wording import say
+from atref._wording import phrase
 
 _MAX_NEEDLE = 200
 _MAX_ROW = 300
@@ -33,9 +33,9 @@ def read(path: str, offset: int, limit: int, scope: Scope) -> str:
     if isinstance(document, Unreadable):
         if document.refusal.reason == "bad_range" and offset == 1:
             return ""
-        raise Refusal("unsupported", say("read_image")) if document.kind == "image" else document.refusal
+        raise Refusal("unsupported", phrase("read_image")) if document.kind == "image" else document.refusal
     assert isinstance(document, Text)
-    remarks = [*document.notes, *([say("unsaved")] if entry.is_unsaved else [])]
+    remarks = [*document.notes, *([phrase("unsaved")] if entry.is_unsaved else [])]
     note = f"\n[{'; '.join(remarks)}]" if remarks else ""
     count = scope.counter()
     return _first_lines(document, limit, count, scope.settings.budget - (count(note) if note else 0)) + note
@@ -94,5 +94,5 @@ def _matches(pattern: str, selector: Selector | None, scope: Scope, notes: list[
 
 def within_length(path: str) -> str:
     if len(path) > MAX_READING:
-        raise Refusal("too_large", say("reading_too_long", limit=MAX_READING))
+        raise Refusal("too_large", phrase("reading_too_long", limit=MAX_READING))
     return path

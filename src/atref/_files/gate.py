@@ -14,7 +14,7 @@ from atref._errors import Refusal
 from atref._files import deny, patterns
 from atref._files.storage import Storage, StorageFailed, exists, is_on_disk
 from atref._text import is_network_path
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Entry(NamedTuple):
@@ -111,7 +111,7 @@ class Gate:
         root, target = self.place(real)
         allowed = self.allows(real)
         if root is None and not allowed:
-            raise Refusal("outside", say("outside"))
+            raise Refusal("outside", phrase("outside"))
         try:
             status = self.files.stat(real)
         except OSError as error:
@@ -120,13 +120,13 @@ class Gate:
             return None
         is_folder = status.kind == "folder"
         if root is None and is_folder:
-            raise Refusal("outside", say("outside"))
+            raise Refusal("outside", phrase("outside"))
         if not allowed and any(deny.denied(spelling.split(os.sep), is_folder) for spelling in (real, path)):
-            raise Refusal("denied", say("denied"))
+            raise Refusal("denied", phrase("denied"))
         if self.hidden and (refusal := self.hidden(real, is_folder)):
             raise refusal
         if status.kind in ("link", "other"):
-            raise Refusal("unsupported", say("link_loop" if status.kind == "link" else "not_regular"))
+            raise Refusal("unsupported", phrase("link_loop" if status.kind == "link" else "not_regular"))
         return Entry(real, root, target, is_folder, status.size, status.stamp, allowed, real in self.files.unsaved())
 
     def admit_name(self, path: str) -> Entry:
@@ -135,9 +135,9 @@ class Gate:
         allowed = self.allows(path)
         if not allowed:
             if root is None:
-                raise Refusal("outside", say("outside"))
+                raise Refusal("outside", phrase("outside"))
             if deny.denied(path.split(os.sep), is_folder=False):
-                raise Refusal("denied", say("denied"))
+                raise Refusal("denied", phrase("denied"))
         if self.hidden and (refusal := self.hidden(path, False)):
             raise refusal
         return Entry(path, root, target, False, 0, is_allowed=allowed)
@@ -173,4 +173,4 @@ class Gate:
 def unreadable(error: OSError) -> Refusal:
     if isinstance(error, StorageFailed):
         return Refusal("unreadable", error.args[0])
-    return Refusal("unreadable", say("unreadable", cause=error.strerror or str(error)))
+    return Refusal("unreadable", phrase("unreadable", cause=error.strerror or str(error)))

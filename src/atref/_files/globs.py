@@ -14,7 +14,7 @@ from atref._files.walk import Folder, Walker
 from atref._files.wsl import under_wsl
 from atref._limits import Limits, Work
 from atref._syntax.readings import is_pattern
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Globs:
@@ -45,7 +45,7 @@ class Globs:
             if found:
                 return _in_path_order(found)
         if outside:
-            raise Refusal("outside", say("outside"))
+            raise Refusal("outside", phrase("outside"))
         return []
 
     def in_every_root(self) -> list[str]:
@@ -61,7 +61,7 @@ class Globs:
         for paths in _matches(walker, base, rests, self._work, self.closed):
             found += paths if inside else filter(self._gate.allows, paths)
             if len(found) > self._limits.glob_matches:
-                raise Refusal("too_large", say("too_many_matches", limit=self._limits.glob_matches))
+                raise Refusal("too_large", phrase("too_many_matches", limit=self._limits.glob_matches))
         return found
 
 
@@ -84,7 +84,7 @@ def alternatives(pattern: str, limit: int) -> frozenset[patterns.Segments]:
     try:
         expanded = bracex.expand(pattern, limit=limit)
     except (bracex.ExpansionLimitException, RecursionError):
-        raise Refusal("too_large", say("too_many_alternatives", limit=limit)) from None
+        raise Refusal("too_large", phrase("too_many_alternatives", limit=limit)) from None
     # `src/*/` means what lies in those folders.
     return frozenset(filter(None, (patterns.segments(one + "*" if one.endswith("/") else one) for one in expanded)))
 

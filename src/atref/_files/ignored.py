@@ -8,7 +8,7 @@ from atref._errors import Refusal
 from atref._files.gate import unreadable
 from atref._files.ignore import AGENT_IGNORE_FILES, Rules
 from atref._files.walk import Walker
-from atref._wording import say
+from atref._wording import phrase
 
 
 class _Verdict(NamedTuple):
@@ -33,8 +33,8 @@ class Ignored:
             return ""
         verdict = self._judged(*os.path.split(path), is_folder)[1]
         if verdict.agent_file:
-            return say("ignored_by", file=verdict.agent_file)
-        return say("ignored") if verdict.is_ignored else ""
+            return phrase("ignored_by", file=verdict.agent_file)
+        return phrase("ignored") if verdict.is_ignored else ""
 
     def refusal_for_a_model(self, path: str, is_folder: bool) -> Refusal | None:
         if not self._is_below_a_root(path):
@@ -44,7 +44,7 @@ class Ignored:
         if rules.failure:
             return unreadable(rules.failure)
         file = above.agent_file or _agent_file(rules, self._as_listed(folder, rules, name), is_folder)
-        return Refusal("denied", say("hidden_from_models", file=file)) if file else None
+        return Refusal("denied", phrase("hidden_from_models", file=file)) if file else None
 
     def may_be_offered(self, root: str, path: str, is_folder: bool) -> bool:
         """To a model, for a path as the picker gives it, which may have links in it."""

@@ -12,7 +12,7 @@ from atref._files.wsl import under_wsl
 from atref._lazy import cached_property
 from atref._limits import Limits
 from atref._text import fold
-from atref._wording import say
+from atref._wording import phrase
 
 _MAX_NAME = 255
 # Suggestions are a courtesy, and a prompt full of misses must stay quick.
@@ -186,7 +186,7 @@ class Lookup:
             for folder in self._walker.walk(root):
                 prefix = folder.prefix
                 if isinstance(folder.error, StorageFailed):
-                    self.search_failure = say("search_failed", cause=folder.error.args[0])
+                    self.search_failure = phrase("search_failed", cause=folder.error.args[0])
                 for name in sorted(folder.files):
                     found[fold(name)][prefix + name] = None
                 searched += len(folder.files) + len(folder.folders)

@@ -11,7 +11,7 @@ from atref._limits import Limits, Work
 
 if TYPE_CHECKING:
     from atref._files.mounted.mount import Mount
-    from atref._files.protocol import Files
+    from atref._files.storage import Files
 
 
 class Roots(NamedTuple):

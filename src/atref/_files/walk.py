@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal
-from atref._files import deny, skip
+from atref._files import deny, roles
 from atref._files.gate import Gate
 from atref._files.ignore import IGNORE_FILE, OTHER_IGNORE_FILES, Rules
 from atref._files.name_rules import file_filter
@@ -58,8 +58,8 @@ class Walker:
         self._settings = settings
         self._filtered = filtered
         built_in = settings.ignore_dirs is None
-        self._skipped = skip.ALWAYS if built_in else frozenset()
-        self._skipped_uncurated = skip.ALWAYS | skip.UNLESS_CURATED if built_in else frozenset()
+        self._skipped = roles.ALWAYS if built_in else frozenset()
+        self._skipped_uncurated = roles.ALWAYS | roles.UNLESS_CURATED if built_in else frozenset()
         self._unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
         self._marks = frozenset((".git", IGNORE_FILE, *(OTHER_IGNORE_FILES if settings.other_ignore_files else ())))
         self._checkouts: dict[str, Checkout] = {}

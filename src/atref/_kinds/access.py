@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from atref._files.gate import Gate
 from atref._files.walk import Walker
-from atref._formats.document import Document
 from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.kind import Found
 from atref._kinds.path import PathKind
 from atref._kinds.policy import Policy
 from atref._kinds.read_ahead import ReadAhead
 from atref._limits import Limits
+from atref._read.document import Document
 
 
 class Access(NamedTuple):

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from atref._errors import Refusal, UsageError
-from atref._formats.blob import Blob, opener
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._read.blob import Blob, opener
 from atref._syntax.readings import readings
 from atref._syntax.scan import Token
 from atref._syntax.spelling import spell
 from atref._text import byte_size, visible
-from atref._wording import say
+from atref._wording import phrase
 
 
 class AttachmentKind(Kind):
@@ -37,7 +37,7 @@ class AttachmentKind(Kind):
     def load(self, ref: Ref) -> Content:
         given, mention = self._attachments[ref.target], visible(spell(ref.target))
         if len(given) > self._max_bytes:
-            raise Refusal("too_large", say("attachment_too_large", limit=byte_size(self._max_bytes)))
+            raise Refusal("too_large", phrase("attachment_too_large", limit=byte_size(self._max_bytes)))
         if isinstance(given, str):
             return Content(Blob(opener(given.encode("utf-8", "replace")), ref.target, mention, encoding="utf-8"))
         return Content(Blob(opener(given), ref.target, mention))

@@ -9,16 +9,16 @@ from atref import _types
 from atref._calls import AHEAD, Call, Caller, Stalled, awaited
 from atref._errors import Refusal, bare
 from atref._faults import cause_of
-from atref._formats.blob import Blob, opener
 from atref._kinds.kind import Content, Found, Recognised, Ref
 from atref._kinds.policy import Policy
 from atref._kinds.prefixed import PrefixedKind
 from atref._limits import Limits, Work
+from atref._read.blob import Blob, opener
 from atref._syntax.readings import Reading, argument_reading
 from atref._syntax.scan import Token, scan
 from atref._syntax.selectors import selector_at
 from atref._text import byte_size, visible, well_formed
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 
 class CustomKind(PrefixedKind):
@@ -48,24 +48,24 @@ class CustomKind(PrefixedKind):
 
     def load(self, ref: Ref) -> Content:
         if not self.argument(ref):
-            raise Refusal("not_found", say("no_argument", prefix=self.prefix))
+            raise Refusal("not_found", phrase("no_argument", prefix=self.prefix))
         item = self._guarded(partial(self._item, ref))
         body = self._body(item, ref)
         if item.children and ref.target not in self._mentioned:
             names = ", ".join(visible(self.mention(f"{self.prefix}:{one}")) for one in item.children[:3])
-            return Content(body, remarks=(tell("children_not_followed", count=len(item.children), names=names),))
+            return Content(body, remarks=(model_note("children_not_followed", count=len(item.children), names=names),))
         if ref.selector:
             return Content(body)
         targets = [f"{self.prefix}:{argument}" for argument in dict.fromkeys(item.children)]
         most = self._limits.custom_children
         children = [
-            Found(Ref(self, target), remarks=(say("part_of", origin=ref.target),))
+            Found(Ref(self, target), remarks=(phrase("part_of", origin=ref.target),))
             for target in targets[:most]
             if target != ref.target
         ]
         for index, child in enumerate(children):
             self._siblings[child.ref] = children[index + 1 : index + AHEAD]
-        left_out = (tell("children_left_out", count=len(targets) - most, limit=most),) if targets[most:] else ()
+        left_out = (model_note("children_left_out", count=len(targets) - most, limit=most),) if targets[most:] else ()
         return Content(body, children, left_out)
 
     @property
@@ -120,7 +120,7 @@ class CustomKind(PrefixedKind):
         if not (is_a_list and all(isinstance(one, str) for one in (item.name, *item.children))):
             raise TypeError("an Item's name must be a str, and its children a list of str")
         if len(item.content) > self._limits.attachment_bytes:
-            raise Refusal("too_large", say("item_too_large", limit=byte_size(self._limits.attachment_bytes)))
+            raise Refusal("too_large", phrase("item_too_large", limit=byte_size(self._limits.attachment_bytes)))
         return item
 
     def _offered(self, typed: str) -> Mapping[str, str]:
@@ -144,9 +144,9 @@ class CustomKind(PrefixedKind):
         except Refusal as refusal:
             raise bare(refusal) from None
         except Stalled:
-            raise Refusal("fetch_failed", say("timed_out")) from None
+            raise Refusal("fetch_failed", phrase("timed_out")) from None
         except Exception as error:  # noqa: BLE001 - a host's loader must not cost the turn
-            raise Refusal("fetch_failed", say("loader_failed", prefix=self.prefix, cause=cause_of(error))) from None
+            raise Refusal("fetch_failed", phrase("loader_failed", prefix=self.prefix, cause=cause_of(error))) from None
 
 
 def _with_selector(token: Token, prefix_length: int) -> Reading:

@@ -9,7 +9,7 @@ from atref._kinds.kind import Found, Kind, Recognised, Ref
 from atref._kinds.path import PathKind
 from atref._limits import Limits, Steps, Work
 from atref._syntax.scan import Token
-from atref._wording import say
+from atref._wording import phrase
 
 
 class ExclusionKind(Kind):
@@ -36,9 +36,9 @@ class ExclusionKind(Kind):
 
     def effect(self, ref: Ref) -> str:
         if ref.selector:
-            return say("exclusion_selector")
+            return phrase("exclusion_selector")
         count = len(self._left_out[ref.target])
-        return say("excluded", count=count) if count else say("excluded_nothing")
+        return phrase("excluded", count=count) if count else phrase("excluded_nothing")
 
     def among(self, paths: Sequence[str]) -> set[str]:
         """Those of these real paths that are to be left out."""
@@ -52,7 +52,7 @@ class ExclusionKind(Kind):
             self._work.spend(Steps.FILTERED_PATH * len(paths))
             # To go on without the rest of the patterns would send what was to be left out.
             if self._work.is_used_up:
-                raise Refusal("too_large", say("too_many_exclusions"))
+                raise Refusal("too_large", phrase("too_many_exclusions"))
             spelled = os.path.expanduser(pattern)
             names = [path.replace(os.sep, "/").lstrip("/") for path in paths] if os.path.isabs(spelled) else targets
             matches = PathFilter(spelled, True, self._limits.brace_alternatives).matches

@@ -3,10 +3,10 @@
 from atref._errors import Refusal
 from atref._files.gate import unreadable
 from atref._files.walk import Walker
-from atref._formats.listing import Listing
 from atref._kinds.kind import Content, Kind, Ref
 from atref._limits import Work
-from atref._wording import say, tell
+from atref._read.listing import Listing
+from atref._wording import model_note, phrase
 
 
 class FolderKind(Kind):
@@ -22,7 +22,7 @@ class FolderKind(Kind):
     def load(self, ref: Ref) -> Content:
         assert ref.entry
         if ref.selector:
-            raise Refusal("unsupported", say("folder_selector"))
+            raise Refusal("unsupported", phrase("folder_selector"))
         listing = self._listing(ref.entry.path, filtered=True)
         # Whoever names an ignored folder means it.
         if not listing.entries and ref.target != ".":
@@ -40,7 +40,7 @@ class FolderKind(Kind):
             if folder.error and folder.path == top:
                 raise unreadable(folder.error)
             if self._gate.is_moved(folder.path):
-                raise Refusal("unreadable", say("vanished"))
+                raise Refusal("unreadable", phrase("vanished"))
             if len(entries) >= self._max_entries:
                 complete = False
                 break
@@ -52,7 +52,7 @@ class FolderKind(Kind):
             if folder.path == top:
                 only_tracked = folder.rules.only_tracked
         return Listing(entries, complete, count=len(entries), is_useful_in_part=True).remarking(
-            tell("only_tracked") if only_tracked else "",
-            tell("withheld", count=barred) if barred else "",
-            tell("closed_folders", count=closed) if closed else "",
+            model_note("only_tracked") if only_tracked else "",
+            model_note("withheld", count=barred) if barred else "",
+            model_note("closed_folders", count=closed) if closed else "",
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from atref._errors import Refusal
 from atref._files.gate import Gate, unreadable
-from atref._files.skip import is_not_source
+from atref._files.roles import is_not_source
 from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._kinds.path import PathKind, listed_roots
@@ -15,7 +15,7 @@ from atref._kinds.read_ahead import ReadAhead
 from atref._lazy import cached_property
 from atref._syntax.readings import Reading, is_pattern, plain_reading
 from atref._syntax.scan import Token
-from atref._wording import say
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._files.globs import Globs
@@ -49,12 +49,12 @@ class GlobKind(Kind):
         paths = self._everything() if ref.target == CODEBASE else self._globs.paths(ref.target)
         if not paths:
             roots = listed_roots(self._gate)
-            why = say("no_files", roots=roots) if ref.target == CODEBASE else say("no_match", roots=roots)
+            why = phrase("no_files", roots=roots) if ref.target == CODEBASE else phrase("no_match", roots=roots)
             raise Refusal("no_match", why)
         if left_out := self._exclusions.among(paths):
             paths = [path for path in paths if path not in left_out]
         if not paths:
-            raise Refusal("no_match", say("all_excluded", count=len(left_out)))
+            raise Refusal("no_match", phrase("all_excluded", count=len(left_out)))
         closed = self._globs.closed
         if closed and all(path in closed for path in paths):
             raise unreadable(closed[paths[0]])
@@ -93,7 +93,7 @@ class Matches(Sequence[Found]):
         try:
             entry = self._gate.admit(path)
             if entry is None:
-                raise Refusal("not_found", say("vanished"))
+                raise Refusal("not_found", phrase("vanished"))
         except Refusal as refusal:
             is_moved = self._gate.is_moved(os.path.dirname(path))
             name = self._glob.target if is_moved else self._gate.place(path)[1]

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from atref import _types
 from atref._errors import Refusal
 from atref._files.gate import Entry
-from atref._formats.blob import Blob
-from atref._formats.document import Document
+from atref._read.blob import Blob
+from atref._read.document import Document
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector
 

@@ -7,9 +7,9 @@ from functools import partial
 from atref._errors import Refusal
 from atref._files.gate import Entry, Gate
 from atref._files.lookup import Lookup
-from atref._formats.blob import Blob
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Steps, Work
+from atref._read.blob import Blob
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import Reading, is_anchored, plain_reading, readings
 from atref._syntax.respellings import bracketed, is_respelled, is_uri, linked, spellings
@@ -17,7 +17,7 @@ from atref._syntax.scan import MAX_READING, Token
 from atref._syntax.selectors import Selector
 from atref._syntax.spelling import spell
 from atref._text import visible
-from atref._wording import say
+from atref._wording import phrase
 
 _MAX_LISTED = 8
 
@@ -58,7 +58,7 @@ class PathKind(Kind):
             except Refusal as refusal:
                 return self.refused(reading, refusal)
             if entry:
-                doubt = say("search_cut") if self._lookup.search_was_cut else self._lookup.search_failure
+                doubt = phrase("search_cut") if self._lookup.search_was_cut else self._lookup.search_failure
                 return self._explained(entry, reading, doubt)
         return None
 
@@ -94,7 +94,7 @@ class PathKind(Kind):
             reading = reading._replace(path=spellings(reading.path)[0])
         path = reading.path
         if len(path) > MAX_READING:
-            return self.refused(reading, Refusal("too_large", say("reading_too_long", limit=MAX_READING)))
+            return self.refused(reading, Refusal("too_large", phrase("reading_too_long", limit=MAX_READING)))
         if path and (token.quoted is not None or self._looks_like_a_path(path) or self._lookup.is_outside(path)):
             return self.refused(reading, self.why_missing(path))
         return None
@@ -103,15 +103,15 @@ class PathKind(Kind):
         """A Chinese name often has no extension typed, and so does not look like a path."""
         is_foreign = token.run[:1].isalpha() and not token.run[0].isascii()
         near = self._lookup.starting_like(self._gate.roots[0], plain_reading(token).path) if is_foreign else []
-        return say("prose_but_near", names=", ".join(near)) if near else ""
+        return phrase("prose_but_near", names=", ".join(near)) if near else ""
 
     def why_missing(self, path: str) -> Refusal:
         if self._lookup.is_outside(path):
-            return Refusal("outside", say("outside"))
+            return Refusal("outside", phrase("outside"))
         near = self._lookup.near(path)
-        advice = say("did_you_mean", names=", ".join(near)) if near else say("check_spelling")
+        advice = phrase("did_you_mean", names=", ".join(near)) if near else phrase("check_spelling")
         next_step = self._lookup.search_failure or advice
-        return Refusal("not_found", say("not_found", roots=listed_roots(self._gate), next=next_step))
+        return Refusal("not_found", phrase("not_found", roots=listed_roots(self._gate), next=next_step))
 
     def _existing(self, token: Token, least_end: int) -> Recognised | None:
         reach = MAX_READING if is_respelled(token.written) else self._lookup.reach(token.written)
@@ -149,7 +149,7 @@ class PathKind(Kind):
         if is_glued and (near := self._lookup.starting_like(entry.path, reading.rest)):
             name = reading.rest[: len(near[0].partition(".")[0])]
             names = ", ".join(reading.path + one for one in near)
-            why = say("not_found", roots=listed_roots(self._gate), next=say("did_you_mean", names=names))
+            why = phrase("not_found", roots=listed_roots(self._gate), next=phrase("did_you_mean", names=names))
             return self.refused(Reading(reading.path + name, None, reading.end + len(name)), Refusal("not_found", why))
         return self._explained(entry, reading)
 
@@ -168,16 +168,16 @@ class PathKind(Kind):
         if len(paths) > 1:
             names = ", ".join(self._gate.place(path)[1] for path in paths[:_MAX_LISTED])
             more = ", …" if paths[_MAX_LISTED:] else ""
-            raise Refusal("ambiguous", say("ambiguous", count=len(paths), names=names + more))
+            raise Refusal("ambiguous", phrase("ambiguous", count=len(paths), names=names + more))
         return self._gate.admit(paths[0])
 
     def _explained(self, entry: Entry, reading: Reading, last_remark: str = "") -> Recognised:
         """Says where it was found, unless that is just what was written, under the first root."""
         written, remarks = reading.path, []
         if entry.root and entry.root != self._gate.roots[0]:
-            remarks.append(say("in_root", root=_short(entry.root)))
+            remarks.append(phrase("in_root", root=_short(entry.root)))
         if (written.removeprefix("./").rstrip("/") or ".") != entry.target and not is_anchored(written):
-            remarks.append(say("read_from", written=written))
+            remarks.append(phrase("read_from", written=written))
         found = Found(self.ref(entry, reading.selector), remarks=(*remarks, last_remark))
         return Recognised(found, written, reading.end)
 

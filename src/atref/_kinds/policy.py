@@ -7,7 +7,7 @@ from atref._errors import Refusal, bare
 from atref._kinds.kind import Found, Ref
 from atref._limits import Work
 from atref._types import Request, Tier
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Policy:
@@ -54,4 +54,4 @@ class Policy:
         try:
             return Call(partial(awaited, answer, self._seconds), self._seconds).result(self._work)
         except Stalled:
-            raise Refusal("denied", say("policy_stalled")) from None
+            raise Refusal("denied", phrase("policy_stalled")) from None

@@ -59,7 +59,7 @@ def edited_files(
 
 
 def _in_git(root: str, offered: Offered) -> list[_Edit]:
-    from atref._kinds.git.repository import Repository
+    from atref._files.git import Repository
 
     # A look is a fixed few commands, each with its own deadline, so nothing reads the work that they add up to.
     repository = Repository([root], Limits(), Work(0))

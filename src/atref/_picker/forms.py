@@ -12,7 +12,7 @@ from atref._files.storage import exists
 from atref._limits import Limits, Work
 from atref._picker.results import Match, Row
 from atref._syntax.spelling import spell
-from atref._wording import say
+from atref._wording import phrase
 
 GIT = "git:"
 _GIT_FORMS = {"git:diff": "form_diff", "git:staged": "form_staged", "git:log": "form_log", "git:HEAD": "form_head"}
@@ -29,7 +29,7 @@ class Branches:
         self._listed_at = float("-inf")
 
     def of(self, gate: Gate, limits: Limits) -> list[str]:
-        from atref._kinds.git.repository import Repository
+        from atref._files.git import Repository
 
         if time.monotonic() - self._listed_at > _KEEP_S:
             names: list[str] = []
@@ -77,21 +77,21 @@ def _forms(
         yield from _git_forms(query, branches)
     for prefix, completes in custom.items():
         if completes:
-            yield f"{prefix}:", say("form_custom", prefix=prefix)
-    yield "#", say("form_symbol")
-    yield "codebase", say("form_codebase")
+            yield f"{prefix}:", phrase("form_custom", prefix=prefix)
+    yield "#", phrase("form_symbol")
+    yield "codebase", phrase("form_codebase")
     if "trace" not in custom:
-        yield "trace", say("form_trace")
+        yield "trace", phrase("form_trace")
 
 
 def _git_forms(query: str, branches: Callable[[], list[str]]) -> Iterator[tuple[str, str]]:
     for text, key in _GIT_FORMS.items():
         if query or text == "git:diff":
-            yield text, say(key)
+            yield text, phrase(key)
     if not query.startswith(GIT):
         return
     for name in branches():
-        yield f"{GIT}{name}...", say("form_since", branch=name)
+        yield f"{GIT}{name}...", phrase("form_since", branch=name)
         # Or Enter would turn the commit that was typed into a range.
         if query == GIT + name:
-            yield query, say("form_tip", branch=name)
+            yield query, phrase("form_tip", branch=name)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from atref._formats.symbols.definition import Definition
+from atref._code.definition import Definition
 from atref._picker import ranking
 from atref._picker.ranking import Query
 from atref._picker.results import Match, Row
 from atref._syntax.selectors import MAX_NAME, Symbol, selector_at
 from atref._syntax.spelling import spell
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Named(NamedTuple):
@@ -76,11 +76,11 @@ def rows(found: Iterable[tuple[Place, Named]], sigil: str, query: Query) -> Iter
             rank = ranking.rank(query, one.as_path)
             positions = ranking.positions(one.as_path, rank, len(place.path + sigil)) if rank else ()
             match = Match(place.path + selector, "symbol", positions, place.root)
-            yield Row(match, spell(place.path) + selector, say("defined_at", word=one.word, line=one.line))
+            yield Row(match, spell(place.path) + selector, phrase("defined_at", word=one.word, line=one.line))
 
 
 def _word(one: Definition) -> str:
     """As its language says it, such as `def` or `struct`."""
     if one.role in ("function", "class"):
         return one.label.partition(" ")[0]
-    return say({"heading": "a_heading", "key": "a_key", "value": "a_value"}[one.role])
+    return phrase({"heading": "a_heading", "key": "a_key", "value": "a_value"}[one.role])

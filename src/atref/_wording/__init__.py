@@ -14,30 +14,30 @@ class Phrase(str):
     zh: str
 
 
-class Notice(Phrase):
+class ModelNote(Phrase):
     """A remark on how a source was read that the model gets too, as the `note` of its tag."""
 
 
 @cache
 def catalog() -> dict[str, tuple[str, str]]:
-    from atref._wording import answers, core, documents, front_ends, git, hosts, kinds, pointers, remote, seams
+    from atref._wording import answers, code, core, documents, front_ends, git, hosts, plugins, remote, selection
 
-    tables = answers, core, documents, front_ends, git, hosts, kinds, pointers, remote, seams
+    tables = answers, code, core, documents, front_ends, git, hosts, plugins, remote, selection
     return {key: texts for table in tables for key, texts in table.MESSAGES.items()}
 
 
-def say(key: str, /, **values: object) -> Phrase:
+def phrase(key: str, /, **values: object) -> Phrase:
     english, chinese = catalog()[key]
     translated = {name: value.zh if isinstance(value, Phrase) else value for name, value in values.items()}
-    return _phrase(english.format(**values), chinese.format(**translated))
+    return _in_both(english.format(**values), chinese.format(**translated))
 
 
-def tell(key: str, /, **values: object) -> Notice:
-    """`say`, to the person and to the model."""
-    phrase = say(key, **values)
-    notice = Notice(phrase)
-    notice.zh = phrase.zh
-    return notice
+def model_note(key: str, /, **values: object) -> ModelNote:
+    """A phrase that the model gets as well as the person."""
+    said = phrase(key, **values)
+    note = ModelNote(said)
+    note.zh = said.zh
+    return note
 
 
 @contextmanager
@@ -46,12 +46,12 @@ def needs(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingExtra(f"this {localise(say('missing_extra', extra=extra), 'en')}", name=error.name) from error
+        raise MissingExtra(f"this {localise(phrase('missing_extra', extra=extra), 'en')}", name=error.name) from error
 
 
 def joined(parts: Iterable[str]) -> Phrase:
     kept = [part for part in parts if part]
-    return _phrase("; ".join(kept), "；".join(localise(part, "zh") for part in kept))
+    return _in_both("; ".join(kept), "；".join(localise(part, "zh") for part in kept))
 
 
 def localise(message: str, lang: str) -> str:
@@ -65,7 +65,7 @@ def language(lang: str) -> str:
     return "zh" if user_locale().lower().startswith("zh") else "en"
 
 
-def _phrase(english: str, chinese: str) -> Phrase:
-    phrase = Phrase(english)
-    phrase.zh = chinese
-    return phrase
+def _in_both(english: str, chinese: str) -> Phrase:
+    both = Phrase(english)
+    both.zh = chinese
+    return both

@@ -9,7 +9,7 @@ from atref import Expansion
 from atref._chat.conversation import Conversation
 from atref._chat.events import Event, Expanded, TurnFailed
 from atref._text import visible
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.cli import _options
 from atref.cli._input import read_input
 from atref.cli._printing import PlainReply, print_receipt, print_turn, tell
@@ -59,5 +59,5 @@ async def _unless_sources_are_missing(
 def _objection(result: Expansion, is_strict: bool) -> str:
     """A model that gets none of its sources still answers, and a script would take that for an answer about them."""
     if result.sources and all(source.status in ("refused", "dropped") for source in result.sources):
-        return say("not_asked")
-    return say("not_asked_strictly") if is_strict and _options.has_losses(result) else ""
+        return phrase("not_asked")
+    return phrase("not_asked_strictly") if is_strict and _options.has_losses(result) else ""

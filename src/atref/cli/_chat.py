@@ -19,7 +19,7 @@ from atref._chat.store import Store, StoreFailed
 from atref._chat.store_file import StoreFile, default_path
 from atref._chat.turn import Turn
 from atref._text import amount, byte_size, visible
-from atref._wording import localise, needs, say
+from atref._wording import localise, needs, phrase
 from atref.cli import _options, _saved
 from atref.cli._printing import print_again, print_receipt, print_turn, tell
 from atref.cli._progress import IndexProgress
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     progress = IndexProgress(arguments.lang)
     with _options.workspace(arguments, progress) as workspace, asyncio.Runner() as runner:
         if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-            raise UsageError(localise(say("not_a_terminal"), workspace.settings.lang))
+            raise UsageError(localise(phrase("not_a_terminal"), workspace.settings.lang))
         _Chat(workspace, not arguments.no_tools, runner, progress).run()
     return 0
 
@@ -57,7 +57,9 @@ class _Chat:
         self._store = Store(StoreFile(default_path()), workspace)
         self._saved = _saved.Saved(self._store, self._agrees)
         self._draft = Draft(Conversation(workspace, use_tools, self._store))
-        self._permissions = Permissions(workspace, lambda path: self._agrees(say("allow_outside", path=visible(path))))
+        self._permissions = Permissions(
+            workspace, lambda path: self._agrees(phrase("allow_outside", path=visible(path)))
+        )
         # The mentions of commands' outputs that the next message starts with.
         self._waiting = ""
         self._told_problem = ""
@@ -67,7 +69,7 @@ class _Chat:
         return self._draft.conversation
 
     def run(self) -> None:
-        self._tell(say("greeting" if self._workspace.settings.enabled else "mentions_off"))
+        self._tell(phrase("greeting" if self._workspace.settings.enabled else "mentions_off"))
         try:
             self._draft.recall(self._store.typed())
         except StoreFailed as failure:
@@ -101,7 +103,7 @@ class _Chat:
         except (KeyboardInterrupt, EOFError):
             is_kept = journal.revision != revision
             print()
-            self._tell(say("stopped" if is_kept else "interrupted"))
+            self._tell(phrase("stopped" if is_kept else "interrupted"))
             return is_kept
         finally:
             self._tell_problem(self._conversation.journal.problem)
@@ -114,12 +116,12 @@ class _Chat:
         command = re.match(r"/([a-z]+)(?:\s+|$)", text[start:])
         if is_typed and text[start:].startswith(("!", "！")):
             if pasted:
-                raise UsageError(say("command_was_pasted"))
+                raise UsageError(phrase("command_was_pasted"))
             self._run_command(text[start + 1 :].strip())
         elif command and command[1] == "refs":
             self._permissions.settle(text, pasted)
             if not print_receipt(self._runner.run(self._conversation.expand(text, pasted, self._draft.attachments))):
-                self._tell(say("no_mentions"))
+                self._tell(phrase("no_mentions"))
         elif command:
             self._command(command[1])(text[start + command.end() :].strip())
         else:
@@ -140,10 +142,10 @@ class _Chat:
             "rename": lambda title: self._tell(_saved.rename(journal, title)),
             "export": lambda path: self._tell(_saved.export(journal, path, lang)),
             "delete": self._delete,
-            "help": lambda _: self._tell(say("help")),
+            "help": lambda _: self._tell(phrase("help")),
         }
         if name not in commands:
-            raise UsageError(say("unknown_command", name=f"/{name}"))
+            raise UsageError(phrase("unknown_command", name=f"/{name}"))
         return commands[name]
 
     def _send(self, text: str, pasted: Sequence[tuple[int, int]], retry: int | None = None) -> None:
@@ -161,28 +163,28 @@ class _Chat:
                 raise
             # The turn holds the message, so the line is free for whatever comes next.
             tell(visible(failure.args[0]), is_error=True)
-            self._tell(say("retry_hint"))
+            self._tell(phrase("retry_hint"))
 
     def _retry(self) -> None:
         turns = self._conversation.journal.turns
         if not turns or turns[-1].state == "done":
-            raise UsageError(say("nothing_to_retry"))
+            raise UsageError(phrase("nothing_to_retry"))
         self._send(turns[-1].expansion.prompt, turns[-1].pasted, turns[-1].number)
 
     def _run_command(self, command: str) -> None:
         if not command:
-            raise UsageError(say("command_how"))
+            raise UsageError(phrase("command_how"))
         with holding_keys():
             output, status = _shell.run(command)
-        ending = say("command_ended", status=status) if status is not None else say("command_cut")
+        ending = phrase("command_ended", status=status) if status is not None else phrase("command_cut")
         name = free_name("output", {*self._draft.attachments, *self._conversation.attached_names()}, self._workspace)
         self._draft.attachments[name] = _shell.transcript(command, output, ending)
         self._waiting += f"@{name} "
-        self._tell(say("command_attached", ending=ending, size=byte_size(len(output)), name=name))
+        self._tell(phrase("command_attached", ending=ending, size=byte_size(len(output)), name=name))
 
     def _start_anew(self) -> None:
         self._draft.conversation = Conversation(self._workspace, self._use_tools, self._store)
-        self._tell(say("cleared"))
+        self._tell(phrase("cleared"))
 
     def _resume(self, number: str) -> None:
         self._draft.conversation = Conversation(
@@ -194,27 +196,27 @@ class _Chat:
     def _delete(self, number: str) -> None:
         journal = self._conversation.journal
         if not (number or journal.turns):
-            raise UsageError(say("no_turns_yet"))
+            raise UsageError(phrase("no_turns_yet"))
         chosen = self._saved.chosen(number) if number else journal
         if self._saved.delete(chosen.name, chosen.title):
-            self._tell(say("deleted"))
+            self._tell(phrase("deleted"))
             if chosen.name == journal.name:
                 self._start_anew()
 
     def _show_again(self, turns: Sequence[Turn]) -> None:
         if len(turns) > _TURNS_SHOWN_AGAIN:
-            self._tell(say("earlier_turns", count=len(turns) - _TURNS_SHOWN_AGAIN))
+            self._tell(phrase("earlier_turns", count=len(turns) - _TURNS_SHOWN_AGAIN))
         for turn in turns[-_TURNS_SHOWN_AGAIN:]:
             print_again(turn, _markdown_reply())
             if turn.state == "stopped":
-                self._tell(say("export_stopped"))
+                self._tell(phrase("export_stopped"))
 
     def _set(self, key: str, text: str) -> None:
         if text:
             if key == "budget" and amount(text) is None:
-                raise UsageError(say("not_an_amount", text=text))
+                raise UsageError(phrase("not_an_amount", text=text))
             if key == "mode" and text not in ("inject", "auto", "reference"):
-                raise UsageError(say("not_a_mode"))
+                raise UsageError(phrase("not_a_mode"))
             change: dict[str, Any] = {key: amount(text) if key == "budget" else text}
             self._workspace.configure(replace(self._workspace.settings, **change))
         tell(f"{key} = {getattr(self._workspace.settings, key)}")

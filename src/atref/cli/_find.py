@@ -6,7 +6,7 @@ import time
 
 from atref import Workspace
 from atref._text import slashed
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.cli import _options
 
 _PROGRESS_AFTER_S = 0.5
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
             sys.stdout.writelines(slashed(match.path, match.kind) + "\n" for match in found.matches)
         sys.stdout.flush()
         if found.truncated:
-            print(localise(say("index_capped", count=found.indexed), workspace.settings.lang), file=sys.stderr)
+            print(localise(phrase("index_capped", count=found.indexed), workspace.settings.lang), file=sys.stderr)
     return 0
 
 
@@ -44,7 +44,7 @@ def _show_progress(workspace: Workspace) -> None:
     began, shown = time.monotonic(), ""
     while (found := workspace.find("", limit=1, wait=False)).building:
         if time.monotonic() - began > _PROGRESS_AFTER_S:
-            shown = localise(say("indexing", count=found.indexed), workspace.settings.lang)
+            shown = localise(phrase("indexing", count=found.indexed), workspace.settings.lang)
             print("\r" + shown, end="", file=sys.stderr, flush=True)
         time.sleep(_PROGRESS_EVERY_S * (5 if shown else 1))
     if shown:

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from atref import UsageError
 from atref._text import clip, visible
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.cli import _options
 from atref.integrations._hosts.hooks import HOOKS, Json, text_field
 
@@ -37,7 +37,7 @@ def main(argv: Sequence[str]) -> int:
     with suppress(KeyboardInterrupt, OSError):
         worker.start()
         worker.join(_DEADLINE_S)
-        result = outcome[0] if outcome else TimeoutError(localise(say("hook_late", limit=_DEADLINE_S), "auto"))
+        result = outcome[0] if outcome else TimeoutError(localise(phrase("hook_late", limit=_DEADLINE_S), "auto"))
         # Unbuffered, or a closed pipe would fail once more at exit, and change the status.
         with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as stdout:
             stdout.write((result if isinstance(result, str) else _failure(result, argv)).encode(errors="replace"))
@@ -85,7 +85,7 @@ def _config(arguments: argparse.Namespace, argv: Sequence[str]) -> str:
     flags = [word for word in argv if word != "--print-config"]
     flags.remove(arguments.host)
     place = PLACES.get(arguments.host)
-    told = [say(place.advice), say("paste_into", place=place.user_file)] if place else [say("harness_patch")]
+    told = [phrase(place.advice), phrase("paste_into", place=place.user_file)] if place else [phrase("harness_patch")]
     print(*(visible(localise(line, arguments.lang or "auto")) for line in told), sep="\n", file=sys.stderr)
     return place.entry.snippet(flags) if place else harness_patch(flags)
 
@@ -96,7 +96,7 @@ def _lines(objects: list[Json]) -> str:
 
 def _failure(error: BaseException, argv: Sequence[str]) -> str:
     cause = f"stdin is not JSON ({error})" if isinstance(error, json.JSONDecodeError) else str(error) or repr(error)
-    message = visible(localise(say("hook_failed", cause=clip(cause, 500)), "auto"))
+    message = visible(localise(phrase("hook_failed", cause=clip(cause, 500)), "auto"))
     print(message, file=sys.stderr)
     if "file-suggestion" in argv:
         return ""

@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple
 
 from atref import UsageError, Workspace
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 
 # One byte past the library's limits, so that it refuses a longer input instead of getting a silently shortened one.
 _PROMPT_BYTES = (5 << 20) + 1
@@ -24,16 +24,16 @@ def read_input(text: str | None, workspace: Workspace) -> Input:
     lang = workspace.settings.lang
     is_typed = sys.stdin is None or sys.stdin.isatty()
     if text is None and is_typed:
-        raise UsageError(localise(say("no_prompt"), lang))
+        raise UsageError(localise(phrase("no_prompt"), lang))
     if text in (None, "-"):
         return Input(sys.stdin.buffer.read(_PROMPT_BYTES) if sys.stdin else b"", {})
     assert text is not None
     # A pipe is read only if it is mentioned: one that we merely inherited may never close.
     reader = _reader_of_stdin(text, workspace)
     if reader is None:
-        return Input(text, {}, localise(say("pipe_unused"), lang) if not is_typed and _has_data() else "")
+        return Input(text, {}, localise(phrase("pipe_unused"), lang) if not is_typed and _has_data() else "")
     if is_typed:
-        return Input(text, {}, localise(say("no_pipe"), lang) if reader == "attachment" else "")
+        return Input(text, {}, localise(phrase("no_pipe"), lang) if reader == "attachment" else "")
     return Input(text, {"stdin": sys.stdin.buffer.read(_ATTACHMENT_BYTES)})
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from atref import Settings, Workspace, _text
 from atref._files.repositories import repository_top
-from atref._wording import say
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref import Expansion
@@ -63,7 +63,7 @@ def has_losses(result: "Expansion") -> bool:
 def amount(text: str) -> int:
     number = _text.amount(text)
     if number is None:
-        raise argparse.ArgumentTypeError(say("not_an_amount", text=text))
+        raise argparse.ArgumentTypeError(phrase("not_an_amount", text=text))
     return number
 
 

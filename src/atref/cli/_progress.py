@@ -3,7 +3,7 @@
 import sys
 import time
 
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 
 _AFTER_S = 0.5
 
@@ -20,5 +20,5 @@ class IndexProgress:
         if not done:
             self._began = time.monotonic()
         if self.is_wanted and time.monotonic() - self._began > _AFTER_S:
-            line = localise(say("indexing_words", done=done, total=total), self._lang) if done < total else ""
+            line = localise(phrase("indexing_words", done=done, total=total), self._lang) if done < total else ""
             print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)

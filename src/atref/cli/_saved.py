@@ -9,7 +9,7 @@ from atref._chat.export import as_markdown, file_name
 from atref._chat.journal import Journal
 from atref._chat.store import Head, Store
 from atref._text import harmless, visible
-from atref._wording import say
+from atref._wording import phrase
 
 _LISTED = 30
 
@@ -30,8 +30,8 @@ class Saved:
             day = time.strftime("%Y-%m-%d %H:%M", time.localtime(head.updated))
             print(f"{'*' if head.name == current.name else ' '}{number:>3}  {day}  {visible(head.title)}")
         if len(heads) > _LISTED:
-            return say("more_chats", count=len(heads) - _LISTED)
-        return say("resume_hint") if heads else say("no_chats")
+            return phrase("more_chats", count=len(heads) - _LISTED)
+        return phrase("resume_hint") if heads else phrase("no_chats")
 
     def chosen(self, number: str) -> Head:
         """With no number, the latest."""
@@ -39,11 +39,11 @@ class Saved:
         place = int(number) if number.isdecimal() else 0 if number else 1
         head = self._store.head(heads[place - 1].name) if 1 <= place <= len(heads) else None
         if head is None:
-            raise UsageError(say("no_such_chat_listed"))
+            raise UsageError(phrase("no_such_chat_listed"))
         return head
 
     def delete(self, name: str, title: str) -> bool:
-        if not self._agrees(say("really_delete", title=visible(title))):
+        if not self._agrees(phrase("really_delete", title=visible(title))):
             return False
         self._store.delete(name)
         return True
@@ -51,21 +51,21 @@ class Saved:
 
 def rename(journal: Journal, title: str) -> str:
     if not (journal.turns and title):
-        raise UsageError(say("rename_how") if journal.turns else say("no_turns_yet"))
+        raise UsageError(phrase("rename_how") if journal.turns else phrase("no_turns_yet"))
     journal.rename(" ".join(title.split()))
-    return say("renamed")
+    return phrase("renamed")
 
 
 def export(journal: Journal, path: str, lang: str) -> str:
     if not journal.turns:
-        raise UsageError(say("no_turns_yet"))
+        raise UsageError(phrase("no_turns_yet"))
     path = os.path.expanduser(path.strip("\"'“”")) or file_name(journal.title)
     try:
         with open(path, "x", encoding="utf-8") as file:
             file.write(as_markdown(journal.title, journal.turns, lang))
     except (OSError, ValueError) as error:
-        raise UsageError(say("not_exported", path=path, cause=getattr(error, "strerror", error))) from None
-    return say("exported", path=path)
+        raise UsageError(phrase("not_exported", path=path, cause=getattr(error, "strerror", error))) from None
+    return phrase("exported", path=path)
 
 
 def show_sent(journal: Journal, words: str) -> None:
@@ -74,10 +74,10 @@ def show_sent(journal: Journal, words: str) -> None:
     if not number.isdecimal():
         number, target = str(len(journal.turns)), words
     if not 1 <= int(number) <= len(journal.turns):
-        raise UsageError(say("no_such_turn", count=len(journal.turns)))
+        raise UsageError(phrase("no_such_turn", count=len(journal.turns)))
     result, target = journal.turns[int(number) - 1].expansion, target.strip().removeprefix("@")
     contents = [one.content for one in result.sources if target in (one.target, one.target + (one.selector or ""))]
     shown = "\n".join(contents) if target else f"{result.context}\n\n{result.prompt}".lstrip()
     if not shown:
-        raise UsageError(say("not_in_that_turn", name=target, number=number))
+        raise UsageError(phrase("not_in_that_turn", name=target, number=number))
     print(harmless(shown))

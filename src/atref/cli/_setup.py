@@ -12,7 +12,7 @@ from pathlib import Path
 
 from atref import Settings, UsageError
 from atref._text import harmless, visible
-from atref._wording import localise, needs, say
+from atref._wording import localise, needs, phrase
 from atref.cli import _options
 from atref.integrations._hosts import settings_file
 from atref.integrations._hosts.entries import Unmergeable
@@ -34,13 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.host is None:
         if arguments.project or arguments.remove or arguments.yes:
-            raise UsageError(_shown(say("setup_which", hosts=", ".join(PLACES))))
+            raise UsageError(_shown(phrase("setup_which", hosts=", ".join(PLACES))))
         print(*_survey(), sep="\n")
         return 0
     place = PLACES[arguments.host]
     files = _files(place)
     if arguments.project and not place.project_file:
-        raise UsageError(_shown(say("setup_no_project", host=arguments.host)))
+        raise UsageError(_shown(phrase("setup_no_project", host=arguments.host)))
     if place.extra and not arguments.remove:
         with needs(place.extra):
             import_module(place.extra)
@@ -52,9 +52,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise
     except _UNUSABLE as error:
         if not arguments.remove:
-            print(_shown(say("paste_into", place=file)), file=sys.stderr)
+            print(_shown(phrase("paste_into", place=file)), file=sys.stderr)
             print(place.entry.snippet(()), end="", flush=True)
-        raise UsageError(_shown(say("setup_untouched", file=file, cause=_cause(error)))) from None
+        raise UsageError(_shown(phrase("setup_untouched", file=file, cause=_cause(error)))) from None
     for other in files:
         with suppress(*_UNUSABLE):
             if other != file and place.entry.is_in(settings_file.read(other)):
@@ -94,8 +94,8 @@ def _difference(file: Path, before: str, after: str) -> Iterator[str]:
 
 def _agrees() -> bool:
     if not (sys.stdin and sys.stdin.isatty()):
-        raise UsageError(_shown(say("setup_needs_yes")))
-    print(_shown(say("setup_ask")), end="", file=sys.stderr, flush=True)
+        raise UsageError(_shown(phrase("setup_needs_yes")))
+    print(_shown(phrase("setup_ask")), end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes", "是")
 
 
@@ -106,7 +106,7 @@ def _survey() -> list[str]:
         if shutil.which(place.program) or user_folder(place.agent).exists() or any(map(Path.exists, _files(place)))
     }
     if not found:
-        return [_shown(say("setup_none_found", hosts=", ".join(PLACES)))]
+        return [_shown(phrase("setup_none_found", hosts=", ".join(PLACES)))]
     width = max(map(len, found))
     return [f"{host:{width}}  {_shown(state)}" for host, place in found.items() for state in _states(host, place)]
 
@@ -118,10 +118,10 @@ def _states(host: str, place: Place) -> list[str]:
             text = settings_file.read(file)
             if place.entry.is_in(text):
                 is_current = place.entry.added_to(text) == text
-                states.append(say("setup_is_current" if is_current else "setup_is_stale", file=file))
+                states.append(phrase("setup_is_current" if is_current else "setup_is_stale", file=file))
         except _UNUSABLE as error:
-            states.append(say("setup_is_unknown", file=file, cause=_cause(error)))
-    return states or [say("setup_is_not", host=host)]
+            states.append(phrase("setup_is_unknown", file=file, cause=_cause(error)))
+    return states or [phrase("setup_is_not", host=host)]
 
 
 def _files(place: Place) -> list[Path]:
@@ -133,12 +133,12 @@ def _files(place: Place) -> list[Path]:
 def _cause(error: Exception) -> str:
     if isinstance(error, Unmergeable):
         return error.message
-    return (error.strerror or str(error)) if isinstance(error, OSError) else say("setup_unparsable", cause=error)
+    return (error.strerror or str(error)) if isinstance(error, OSError) else phrase("setup_unparsable", cause=error)
 
 
 def _tell(keys: list[str | None], file: Path) -> None:
     for key in filter(None, keys):
-        print(_shown(say(key, file=file)))
+        print(_shown(phrase(key, file=file)))
 
 
 def _shown(message: str) -> str:

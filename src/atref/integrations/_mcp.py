@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from atref import AtrefError, Workspace
 from atref._text import slashed
-from atref._wording import localise, needs, say
+from atref._wording import localise, needs, phrase
 from atref.integrations._hosts.caps import DECLARED_CHARS, for_mcp_client
 
 with needs("mcp"):
@@ -41,7 +41,7 @@ def server(workspace: Workspace) -> MCPServer:
         fit(client.client_info.name if client else "")
         try:
             if not settings.enabled:
-                raise ToolError(localise(say("disabled"), settings.lang))
+                raise ToolError(localise(phrase("disabled"), settings.lang))
             yield
         except AtrefError as error:
             raise ToolError(str(error)) from None

@@ -14,7 +14,7 @@ from prompt_toolkit.utils import get_cwidth
 
 from atref import Expansion
 from atref._text import clip, visible
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.terminal._completer import highlighted
 from atref.terminal._draft import Draft
 
@@ -100,21 +100,25 @@ def _menu(draft: Draft) -> StyleAndTextTuples:
         rows += ("class:quiet", detail), ("", "\n")
     if menu.choices:
         rows.append(
-            ("class:quiet", f"  {_worded(say('enter_picks' if draft.enter_accepts else 'enter_sends'), draft)}\n")
+            ("class:quiet", f"  {_worded(phrase('enter_picks' if draft.enter_accepts else 'enter_sends'), draft)}\n")
         )
     if menu.building or menu.truncated:
-        rows.append(("class:quiet", f"  {_worded(say('still_indexing' if menu.building else 'menu_capped'), draft)}\n"))
+        rows.append(
+            ("class:quiet", f"  {_worded(phrase('still_indexing' if menu.building else 'menu_capped'), draft)}\n")
+        )
     return rows
 
 
 def _bar(draft: Draft) -> StyleAndTextTuples:
     settings, preview = draft.conversation.workspace.settings, draft.preview
     key = "cost_in_chars" if settings.counter == "chars" else "cost"
-    cost = say(key, used=preview.budget.used if preview else 0, limit=settings.budget)
+    cost = phrase(key, used=preview.budget.used if preview else 0, limit=settings.budget)
     if indexing := draft.conversation.workspace.indexing:
-        cost = say("indexing_words", done=indexing[0], total=indexing[1])
-    mode = {"inject": say("mode_inject"), "auto": say("mode_auto"), "reference": say("mode_reference")}[settings.mode]
-    parts = [_worded(part, draft) for part in (cost, mode, settings.model or say("model_unset"))]
+        cost = phrase("indexing_words", done=indexing[0], total=indexing[1])
+    mode = {"inject": phrase("mode_inject"), "auto": phrase("mode_auto"), "reference": phrase("mode_reference")}[
+        settings.mode
+    ]
+    parts = [_worded(part, draft) for part in (cost, mode, settings.model or phrase("model_unset"))]
     bar: StyleAndTextTuples = [("class:quiet", "  " + visible(" · ".join(parts)))]
     if preview:
         problems = [one for one in preview.sources if one.status in ("refused", "dropped", "cut")]
@@ -125,7 +129,7 @@ def _bar(draft: Draft) -> StyleAndTextTuples:
             bar.append(("class:partly", f"\n  {preview.warnings[0]}"))
     if draft.unused:
         names = clip(visible(" ".join(dict.fromkeys(mention.text for mention in draft.unused))), _MAX_NAMES)
-        bar.append(("class:partly", "\n  " + _worded(say("pasted_files", names=names), draft)))
+        bar.append(("class:partly", "\n  " + _worded(phrase("pasted_files", names=names), draft)))
     return bar
 
 

@@ -17,7 +17,7 @@ from atref import UsageError, Workspace
 from atref._chat.pasted import unused_mentions
 from atref._chat.store_file import StoreFailed, StoreFile
 from atref._text import clip
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.web import _contract as wire
 from atref.web import _markdown, _saved, _settings, _views
 from atref.web._chats import Chats
@@ -165,7 +165,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
     @api.patch("/{workspace}/settings")
     def change_settings(space: Found, change: wire.Change) -> wire.Settings:
         if policy == "fixed":
-            raise HTTPException(403, localise(say("settings_fixed"), space.settings.lang))
+            raise HTTPException(403, localise(phrase("settings_fixed"), space.settings.lang))
         keeper.apply(change, space)
         return keeper.shown(space)
 

@@ -9,7 +9,7 @@ from atref import Workspace
 from atref._chat.export import as_markdown, file_name
 from atref._chat.journal import Journal
 from atref._chat.records import Written
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.web import _contract as wire
 from atref.web import _views
 from atref.web._chats import Chats
@@ -23,7 +23,7 @@ def add_routes(api: APIRouter, find: Callable[..., Awaitable[Workspace]], chats:
     def held(space: Workspace, name: str) -> Journal:
         journal = chats.of(space, name).journal
         if not journal.turns:
-            raise HTTPException(404, localise(say("no_such_chat"), space.settings.lang))
+            raise HTTPException(404, localise(phrase("no_such_chat"), space.settings.lang))
         return journal
 
     @api.get("/{workspace}/conversations")

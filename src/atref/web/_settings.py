@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from atref import FileRule, Settings, UsageError, Workspace
 from atref._text import amount
-from atref._wording import language, localise, say
+from atref._wording import language, localise, phrase
 from atref.web import _contract as wire
 
 Policy = Literal["fixed", "live", "saved"]
@@ -61,7 +61,7 @@ class SettingsKeeper:
                 try:
                     now = self._stored[workspace] = Settings.load(workspace.roots[0])
                 except UsageError as error:
-                    self._problem = say("settings_unreadable", cause=str(error))
+                    self._problem = phrase("settings_unreadable", cause=str(error))
                     self._stored[workspace] = before or Settings()
                     continue
                 if before and before != now:
@@ -140,7 +140,7 @@ def _setting_to(value: object) -> Callable[[Any], Any]:
 
 def _rule_edits(old: wire.Rule | None, new: wire.Rule | None, extends_globally: bool, lang: str) -> Iterator[Edit]:
     if new and not new.regex and "/" in new.pattern:
-        raise UsageError(localise(say("rule_with_a_folder"), lang))
+        raise UsageError(localise(phrase("rule_with_a_folder"), lang))
     if old and old.scope == "global" and extends_globally:
         yield Edit(_SCOPES["workspace"], _swapping(_rule(old, lang), None))
     for scope, key in _SCOPES.items():
@@ -162,9 +162,9 @@ def _swapping(removed: FileRule | None, added: FileRule | None) -> Callable[[Rul
 def _budget(text: str, lang: str) -> int:
     budget = amount(text)
     if budget is None:
-        raise UsageError(localise(say("not_an_amount", text=text), lang))
+        raise UsageError(localise(phrase("not_an_amount", text=text), lang))
     if budget > wire.MAX_BUDGET:
-        raise UsageError(localise(say("budget_too_large", limit=wire.MAX_BUDGET), lang))
+        raise UsageError(localise(phrase("budget_too_large", limit=wire.MAX_BUDGET), lang))
     return budget
 
 
@@ -173,7 +173,7 @@ def _rule(rule: wire.Rule, lang: str) -> FileRule:
         return FileRule(rule.pattern, rule.regex, rule.case_sensitive)
     except UsageError as error:
         cause = str(error).rpartition("regex: ")[2]
-        raise UsageError(localise(say("bad_regex", pattern=rule.pattern, cause=cause), lang)) from None
+        raise UsageError(localise(phrase("bad_regex", pattern=rule.pattern, cause=cause), lang)) from None
 
 
 def _shown_rules(settings: Settings, are_all_global: bool) -> list[wire.Rule]:

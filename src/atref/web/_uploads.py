@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from atref import UsageError, Workspace
 from atref._chat.attaching import free_name
 from atref._files.deny import denied_files
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.web import _contract as wire
 
 # The library's limit on one attachment.
@@ -24,7 +24,7 @@ class Uploads:
     def add(self, workspace: Workspace, name: str, data: bytes, taken: Collection[str]) -> wire.Attachment:
         base_name = re.split(r"[/\\]", name)[-1]
         if denied_files("", [base_name]):
-            raise UsageError(localise(say("upload_denied", name=base_name), workspace.settings.lang))
+            raise UsageError(localise(phrase("upload_denied", name=base_name), workspace.settings.lang))
         upload = secrets.token_hex(16)
         self._held[workspace, upload] = data
         while len(self._held) > _MAX_HELD or sum(map(len, self._held.values())) > _MAX_HELD_BYTES:
@@ -36,6 +36,6 @@ class Uploads:
         found = {}
         for name, upload in ids.items():
             if (workspace, upload) not in self._held:
-                raise UsageError(localise(say("upload_gone", name=name), workspace.settings.lang))
+                raise UsageError(localise(phrase("upload_gone", name=name), workspace.settings.lang))
             found[name] = self._held[workspace, upload] = self._held.pop((workspace, upload))
         return found

@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from atref._errors import UsageError
-from atref._files.protocol import FileInfo
+from atref._files.storage import FileInfo
 from atref._forks import after_fork
 from atref._text import clip
 from atref._wording import needs

@@ -8,8 +8,7 @@ from functools import partial
 from itertools import islice
 
 from atref._calls import AHEAD, Call, Caller, Stalled, awaited
-from atref._files.protocol import FileInfo, Files
-from atref._files.storage import Stat
+from atref._files.storage import FileInfo, Files, Stat
 
 # By name.
 Children = dict[str, Stat]

@@ -13,11 +13,10 @@ from atref._calls import AHEAD, Call, Caller, Stalled, awaited
 from atref._faults import cause_of
 from atref._files.mounted.blocks import BLOCK_BYTES, BlockFile, Blocks
 from atref._files.mounted.listings import Listings
-from atref._files.protocol import Files
-from atref._files.storage import Names, Stat, Storage, StorageFailed
+from atref._files.storage import Files, Names, Stat, Storage, StorageFailed
 from atref._forks import after_fork
 from atref._limits import Limits, Work
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Mount:
@@ -140,7 +139,7 @@ class View(Storage):
             if not isinstance(piece, bytes | bytearray | memoryview):
                 raise TypeError(f"read returned {type(piece).__name__}, not bytes")
             if not piece:
-                raise StorageFailed(say("storage_short", size=status.size, got=start + len(block)))
+                raise StorageFailed(phrase("storage_short", size=status.size, got=start + len(block)))
             block += piece
         # A small file that has grown since it was listed is still whole. A large one's blocks must be of one version.
         if status.size < BLOCK_BYTES:
@@ -148,7 +147,7 @@ class View(Storage):
         else:
             is_sound = len(block) == wanted and self._listings.anew(path, self._caller.seconds) == status
         if not is_sound:
-            raise StorageFailed(say("storage_changed"))
+            raise StorageFailed(phrase("storage_changed"))
         return block
 
     def _expect(self, path: str, kind: str) -> Stat:
@@ -167,6 +166,6 @@ class View(Storage):
         except StorageFailed:
             raise
         except Stalled:
-            raise StorageFailed(say("storage_stalled", root=self._mount.address)) from None
+            raise StorageFailed(phrase("storage_stalled", root=self._mount.address)) from None
         except Exception as error:  # noqa: BLE001 - a host's storage must not cost the turn
-            raise StorageFailed(say("storage_failed", root=self._mount.address, cause=cause_of(error))) from None
+            raise StorageFailed(phrase("storage_failed", root=self._mount.address, cause=cause_of(error))) from None

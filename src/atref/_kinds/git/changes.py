@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from atref._errors import Refusal
+from atref._files.git import Repository
 from atref._kinds.access import Access
 from atref._kinds.git.decoding import patch_text, with_safe_headers
 from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, what_it_lacks
-from atref._kinds.git.repository import Repository
 from atref._kinds.git.revisions import Comparison
 from atref._kinds.git.summary import Summary
 from atref._kinds.git.survey import Survey
@@ -17,7 +17,7 @@ from atref._kinds.git.vetting import Vetter
 from atref._kinds.git.written_paths import WrittenPath
 from atref._kinds.kind import Content, Found, Kind, Ref
 from atref._text import visible
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 _LINES_A_CALL = 2_000
 # A changed line, with its share of the context around it.
@@ -87,25 +87,25 @@ class Diff(Kind):
     def load(self, ref: Ref) -> Content:
         change = self._children[ref]
         count = self._counts.get(change.name)
-        remarks = [say("change", counts=count.text if count else change.status, origin=self._mention)]
+        remarks = [phrase("change", counts=count.text if count else change.status, origin=self._mention)]
         if unsaved := self._once_saved.patches.get(change.name):
-            return Content(unsaved.text, remarks=(*remarks, tell("unsaved")))
+            return Content(unsaved.text, remarks=(*remarks, model_note("unsaved")))
         unmerged = f"* Unmerged path {visible(change.name)}"
         if change.conflict and self._compared.ends_at == "index":
-            remarks += tell("conflict", kind=say(change.conflict)), tell("conflict_not_staged")
+            remarks += model_note("conflict", kind=phrase(change.conflict)), model_note("conflict_not_staged")
             return Content(unmerged, remarks=tuple(remarks))
 
         patch = self._patch(change)
         if change.conflict:
-            remarks.append(tell("conflict", kind=say(change.conflict)))
+            remarks.append(model_note("conflict", kind=phrase(change.conflict)))
             if not patch or change.conflict.startswith("deleted"):
                 patch += self._survey.patches[change.submodule].of_a_conflict(change)
             if not patch:
-                return Content(unmerged, remarks=(*remarks, tell("conflict_not_shown")))
+                return Content(unmerged, remarks=(*remarks, model_note("conflict_not_shown")))
         if change.mark:
-            remarks.append(tell("marked_file", mark=change.mark))
+            remarks.append(model_note("marked_file", mark=change.mark))
         if change.name in self._filters:
-            remarks.append(tell("unfiltered", name=visible(self._filters[change.name])))
+            remarks.append(model_note("unfiltered", name=visible(self._filters[change.name])))
         text, guesses = patch_text(patch, self._access.encoding)
         return Content(with_safe_headers(text), remarks=(*remarks, *what_it_lacks(patch), *guesses))
 
@@ -117,7 +117,7 @@ class Diff(Kind):
             changes = [change for change in changes if any(map(matches, change.names))]
             new = [name for name in new if matches(name.removesuffix("/"))]
             if not changes and not new and not self._survey.unopened:
-                raise Refusal("no_match", say("no_change_matches", path=self._path.text))
+                raise Refusal("no_match", phrase("no_change_matches", path=self._path.text))
         real_path = self._vetter.real_path
         names = [change.name for change in changes] + new
         left_out = self._access.exclusions.among([real_path(name) for name in names])

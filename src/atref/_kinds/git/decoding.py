@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from atref._formats.decoding import encoding_remark
+from atref._read.decoding import encoding_remark
 from atref._text import Decoded, decode
-from atref._wording import tell
+from atref._wording import model_note
 
 # git trims the white space, and the half character, that its cut leaves.
 _CUT_CONTEXT_BYTES = 76
@@ -55,7 +55,7 @@ def _sides(lines: list[bytes]) -> tuple[list[int], list[int]]:
 def _remarks(decoded: Sequence[Decoded], text: str) -> tuple[str, ...]:
     unusual = dict.fromkeys(one.encoding for one in decoded if one.encoding != "utf-8")
     replaced = text.count("\ufffd")
-    return (*map(encoding_remark, unusual), *([tell("replaced", count=replaced)] if replaced else []))
+    return (*map(encoding_remark, unusual), *([model_note("replaced", count=replaced)] if replaced else []))
 
 
 def with_safe_headers(patch: str) -> str:

@@ -4,22 +4,22 @@ import os
 from dataclasses import replace
 from textwrap import indent
 
+from atref._convert.failures import too_large
 from atref._errors import Refusal, bare
+from atref._files.git import Repository
 from atref._files.globs import alternatives
 from atref._files.storage import kind_at
-from atref._formats.blob import Blob, opener
-from atref._formats.failures import too_large
 from atref._kinds.access import Access
 from atref._kinds.git.decoding import messages
-from atref._kinds.git.repository import Repository
 from atref._kinds.git.revisions import LOG, PARENTS, commit_named, log_range, merge_marked
 from atref._kinds.git.states import is_cut_short, under_way
 from atref._kinds.git.written_paths import WrittenPath
 from atref._kinds.kind import Content, Found, Ref
+from atref._read.blob import Blob, opener
 from atref._syntax.readings import is_pattern
 from atref._syntax.spelling import spell
 from atref._text import split_lines, visible
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 _COMMITS = 20
 # Enough to say why, and not the whole of a squashed branch's history.
@@ -38,7 +38,7 @@ def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: A
             content = _file(name, listed, path, ref, git, access)
             has_a_twin = any(_listed(commit, other, git) for other in path.names if other != name)
             if content and has_a_twin:
-                return content._replace(remarks=(tell("from_the_top", path=name),))
+                return content._replace(remarks=(model_note("from_the_top", path=name),))
             return content
     if is_pattern(path.text):
         return None
@@ -47,32 +47,34 @@ def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: A
     if content is None:
         return None
     _, target = access.gate.place(path.real(name))
-    return content._replace(remarks=(say("found_at", path=target),))
+    return content._replace(remarks=(phrase("found_at", path=target),))
 
 
 def log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> Content:
     if commit_named("HEAD", git) is None:
-        raise Refusal("not_found", say("no_commits"))
+        raise Refusal("not_found", phrase("no_commits"))
     revisions, arguments = _what_to_log(path, ref, git, access)
     layout = f"--format=%h %ad %an: %s%n%b{PARENTS}"
     output = git.run(*LOG, f"-{_COMMITS + 1}", "-z", layout, revisions, *arguments)
     listed = [merge_marked(one) for one in output.split(b"\0") if one]
     is_shallow = is_cut_short(revisions, git)
     if not listed:
-        raise Refusal("no_match", say("shallow_no_commits_match" if is_shallow else "no_commits_match"))
+        raise Refusal("no_match", phrase("shallow_no_commits_match" if is_shallow else "no_commits_match"))
     commits, guesses = messages(listed[:_COMMITS])
     rows = [_commit_rows(commit) for commit in commits]
     shortened = sum(1 for commit in commits if len(_lines(commit)) > 1 + _BODY_LINES)
     remarks = (
         under_way(git),
-        tell("shallow_history") if is_shallow else "",
-        say("messages_shortened", count=shortened) if shortened else "",
+        model_note("shallow_history") if is_shallow else "",
+        phrase("messages_shortened", count=shortened) if shortened else "",
         *guesses,
     )
     if len(listed) > _COMMITS:
         text = "\n".join([f"The latest {_COMMITS} commits, newest first", *rows, "[… older commits]"])
-        return Content(text, remarks=(say("latest_commits", count=_COMMITS), *remarks))
-    return Content("\n".join(["Commits, newest first", *rows]), remarks=(say("commits", count=len(commits)), *remarks))
+        return Content(text, remarks=(phrase("latest_commits", count=_COMMITS), *remarks))
+    return Content(
+        "\n".join(["Commits, newest first", *rows]), remarks=(phrase("commits", count=len(commits)), *remarks)
+    )
 
 
 def _what_to_log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> tuple[str, list[str]]:
@@ -92,7 +94,7 @@ def _vet(name: str, path: WrittenPath, ref: Ref, access: Access) -> None:
     for kind in (ref.kind, access.paths):
         verdict = access.policy.vetted(Found(replace(ref, kind=kind, target=entry.target, root=entry.root)), "named")
         if verdict is None:
-            raise Refusal("denied", say("policy"))
+            raise Refusal("denied", phrase("policy"))
         if verdict.refusal:
             raise bare(verdict.refusal)
 
@@ -108,11 +110,11 @@ def _file(name: str, listed: list[str], path: WrittenPath, ref: Ref, git: Reposi
     if form != "blob":
         return None
     if mode == _LINK_MODE:
-        raise Refusal("unsupported", say("link_in_history"))
+        raise Refusal("unsupported", phrase("link_in_history"))
     if not size.isdigit():
-        raise Refusal("unreadable", say("not_fetched"))
+        raise Refusal("unreadable", phrase("not_fetched"))
     if int(size) > access.limits.git_output_bytes:
-        raise too_large(int(size), access.limits.git_output_bytes, say("save_from_history"))
+        raise too_large(int(size), access.limits.git_output_bytes, phrase("save_from_history"))
     data = git.run("cat-file", "blob", digest)
     is_allowed = access.gate.allows(path.real(name))
     return Content(Blob(opener(data), name, visible(spell(ref.target)), ("git", digest), is_allowed=is_allowed))
@@ -128,10 +130,10 @@ def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, access
                 continue
             names.append(name)
     if not names:
-        raise Refusal("not_found", say("not_in_commit", mention=visible(spell("git:log:" + path.text))))
+        raise Refusal("not_found", phrase("not_in_commit", mention=visible(spell("git:log:" + path.text))))
     if len(names) > 1:
         listed = ", ".join(names[:_MAX_LISTED]) + (", …" if names[_MAX_LISTED:] else "")
-        raise Refusal("ambiguous", say("ambiguous", count=len(names), names=listed))
+        raise Refusal("ambiguous", phrase("ambiguous", count=len(names), names=listed))
     return names[0]
 
 

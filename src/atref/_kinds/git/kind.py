@@ -10,7 +10,7 @@ from atref._kinds.kind import Content, Found, Recognised, Ref
 from atref._kinds.prefixed import PrefixedKind
 from atref._limits import Work
 from atref._syntax.scan import Token
-from atref._wording import say
+from atref._wording import phrase
 
 # All that comes before the path. A date in braces may hold colons, and `:/text` is a revision too.
 BEFORE_PATH = r"git:((?:[^:{}]|\{[^{}]*\})+):"
@@ -39,9 +39,9 @@ class GitKind(PrefixedKind):
         return Recognised(Found(Ref(self, target, reading.selector)), target, reading.end + len(open_end))
 
     def load(self, ref: Ref) -> Content:
+        from atref._files.git import Repository
         from atref._kinds.git import history
         from atref._kinds.git.changes import Diff
-        from atref._kinds.git.repository import Repository
         from atref._kinds.git.revisions import commit_named, comparison, without_prose
         from atref._kinds.git.written_paths import WrittenPath
 
@@ -52,7 +52,7 @@ class GitKind(PrefixedKind):
         else:
             revision, written = self.argument(ref), ""
         if not access.gate.roots_on_disk:
-            raise Refusal("unsupported", say("git_needs_disk", root=access.gate.roots[0]))
+            raise Refusal("unsupported", phrase("git_needs_disk", root=access.gate.roots[0]))
         roots = sorted(
             access.gate.roots_on_disk, key=lambda root: not exists(access.gate.files, _within(root, written))
         )
@@ -67,7 +67,7 @@ class GitKind(PrefixedKind):
             if file:
                 return file
         if ref.selector:
-            raise Refusal("unsupported", say("git_selector"))
+            raise Refusal("unsupported", phrase("git_selector"))
         # A branch that is called `log` is the user's own.
         if revision == "log" and not commit:
             return history.log(path, ref, git, access)

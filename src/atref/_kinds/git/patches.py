@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from atref._kinds.git.repository import GitFailed, Repository, fields
-from atref._wording import tell
+from atref._files.git import GitFailed, Repository, fields
+from atref._wording import model_note
 
 # Windows allows a command line 32,767 characters.
 PATHS_A_CALL = 100
@@ -134,7 +134,7 @@ class Patches:
 
 def what_it_lacks(patch: bytes) -> list[str]:
     """Notices for a patch that stands for a change without showing it."""
-    return [tell(key) for key, sign in _SIGNS_OF_LACK.items() if re.search(sign, patch)]
+    return [model_note(key) for key, sign in _SIGNS_OF_LACK.items() if re.search(sign, patch)]
 
 
 def _by_header(output: bytes) -> dict[bytes, bytes]:

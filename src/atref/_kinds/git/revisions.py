@@ -5,10 +5,10 @@ import re
 from typing import Literal, NamedTuple
 
 from atref._errors import Refusal
+from atref._files.git import GitFailed, Repository
 from atref._kinds.git.decoding import messages
-from atref._kinds.git.repository import GitFailed, Repository
 from atref._kinds.git.states import is_cut_short, recorded_parents, under_way
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 _MAX_SUBJECTS = 50
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
@@ -53,14 +53,14 @@ def _commit(commit: str, git: Repository) -> Comparison:
     (description,), remarks = messages([git.run(*LOG, "-1", "--format=commit %H%n%an, %ad%n%n%B", commit, "--")])
     parents = recorded_parents(commit, git)
     if len(parents) > 1:
-        remarks += (tell("merge_commit", parents=", ".join(parent[:12] for parent in parents)),)
+        remarks += (model_note("merge_commit", parents=", ".join(parent[:12] for parent in parents)),)
     parent = commit_named(commit + "^", git)
     if parents and not parent and git.is_shallow:
         # A clone that was made shallow later may still hold it.
         parent = commit_named(parents[0], git)
         if parent is None:
-            return Comparison(None, description, (*remarks, tell("shallow_commit")))
-        remarks += (tell("shallow_edge"),)
+            return Comparison(None, description, (*remarks, model_note("shallow_commit")))
+        remarks += (model_note("shallow_edge"),)
     return Comparison((parent or _empty_tree(git), commit), description, remarks)
 
 
@@ -87,19 +87,19 @@ def _range(left: str, dots: str, right: str, git: Repository) -> Comparison:
     base, tip = _verified(left or "HEAD", git), _verified(right or "HEAD", git)
     remarks: tuple[str, ...] = ()
     if is_cut_short(f"{base}{dots}{tip}", git):
-        remarks += (tell("shallow_merge_base" if dots == "..." else "shallow_history"),)
+        remarks += (model_note("shallow_merge_base" if dots == "..." else "shallow_history"),)
     if dots == "...":
         try:
             base, *others = git.text("merge-base", "--all", base, tip).split()
         except GitFailed:
-            raise Refusal("not_found", say("shallow_no_merge_base" if remarks else "no_merge_base")) from None
+            raise Refusal("not_found", phrase("shallow_no_merge_base" if remarks else "no_merge_base")) from None
         if others:
-            remarks += (tell("merge_bases", count=1 + len(others)),)
+            remarks += (model_note("merge_bases", count=1 + len(others)),)
     listed = git.run(*LOG, f"-{_MAX_SUBJECTS + 1}", "-z", f"--format=%h %s{PARENTS}", f"{base}..{tip}", "--")
     subjects, guesses = messages(list(map(merge_marked, listed.split(b"\0")[:-1])))
     if len(subjects) > _MAX_SUBJECTS:
         subjects[_MAX_SUBJECTS:] = ["[… older commits]"]
-        remarks += (say("latest_subjects", count=_MAX_SUBJECTS),)
+        remarks += (phrase("latest_subjects", count=_MAX_SUBJECTS),)
     description = "\n".join([f"Changes from {base[:12]} to {tip[:12] if right else 'the working tree'}", *subjects])
     if right:
         return Comparison((base, tip), description, remarks + guesses)
@@ -119,9 +119,9 @@ def _verified(revision: str, git: Repository) -> str:
     if commit := commit_named(revision, git):
         return commit
     if git.is_shallow:
-        raise Refusal("not_found", say("shallow_no_revision"))
+        raise Refusal("not_found", phrase("shallow_no_revision"))
     near = _near_branch(revision, git)
-    raise Refusal("not_found", say("near_revision", name=near) if near else say("no_revision"))
+    raise Refusal("not_found", phrase("near_revision", name=near) if near else phrase("no_revision"))
 
 
 def _near_branch(revision: str, git: Repository) -> str | None:

@@ -3,8 +3,8 @@
 import os
 import re
 
-from atref._kinds.git.repository import Repository
-from atref._wording import tell
+from atref._files.git import Repository
+from atref._wording import model_note
 
 # What each leaves in git's folder. A rebase picks and merges too, so it comes first.
 _SIGNS = {
@@ -35,7 +35,7 @@ def under_way(git: Repository) -> str:
     """A notice, or nothing."""
     for sign, operation in _SIGNS.items():
         if os.path.lexists(os.path.join(git.git_folder, sign)):
-            return tell("under_way", operation=operation)
+            return model_note("under_way", operation=operation)
     return ""
 
 

@@ -9,7 +9,7 @@ from atref._kinds.git.untracked import Untracked
 from atref._kinds.kind import Found
 from atref._limits import Limits
 from atref._text import split_lines, visible
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,21 +43,21 @@ class Summary:
         return "\n".join(rows)
 
     def remarks(self) -> tuple[str, ...]:
-        remarks = [say("changed_files", count=len(self.changes)), *self.compared.remarks, *self._states()]
+        remarks = [phrase("changed_files", count=len(self.changes)), *self.compared.remarks, *self._states()]
         if self.saved_only:
-            remarks.append(tell("buffers_not_in_diff", names=visible(", ".join(self.saved_only))))
+            remarks.append(model_note("buffers_not_in_diff", names=visible(", ".join(self.saved_only))))
         if self.new.files:
-            remarks.append(say("untracked", count=len(self.new.files)))
+            remarks.append(phrase("untracked", count=len(self.new.files)))
         only_named = sum(1 for found in self.new.files.values() if found is None)
         if only_named:
-            remarks.append(tell("untracked_named", count=only_named))
+            remarks.append(model_note("untracked_named", count=only_named))
         held_back = self.new.skipped + self.refused_new
         if held_back:
-            remarks.append(tell("untracked_held_back", count=held_back))
+            remarks.append(model_note("untracked_held_back", count=held_back))
         if self.outside:
-            remarks.append(say("changes_outside", count=self.outside))
+            remarks.append(phrase("changes_outside", count=self.outside))
         if self.unlisted:
-            remarks.append(say("changes_unlisted", count=self.unlisted, limit=self.limits.changed_files))
+            remarks.append(phrase("changes_unlisted", count=self.unlisted, limit=self.limits.changed_files))
         return tuple(remarks)
 
     def _states(self) -> list[str]:
@@ -69,7 +69,7 @@ class Summary:
             "marked_files": sum(1 for change in self.changes if change.mark),
             "binary_files": sum(1 for count in self.counts.values() if count.is_binary),
         }
-        return [tell(key, count=count) for key, count in counts.items() if count]
+        return [model_note(key, count=count) for key, count in counts.items() if count]
 
     def _changed_rows(self) -> list[str]:
         rows = [self._row(change, found) for change, found in self.shown.items()]
@@ -87,7 +87,7 @@ class Summary:
         if change.name in self.counts:
             words.append(self.counts[change.name].text)
         if change.conflict:
-            words.append(f"(conflict: {say(change.conflict)})")
+            words.append(f"(conflict: {phrase(change.conflict)})")
         if change.mark:
             words.append(f"({change.mark})")
         if change.submodule:

@@ -8,10 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 from atref._errors import Refusal
+from atref._files.git import Repository
 from atref._files.repositories import is_repository, linked_git_folder
 from atref._kinds.access import Access
 from atref._kinds.git.patches import Change, Patches
-from atref._kinds.git.repository import Repository
 from atref._kinds.git.revisions import Comparison, head_or_nothing
 from atref._kinds.git.states import CONFLICTS
 

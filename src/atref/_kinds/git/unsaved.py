@@ -5,9 +5,9 @@ from collections.abc import Callable
 from difflib import unified_diff
 from typing import NamedTuple
 
+from atref._files.git import GitFailed, Repository
 from atref._kinds.access import Access
 from atref._kinds.git.patches import Change, Count, Patches
-from atref._kinds.git.repository import GitFailed, Repository
 from atref._kinds.git.revisions import Comparison
 from atref._kinds.git.survey import Survey
 from atref._text import decode, split_lines, visible

@@ -9,7 +9,7 @@ from atref._errors import Refusal
 from atref._files.storage import kind_at
 from atref._kinds.access import Access
 from atref._kinds.kind import Found
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Untracked(NamedTuple):
@@ -39,4 +39,4 @@ def _source(path: str, mention: str, access: Access) -> Found | None:
         entry = access.gate.admit(path)
     except Refusal:
         return None
-    return Found(access.paths.ref(entry), remarks=(say("new_in", origin=mention),)) if entry else None
+    return Found(access.paths.ref(entry), remarks=(phrase("new_in", origin=mention),)) if entry else None

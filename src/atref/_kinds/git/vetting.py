@@ -5,7 +5,7 @@ import os
 from atref._errors import Refusal
 from atref._kinds.access import Access
 from atref._kinds.kind import Found, Kind, Ref
-from atref._wording import say
+from atref._wording import phrase
 
 
 class Vetter:
@@ -36,7 +36,7 @@ class Vetter:
         newest = admitted[-1]
         if newest is None:
             return None
-        outside = Found(newest.ref, Refusal("outside", say("outside")))
+        outside = Found(newest.ref, Refusal("outside", phrase("outside")))
         refusal = None
         for found in admitted:
             verdict = self._access.policy.vetted(found or outside, "derived")

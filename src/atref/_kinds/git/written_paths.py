@@ -9,7 +9,7 @@ from atref._files.gate import Gate
 from atref._files.storage import exists
 from atref._files.wsl import under_wsl
 from atref._syntax.readings import is_anchored
-from atref._wording import say
+from atref._wording import phrase
 
 
 class WrittenPath:
@@ -20,7 +20,7 @@ class WrittenPath:
         self._top = top
         self._gate = gate
         if gate.is_foreign_share(self.text):
-            raise Refusal("outside", say("outside"))
+            raise Refusal("outside", phrase("outside"))
         if self.text.startswith("~/") or os.path.isabs(self.text):
             folder, name = os.path.split(os.path.expanduser(self.text))
             places = [os.path.join(gate.files.real_path(folder), name)]
@@ -32,7 +32,7 @@ class WrittenPath:
         inside = [place for place in map(os.path.normpath, places) if gate.place(place)[0] or gate.allows(place)]
         self.names = [name for name in dict.fromkeys(map(self._name_of, inside)) if name]
         if not self.names:
-            raise Refusal("outside", say("outside"))
+            raise Refusal("outside", phrase("outside"))
 
     @property
     def is_at_any_depth(self) -> bool:

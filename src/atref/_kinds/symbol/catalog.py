@@ -5,24 +5,24 @@ import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from atref._code.definition import Definition
+from atref._code.languages import code_files, language_of
 from atref._errors import Refusal, bare
 from atref._faults import refusing_faults
 from atref._files import deny
 from atref._files.gate import unreadable
-from atref._files.skip import is_not_source
+from atref._files.roles import is_not_source
 from atref._files.storage import StorageFailed, exists
 from atref._files.walk import Walker
-from atref._formats.document import Document, Unreadable
-from atref._formats.oversized import Oversized
-from atref._formats.symbols.definition import Definition
-from atref._formats.symbols.languages import code_files, language_of
 from atref._kinds.access import Access
 from atref._kinds.kind import Found, Ref
 from atref._limits import Work
-from atref._wording import say
+from atref._read.document import Document, Unreadable
+from atref._read.oversized import Oversized
+from atref._wording import phrase
 
 if TYPE_CHECKING:
-    from atref._kinds.symbol.store import Record, Store
+    from atref._index.symbols import Record, Store
 
 # Small enough that a cancelled preview loses little, and that another process never waits long for its turn.
 _BATCH_FILES = 200
@@ -123,7 +123,7 @@ class Catalog:
         return found
 
     def declared(self, file: CodeFile) -> set[str]:
-        from atref._formats.symbols.declared import declared_words
+        from atref._code.declared import declared_words
 
         try:
             return declared_words(language_of(file.target, "") or "", self._reading.text(self.found(file)))
@@ -134,7 +134,7 @@ class Catalog:
 
     def index(self, files: Sequence[CodeFile], store: "Store") -> int:
         """Saves the words of each. Returns how many were left when the host stopped it."""
-        from atref._kinds.symbol.store import Record
+        from atref._index.symbols import Record
 
         self._read_ahead(files)
         try:
@@ -181,7 +181,7 @@ class Catalog:
         """Raises `Refusal`."""
         entry = self._gate.admit(file.path)
         if entry is None:
-            raise Refusal("not_found", say("vanished"))
+            raise Refusal("not_found", phrase("vanished"))
         return Found(self._access.paths.ref(entry))
 
     def permits(self, file: CodeFile) -> bool:
@@ -230,7 +230,7 @@ class Catalog:
             return bare(refusal)
 
     def _record(self, file: CodeFile, stamp: str, definitions: Sequence[Definition]) -> "Record":
-        from atref._kinds.symbol.store import Record
+        from atref._index.symbols import Record
 
         # Of a label only the first word is used, and its parameters could hold a secret that was allowed through.
         bare_labels = [one._replace(label=one.label.partition(" ")[0]) for one in definitions]

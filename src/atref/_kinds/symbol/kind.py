@@ -17,7 +17,7 @@ from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector, Several, Symbol, selector_at
 from atref._syntax.spelling import spell
 from atref._text import visible
-from atref._wording import joined, say
+from atref._wording import joined, phrase
 
 if TYPE_CHECKING:
     from atref._kinds.symbol.catalog import Catalog, Tree
@@ -79,13 +79,13 @@ class SymbolKind(Kind):
         left_out = self._access.exclusions.among([hit.file.path for hit in found])
         hits = [hit for hit in found if hit.file.path not in left_out]
         if not hits:
-            raise Refusal("no_match", say("all_excluded", count=len(found)))
+            raise Refusal("no_match", phrase("all_excluded", count=len(found)))
         if len(hits) > _FEW_FILES:
             count = f"{len(hits) - 1}+" if len(found) > COUNTED_FILES else len(hits)
             names = ", ".join(visible(spell(hit.file.target)) + _selector(hit).text for hit in hits[:_LISTED])
             more = ", …" if hits[_LISTED:] else ""
-            raise Refusal("ambiguous", say("many_definitions", count=count, names=names + more))
-        told = say("one_of", count=len(found), name=ref.target)
+            raise Refusal("ambiguous", phrase("many_definitions", count=count, names=names + more))
+        told = phrase("one_of", count=len(found), name=ref.target)
         return Content(children=[self._source(hit, (told, *remarks)) for hit in hits])
 
     def _recognised(self, folder: str, top: str | None, selector: Selector, start: int) -> Recognised | None:
@@ -93,14 +93,14 @@ class SymbolKind(Kind):
         if not isinstance(symbol, Symbol):
             return None
         if isinstance(selector, Several):
-            name, refusal = folder + selector.text, Refusal("unsupported", say("one_name_each"))
+            name, refusal = folder + selector.text, Refusal("unsupported", phrase("one_name_each"))
             return Recognised(Found(Ref(self, name), refusal), name, start + len(selector.text))
         alone = replace(symbol, following=())
         found, name = self._search(Ref(self, folder + symbol.text), top, alone, is_bare=False)
         assert found
         if name == symbol.name and (other := self._next_name(top, symbol)):
             found = found._replace(
-                remarks=(*found.remarks, say("part_not_sent", part=other, cause=say("one_name_each")))
+                remarks=(*found.remarks, phrase("part_not_sent", part=other, cause=phrase("one_name_each")))
             )
         written = symbol.as_found(name).text
         return Recognised(found, folder + written, start + len(written))
@@ -120,7 +120,7 @@ class SymbolKind(Kind):
                 self._found[key] = self._search_anew(ref, top, symbol, is_bare)
             except Refusal as refusal:
                 if is_bare and refusal.reason == "too_large":
-                    self._unsearched[symbol.name] = say("bare_name_unsearched", name=symbol.name)
+                    self._unsearched[symbol.name] = phrase("bare_name_unsearched", name=symbol.name)
                 found = None if is_bare else Found(ref, refusal)
                 self._found[key] = found, symbol.likely
         return self._found[key]
@@ -137,7 +137,7 @@ class SymbolKind(Kind):
             return verdict or Found(ref), symbol.likely
         searches = sum(1 for _, _, was_bare in self._found if was_bare == is_bare)
         if searches >= limits.symbol_searches:
-            raise Refusal("too_large", say("too_many_symbols", limit=limits.symbol_searches))
+            raise Refusal("too_large", phrase("too_many_symbols", limit=limits.symbol_searches))
         catalog = self._catalog()
         search = Search(self._tree(catalog, top, is_bare), catalog, limits, is_exact=is_bare)
         names = [symbol.name] if is_bare else symbol.shortenings()
@@ -161,12 +161,12 @@ class SymbolKind(Kind):
             else:
                 self._trees[key] = catalog.tree(top, limits.searched_entries, limits.ranked_bytes)
         if not self._trees[key].is_whole:
-            raise Refusal("too_large", say("too_much_code"))
+            raise Refusal("too_large", phrase("too_much_code"))
         return self._trees[key]
 
     def _of_hits(self, ref: Ref, outcome: "Outcome") -> Found:
         if len(outcome.hits) == 1:
-            return self._source(outcome.hits[0], (say("read_from", written=ref.target), *outcome.remarks))
+            return self._source(outcome.hits[0], (phrase("read_from", written=ref.target), *outcome.remarks))
         self._several[ref] = outcome
         return Found(ref)
 
@@ -178,9 +178,9 @@ class SymbolKind(Kind):
     def _miss(self, name: str, search: "Search", outcome: "Outcome") -> Refusal:
         self._suggestions_left -= 1
         near = search.near(name) if self._suggestions_left >= 0 else []
-        instead = say("try_search", mention="@codebase", name=name)
-        next_step = say("did_you_mean", names=", ".join(near)) if near else instead
-        return Refusal("no_symbol", joined([say("no_symbol", name=name, next=next_step), *outcome.remarks]))
+        instead = phrase("try_search", mention="@codebase", name=name)
+        next_step = phrase("did_you_mean", names=", ".join(near)) if near else instead
+        return Refusal("no_symbol", joined([phrase("no_symbol", name=name, next=next_step), *outcome.remarks]))
 
 
 def _selector(hit: "Hit") -> Symbol:

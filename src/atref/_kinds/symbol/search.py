@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from atref._code.definition import Definition
 from atref._errors import Refusal
-from atref._formats.symbols.definition import Definition
-from atref._formats.symbols.picking import distance, parts_of
 from atref._kinds.symbol.catalog import Catalog, CodeFile, Tree, likeliest_first
 from atref._limits import Limits
-from atref._wording import say
+from atref._read.picking import distance, parts_of
+from atref._wording import phrase
 
 # Counting further would only say "many" more exactly.
 COUNTED_FILES = 30
@@ -88,10 +88,10 @@ class Search:
         best = min(hits, default=None)
         values = sum(len(some) for closeness, some in hits.items() if best and closeness.is_value > best.is_value)
         remarks = (
-            say("variables_too", count=values) if values else "",
-            say("maybe_unparsed", count=len(failures), cause=failures[0].message) if failures else "",
-            say("maybe_unread", count=unparsed) if unparsed else "",
-            say("symbols_unindexed", count=self._unindexed) if self._unindexed else "",
+            phrase("variables_too", count=values) if values else "",
+            phrase("maybe_unparsed", count=len(failures), cause=failures[0].message) if failures else "",
+            phrase("maybe_unread", count=unparsed) if unparsed else "",
+            phrase("symbols_unindexed", count=self._unindexed) if self._unindexed else "",
         )
         return Outcome(hits[best] if best else [], remarks)
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from atref._errors import Refusal, bare
 from atref._files.gate import Entry
-from atref._formats.marked import marked
 from atref._kinds.kind import Found, Ref
 from atref._kinds.path import PathKind
 from atref._kinds.trace.frames import Frame
@@ -16,8 +15,9 @@ from atref._kinds.trace.locating import File, Locator
 from atref._kinds.trace.places import Place, merged, place
 from atref._kinds.trace.stacks import Stack
 from atref._limits import Limits
+from atref._read.marked import marked
 from atref._text import visible
-from atref._wording import joined, localise, say
+from atref._wording import joined, localise, phrase
 
 _SUMMARY_ROWS = 20
 
@@ -50,7 +50,7 @@ class _Function:
         lines = sorted({one.line for one in self.places if one.line})
         selector = marked(merged(run for one in self.places for run in one.ranges), lines)
         names = ", ".join(dict.fromkeys(one.function for one in self.places if one.function))
-        remarks = [names, say("at_lines", lines=", ".join(map(str, lines))) if lines else "", self.file.doubt]
+        remarks = [names, phrase("at_lines", lines=", ".join(map(str, lines))) if lines else "", self.file.doubt]
         remarks += dict.fromkeys(remark for one in self.places for remark in one.remarks)
         return Found(paths.ref(self.file.entry, selector), remarks=tuple(remarks))
 

@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from atref._errors import Refusal
 from atref._files.lookup import Lookup
-from atref._formats.document import unreadable_for
 from atref._kinds.access import Access
 from atref._kinds.attachment import AttachmentKind
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Work
+from atref._read.document import unreadable_for
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
 from atref._syntax.selectors import selector_at
 from atref._text import split_lines
-from atref._wording import joined, say
+from atref._wording import joined, phrase
 
 TRACE = "trace"
 
@@ -82,12 +82,12 @@ class TraceKind(Kind):
                 # An image may be attached beside the log.
                 with suppress(Refusal):
                     read(attachment)
-        stopped = [say("trace_stopped", line=found.last) for found in reads if found.is_cut]
+        stopped = [phrase("trace_stopped", line=found.last) for found in reads if found.is_cut]
         stacks = [stack for found in reads for stack in found.stacks]
         if not stacks:
             if stopped:
                 raise Refusal("no_match", stopped[0])
-            raise Refusal("no_match", say("no_trace_in" if ref in self._origins else "no_trace"))
+            raise Refusal("no_match", phrase("no_trace_in" if ref in self._origins else "no_trace"))
 
         found = functions(stacks, Locator(self._lookup, access), access.paths, limits)
         left_out = access.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
@@ -95,14 +95,14 @@ class TraceKind(Kind):
         # With little room, the function at the fault must not give way to the trace's own text.
         children = [*kept[:1], *sent, *kept[1:]]
         remarks = (
-            say("frames", count=found.ours) if found.summary else "",
-            say("foreign_frames", count=found.foreign) if found.foreign else "",
-            say("frames_unread", count=found.unread) if found.unread else "",
-            say("search_cut") if self._lookup.search_was_cut else "",
+            phrase("frames", count=found.ours) if found.summary else "",
+            phrase("foreign_frames", count=found.foreign) if found.foreign else "",
+            phrase("frames_unread", count=found.unread) if found.unread else "",
+            phrase("search_cut") if self._lookup.search_was_cut else "",
             *stopped,
         )
         if found.summary:
             return Content("\n".join([*errors.summary(messages), found.summary]), children, remarks)
-        next_step = "" if found.ours else say("add_its_root")
-        nothing = Refusal("not_found", joined([say("no_frame_sent"), next_step]))
+        next_step = "" if found.ours else phrase("add_its_root")
+        nothing = Refusal("not_found", joined([phrase("no_frame_sent"), next_step]))
         return Content(unreadable_for(nothing), children, remarks)

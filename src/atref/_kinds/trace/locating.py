@@ -5,18 +5,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from atref._code.definition import Definition
 from atref._errors import Refusal
 from atref._files.gate import Entry
 from atref._files.lookup import Lookup
-from atref._formats.document import Unreadable
-from atref._formats.lines import Lines
-from atref._formats.oversized import Oversized
-from atref._formats.symbols.definition import Definition
 from atref._kinds.access import Access
 from atref._kinds.kind import Found, Ref
 from atref._kinds.trace.frames import Frame
+from atref._read.document import Unreadable
+from atref._read.lines import Lines
+from atref._read.oversized import Oversized
 from atref._text import fold
-from atref._wording import say
+from atref._wording import phrase
 
 # What follows one of these is a package's own path. It is ours only as an installed copy of the roots' own package.
 _INSTALLED = re.compile(r".*(?:^|/)(?:site-packages|dist-packages|node_modules)/")
@@ -86,7 +86,7 @@ class Locator:
         shared = {one: _shared(segments, one.split(os.sep)) for one in paths}
         longest = max(shared.values(), default=0)
         if not longest and root and not installed:
-            gone = Found(Ref(self._access.paths, path, root=root), Refusal("not_found", say("frame_file_gone")))
+            gone = Found(Ref(self._access.paths, path, root=root), Refusal("not_found", phrase("frame_file_gone")))
             return gone if self._access.policy.vetted(Found(gone.ref), "derived") else None
         if not longest or (installed and longest < len(segments)):
             return None
@@ -110,7 +110,7 @@ class Locator:
         if len(best) > 1:
             return self._ambiguous([file.entry.path for file in best], frames[0])
         is_a_guess = not is_sure and max(scores) == (0, False)
-        return best[0]._replace(doubt=say("by_name_alone", path=frames[0].path)) if is_a_guess else best[0]
+        return best[0]._replace(doubt=phrase("by_name_alone", path=frames[0].path)) if is_a_guess else best[0]
 
     def _ambiguous(self, paths: list[str], frame: Frame) -> Found | None:
         named = (Found(Ref(self._access.paths, target, root=root)) for root, target in map(self._gate.place, paths))
@@ -120,7 +120,7 @@ class Locator:
         names = ", ".join(targets[:_MAX_LISTED])
         if len(targets) > _MAX_LISTED:
             names += ", …"
-        message = say("ambiguous", count=len(targets), names=names)
+        message = phrase("ambiguous", count=len(targets), names=names)
         return Found(Ref(self._access.paths, frame.path), Refusal("ambiguous", message))
 
     def _file(self, path: str) -> File | Found | None:
@@ -144,7 +144,7 @@ class Locator:
         if isinstance(document, Unreadable):
             raise document.refusal
         if not isinstance(document, Lines):
-            raise Refusal("binary", say("binary"))
+            raise Refusal("binary", phrase("binary"))
         try:
             return File(entry, document.texts, document.definitions())
         except Refusal:

@@ -6,17 +6,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._formats.document import Document, Unreadable
-from atref._formats.lines import Lines
-from atref._formats.marked import marked
-from atref._formats.search import Hits
 from atref._kinds.kind import Found
 from atref._kinds.trace.frames import Frame
 from atref._kinds.trace.places import merged
 from atref._kinds.trace.stacks import Sighting, Stack, Stacks
 from atref._limits import Limits, Steps, Work
+from atref._read.document import Document, Unreadable
+from atref._read.lines import Lines
+from atref._read.marked import marked
+from atref._read.search import Hits
 from atref._text import split_lines, whole_lines
-from atref._wording import say
+from atref._wording import phrase
 
 # A shorter text goes whole.
 _WHOLE_LINES = 120
@@ -63,7 +63,7 @@ def numbered_lines(document: Document | None) -> Iterable[tuple[int, str]]:
         return enumerate(chain.from_iterable(map(split_lines, whole_lines(document.stream))), 1)
     if isinstance(document, Unreadable):
         raise document.refusal
-    raise Refusal("unsupported", say("no_lines_for_trace"))
+    raise Refusal("unsupported", phrase("no_lines_for_trace"))
 
 
 def part_with(found: Read, origin: Found, max_chars: int) -> Found:
@@ -72,7 +72,7 @@ def part_with(found: Read, origin: Found, max_chars: int) -> Found:
         return origin
     sightings = list(_distinct(sorted(found.stacks, key=lambda stack: stack.rank)))
     windows = ((max(1, one.first - _ABOVE), min(found.last, one.last + _BELOW)) for one in sightings[:_MAX_SIGHTINGS])
-    remark = say("first_trace_lines", count=_MAX_SIGHTINGS) if sightings[_MAX_SIGHTINGS:] else say("trace_lines")
+    remark = phrase("first_trace_lines", count=_MAX_SIGHTINGS) if sightings[_MAX_SIGHTINGS:] else phrase("trace_lines")
     return Found(replace(origin.ref, selector=marked(merged(windows)), size=None), remarks=(remark,))
 
 

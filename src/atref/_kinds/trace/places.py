@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from atref._code.definition import Definition
 from atref._errors import Refusal
-from atref._formats.symbols.definition import Definition
 from atref._kinds.trace.frames import Frame
 from atref._kinds.trace.locating import File
 from atref._types import Ranges
-from atref._wording import say
+from atref._wording import phrase
 
 # Around a line that is in no function.
 _AROUND = 10
@@ -41,11 +41,11 @@ def place(frame: Frame, file: File, has_changed: bool) -> Place:
     has_moved = bool(how_moved)
     remarks = [how_moved] if has_moved else []
     if frame.names and not named and not any(frame.names[-1] in text for text in file.texts):
-        remarks.append(say("function_gone", name=frame.names[-1]))
+        remarks.append(phrase("function_gone", name=frame.names[-1]))
     if chosen is None:
         centre = line or frame.line
         if not 0 < centre <= len(file.texts):
-            raise Refusal("not_found", say("frame_past_end", line=centre, total=len(file.texts)))
+            raise Refusal("not_found", phrase("frame_past_end", line=centre, total=len(file.texts)))
         return Place((_window(centre, file),), line, "", tuple(remarks), has_moved)
     name = ".".join(chosen.names)
     ranges: Ranges = ((chosen.first, chosen.last),)
@@ -56,7 +56,7 @@ def place(frame: Frame, file: File, has_changed: bool) -> Place:
         header = chosen.header or chosen.first
         near = max(chosen.first, line - _AROUND_IN_LONG), min(chosen.last, line + _AROUND_IN_LONG)
         ranges = merged([(header, header), near])
-        remarks.append(say("part_of_function", name=name, count=chosen.last - chosen.first + 1))
+        remarks.append(phrase("part_of_function", name=name, count=chosen.last - chosen.first + 1))
     return Place(ranges, line, name, tuple(remarks), has_moved)
 
 
@@ -83,12 +83,12 @@ def _spot(frame: Frame, file: File, named: list[Definition], has_changed: bool) 
     if candidates and not any(one in around for one in candidates):
         moved = max(candidates, key=lambda one: _likeness(one, frame))
         line = _quoted_line(frame, file, moved.first, moved.last)
-        return _Spot(moved, line, say("function_moved", name=moved.names[-1], line=frame.line))
+        return _Spot(moved, line, phrase("function_moved", name=moved.names[-1], line=frame.line))
 
     function = _function([one for one in around if one in named]) or _function(around)
     if not is_misquoted:
         if has_changed and not frame.code:
-            return _Spot(function, None, say("file_changed", line=frame.line))
+            return _Spot(function, None, phrase("file_changed", line=frame.line))
         return _Spot(function, frame.line)
 
     if function and named:
@@ -96,10 +96,10 @@ def _spot(frame: Frame, file: File, named: list[Definition], has_changed: bool) 
     else:
         line = _quoted_line(frame, file, 1, len(file.texts))
     if line is None:
-        return _Spot(function, None, say("line_changed", line=frame.line))
+        return _Spot(function, None, phrase("line_changed", line=frame.line))
     if not named:
         function = _function(_around(line, file))
-    return _Spot(function, line, say("line_moved", old=frame.line, new=line))
+    return _Spot(function, line, phrase("line_moved", old=frame.line, new=line))
 
 
 def _is_misquoted(frame: Frame, file: File) -> bool:

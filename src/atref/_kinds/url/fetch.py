@@ -15,7 +15,7 @@ from atref._kinds.url import guard
 from atref._kinds.url.proxies import proxy_for
 from atref._limits import Deadline, Limits
 from atref._text import byte_size, clip
-from atref._wording import say
+from atref._wording import phrase
 
 # One dead address of several must leave time to try the next.
 _CONNECT_S = 5
@@ -59,15 +59,15 @@ class Fetcher:
                     data = self._body(response) if response.is_success else b""
                     return Page(str(url), response.status_code, media_type, response.charset_encoding, data)
         except httpx2.TimeoutException:
-            raise Refusal("fetch_failed", say("timed_out")) from None
+            raise Refusal("fetch_failed", phrase("timed_out")) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
-            raise Refusal("fetch_failed", say("fetch_error", cause=_cause(error))) from None
-        raise Refusal("fetch_failed", say("redirect_loop", limit=self._limits.redirects))
+            raise Refusal("fetch_failed", phrase("fetch_error", cause=_cause(error))) from None
+        raise Refusal("fetch_failed", phrase("redirect_loop", limit=self._limits.redirects))
 
     @contextmanager
     def _response(self, url: httpx2.URL) -> Iterator[httpx2.Response]:
         if url.scheme not in ("http", "https") or not url.host:
-            raise Refusal("fetch_failed", say("not_http", url=clip(str(url), 80)))
+            raise Refusal("fetch_failed", phrase("not_http", url=clip(str(url), 80)))
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
         guard.check_name(host, port, self._allow_hosts)
         with ExitStack() as stack:
@@ -108,7 +108,7 @@ class Fetcher:
         for chunk in response.iter_bytes():
             data += chunk
             if len(data) > self._limits.page_bytes:
-                raise Refusal("too_large", say("page_too_large", limit=byte_size(self._limits.page_bytes)))
+                raise Refusal("too_large", phrase("page_too_large", limit=byte_size(self._limits.page_bytes)))
             if not self._deadline.seconds_left():
                 raise httpx2.ReadTimeout("deadline")
         return bytes(data)
@@ -132,7 +132,7 @@ def _blaming(proxy: httpx2.Proxy) -> Iterator[None]:
     # The last two come through httpx as they are: an answer that is not SOCKS, and a name too long for it.
     except (httpx2.ProxyError, httpx2.ConnectError, socksio.SOCKSError, OverflowError) as error:
         address = f"{proxy.url.scheme}://{proxy.url.netloc.decode()}"
-        raise Refusal("fetch_failed", say("proxy_failed", proxy=address, cause=_cause(error))) from None
+        raise Refusal("fetch_failed", phrase("proxy_failed", proxy=address, cause=_cause(error))) from None
 
 
 def _cause(error: Exception) -> str:

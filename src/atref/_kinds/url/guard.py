@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 
 from atref._errors import Refusal
-from atref._wording import say
+from atref._wording import phrase
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -39,11 +39,11 @@ def checked_addresses(host: str, port: int, allowed: Sequence[str]) -> list[str]
     try:
         answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise Refusal("fetch_failed", say("no_such_host", host=host)) from None
+        raise Refusal("fetch_failed", phrase("no_such_host", host=host)) from None
     addresses = [ipaddress.ip_address(answer[4][0]) for answer in answers]
     if not _is_allowed(host, port, allowed):
         if any(address in _FAKE_IP for address in addresses):
-            raise Refusal("blocked", say("fake_ip", host=host))
+            raise Refusal("blocked", phrase("fake_ip", host=host))
         if not all(map(is_public, addresses)):
             raise _blocked(host, port)
     return list(dict.fromkeys(map(str, addresses)))
@@ -77,4 +77,4 @@ def _bracketed(host: str) -> str:
 
 
 def _blocked(host: str, port: int) -> Refusal:
-    return Refusal("blocked", say("blocked", host=f"{_bracketed(host)}:{port}"))
+    return Refusal("blocked", phrase("blocked", host=f"{_bracketed(host)}:{port}"))

@@ -5,15 +5,15 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._formats.blob import Blob, Served, opener
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Deadline, Limits
+from atref._read.blob import Blob, Served, opener
 from atref._syntax.scan import Token
 from atref._syntax.selectors import LineRange, PageRange, Selector, selector_at
 from atref._syntax.spelling import spell
 from atref._syntax.urls import address
 from atref._text import clip, visible
-from atref._wording import say, tell
+from atref._wording import model_note, phrase
 
 if TYPE_CHECKING:
     import httpx2
@@ -60,7 +60,7 @@ class UrlKind(Kind):
 
     def load(self, ref: Ref) -> Content:
         if not self.is_remote:
-            raise Refusal("blocked", say("offline"))
+            raise Refusal("blocked", phrase("offline"))
         target, shorter = ref.target, self._shorter.get(ref.target)
         page, link = self._get(target)
         if page.status == 404 and shorter:
@@ -68,10 +68,10 @@ class UrlKind(Kind):
             if second.status < 300:
                 target, page, link = shorter, second, second_link
         if (page.status == 404 and link) or (ref.selector and not link):
-            raise Refusal("fetch_failed", say("no_linked_file"))
+            raise Refusal("fetch_failed", phrase("no_linked_file"))
         if page.status >= 300:
             wants_login = page.status in (401, 403)
-            raise Refusal("fetch_failed", say("http_login" if wants_login else "http", status=page.status))
+            raise Refusal("fetch_failed", phrase("http_login" if wants_login else "http", status=page.status))
         content = _file(page, link, ref.selector or link.selector) if link else _page(page, target)
         return content._replace(target=target)
 
@@ -102,7 +102,7 @@ class UrlKind(Kind):
 def _file(page: "Page", link: "FileLink", selector: Selector | None) -> Content:
     # Both sites serve even an HTML file as plain text, so this is a page of their own, such as the login form.
     if page.media_type == "text/html":
-        raise Refusal("fetch_failed", say("page_for_file"))
+        raise Refusal("fetch_failed", phrase("page_for_file"))
     name = link.name
     # The site numbers the lines of a notebook's JSON, not those of its cells.
     if name.lower().endswith(".ipynb") and isinstance(selector, LineRange) and selector.text.startswith("#L"):
@@ -110,7 +110,7 @@ def _file(page: "Page", link: "FileLink", selector: Selector | None) -> Content:
     # The charset is not passed on, since the sites claim UTF-8 for every file.
     blob = Blob(opener(page.data), name, visible(spell(link.url)))
     if link.unknown_fragment:
-        remark = tell("unknown_fragment", fragment=clip(link.unknown_fragment, 60))
+        remark = model_note("unknown_fragment", fragment=clip(link.unknown_fragment, 60))
         return Content(blob, remarks=(remark,), selector=selector)
     return Content(blob, selector=selector)
 
@@ -122,5 +122,5 @@ def _page(page: "Page", target: str) -> Content:
     served = Served(page.url, page.media_type, page.charset)
     blob = Blob(opener(page.data), url, visible(spell(url)), served=served)
     if isinstance(fragment, LineRange) and fragment.text.startswith("#L"):
-        return Content(blob, remarks=(tell("no_lines_in_page", fragment=fragment.text),))
+        return Content(blob, remarks=(model_note("no_lines_in_page", fragment=fragment.text),))
     return Content(blob, selector=fragment if isinstance(fragment, PageRange) else None)

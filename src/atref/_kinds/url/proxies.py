@@ -8,7 +8,7 @@ import httpx2
 from httpx2._utils import URLPattern, get_environment_proxies
 
 from atref._errors import Refusal
-from atref._wording import say
+from atref._wording import phrase
 
 
 def proxy_for(url: httpx2.URL) -> httpx2.Proxy | None:
@@ -23,7 +23,7 @@ def proxy_for(url: httpx2.URL) -> httpx2.Proxy | None:
         proxy = None
     if proxy is None or not proxy.url.host:
         # The address is not quoted, since it may hold a password.
-        raise Refusal("fetch_failed", say("bad_proxy", variable=f"{url.scheme.upper()}_PROXY"))
+        raise Refusal("fetch_failed", phrase("bad_proxy", variable=f"{url.scheme.upper()}_PROXY"))
     return proxy
 
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from atref import UsageError
 from atref._files.repositories import linked_git_folder, repository_top
 from atref._text import decode
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.integrations._hosts import jsonc
 from atref.integrations._hosts.folders import user_folder
 
@@ -102,7 +102,7 @@ def _permissions(file: Path, lang: str) -> dict[str, object]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
-        raise UsageError(localise(say("claude_rules_unreadable", file=file, cause=error), lang)) from None
+        raise UsageError(localise(phrase("claude_rules_unreadable", file=file, cause=error), lang)) from None
     permissions = settings.get("permissions") if isinstance(settings, dict) else None
     return permissions if isinstance(permissions, dict) else {}
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from atref import Expansion, Mention, Refusal, Request, Source, Workspace
 from atref._text import clip, visible
-from atref._wording import localise, say
+from atref._wording import localise, phrase
 from atref.integrations._hosts import claude_inlining
 from atref.integrations._hosts.claude_inlining import FIRST_LINES, MAX_BYTES, Inlined, Sent
 from atref.integrations._hosts.claude_rules import ReadRules
@@ -94,16 +94,16 @@ class _Division:
                 continue
             sent, text = self._sent[theirs], clip(mention.text, _MAX_NAME)
             if sent == "garbled":
-                notes.append(say("claude_garbles", mention=text))
+                notes.append(phrase("claude_garbles", mention=text))
             elif sent == "start":
-                notes.append(say("claude_sends_start", mention=text, count=FIRST_LINES))
+                notes.append(phrase("claude_sends_start", mention=text, count=FIRST_LINES))
             elif sent == "whole" and self._sources(mention)[0].selector:
-                notes.append(say("claude_sends_whole", mention=text))
+                notes.append(phrase("claude_sends_whole", mention=text))
         starts = {mention.span[0] for mention in self._found.mentions if mention.sources}
         for theirs, sent in self._sent.items():
             if theirs.span[0] not in starts and sent != "nothing" and os.path.isfile(theirs.path):
                 text = self._found.prompt[slice(*theirs.span)]
-                notes.append(say("claude_reads_pasted", mention=clip(text, _MAX_NAME)))
+                notes.append(phrase("claude_reads_pasted", mention=clip(text, _MAX_NAME)))
         return notes
 
     def _twin(self, mention: Mention) -> Inlined | None:
@@ -136,7 +136,7 @@ def _without(whole: set[str], has_globs: bool, is_permitted: Callable[[Request],
 def _is_permitted(rules: ReadRules, request: Request) -> bool:
     path = _path(request)
     if rules and path and (rule := rules.against(path)):
-        raise Refusal("denied", say("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file))
+        raise Refusal("denied", phrase("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file))
     return True
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from atref._wording import say
+from atref._wording import phrase
 from atref.integrations._hosts import commands, jsonc
 from atref.integrations._hosts.jsonc import Keys
 
@@ -75,9 +75,9 @@ class Handler:
     def added_to(self, text: str) -> str:
         ours = self._ours(self._parsed(text))
         if self.is_strict and not jsonc.is_strict(text):
-            raise Unmergeable(say("setup_not_strict"))
+            raise Unmergeable(phrase("setup_not_strict"))
         if text.startswith("\ufeff") and not self.takes_a_bom:
-            raise Unmergeable(say("setup_has_a_bom"))
+            raise Unmergeable(phrase("setup_has_a_bom"))
         if not ours:
             return self._with_new(text, self.flags)
         # A second entry would send everything twice.
@@ -102,7 +102,7 @@ class Handler:
     def _parsed(self, text: str) -> dict[str, Any]:
         data = self.syntax.parse(text)
         if not isinstance(data, dict):
-            raise Unmergeable(say("setup_not_settings"))
+            raise Unmergeable(phrase("setup_not_settings"))
         return data
 
     def _ours(self, data: dict[str, Any]) -> list[Keys]:
@@ -115,7 +115,7 @@ class Handler:
         command = _command(entry)
         arguments = commands.arguments_of(command if "args" in entry else commands.split(command[0]))
         if arguments is None or not set(self.arguments) <= set(arguments):
-            raise Unmergeable(say("setup_own_command"))
+            raise Unmergeable(phrase("setup_own_command"))
         for word in self.arguments:
             arguments.remove(word)
         return arguments
@@ -162,7 +162,7 @@ class Handler:
         except ValueError:
             is_right = False
         if not is_right:
-            raise Unmergeable(say("setup_unusual_layout"))
+            raise Unmergeable(phrase("setup_unusual_layout"))
         return text
 
 
@@ -196,7 +196,7 @@ class OpencodePlugin:
         written = re.search(rf"{self._HEADING}(\d+)\..*= plugin\((\[.*\])\);", text, re.DOTALL)
         arguments = commands.arguments_of([str(word) for word in jsonc.parse(written[2])]) if written else None
         if not (written and arguments) or int(written[1]) > self._FORMAT:
-            raise Unmergeable(say("setup_foreign_plugin"))
+            raise Unmergeable(phrase("setup_foreign_plugin"))
         return [word for word in arguments if word not in self._ARGUMENTS]
 
 
@@ -212,7 +212,7 @@ def _first_free(data: Any, path: Keys) -> Keys:
         if key not in data:
             return keys
         data = data[key]
-    raise Unmergeable(say("setup_in_the_way", key=".".join(map(str, keys))))
+    raise Unmergeable(phrase("setup_in_the_way", key=".".join(map(str, keys))))
 
 
 def _matching(data: Any, path: Keys, above: Keys = ()) -> Iterator[Keys]:

@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from atref._wording import say
+from atref._wording import phrase
 from atref.integrations._hosts.entries import Unmergeable
 
 
@@ -16,17 +16,17 @@ def read(path: Path) -> str:
     if not path.exists():
         return ""
     if not path.is_file():
-        raise Unmergeable(say("setup_not_a_file"))
+        raise Unmergeable(phrase("setup_not_a_file"))
     try:
         return path.read_bytes().decode()
     except UnicodeDecodeError:
-        raise Unmergeable(say("setup_not_utf8")) from None
+        raise Unmergeable(phrase("setup_not_utf8")) from None
 
 
 def check_writable(path: Path) -> None:
     """A swap needs only the folder's permission, and would pass over the owner's wish."""
     if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-        raise Unmergeable(say("setup_read_only"))
+        raise Unmergeable(phrase("setup_read_only"))
 
 
 def replace(path: Path, before: str, after: str) -> None:
@@ -54,7 +54,7 @@ def delete(path: Path, before: str) -> None:
 
 def _check_unchanged(path: Path, before: str) -> None:
     if read(path) != before:
-        raise Unmergeable(say("setup_changed_meanwhile"))
+        raise Unmergeable(phrase("setup_changed_meanwhile"))
 
 
 def _copy_permissions(source: Path, draft: str) -> None:

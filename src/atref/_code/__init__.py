@@ -1,0 +1,1 @@
+"""What a parser tells of a file: its definitions."""

@@ -1,0 +1,216 @@
+"""The zip of XML parts that an Office file is, read within the limits."""
+
+import io
+import posixpath
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, NoReturn
+from urllib.parse import unquote
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+from xml.parsers import expat
+
+from atref._convert.failures import damaged
+from atref._errors import Refusal
+from atref._limits import Limits, Steps, Work
+from atref._text import byte_size
+from atref._wording import phrase
+
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+_MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+# The strict form of the standard differs in its namespaces.
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
+# Shapes, groups and canvases in Word, equations in slides, and the newer charts. For the rest the fallback says more.
+_UNDERSTOOD = re.compile(r"wps|wpg|wpc|a14|cx\d*")
+_USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError, EOFError)
+_XML_ENDINGS = ("ml", ".rels")
+
+
+class BrokenPartError(Exception):
+    """A part is missing, or is not XML."""
+
+
+class Relationship(NamedTuple):
+    """`kind` is the last word of a relationship's type."""
+
+    kind: str
+    part: str
+
+
+class Package:
+    def __init__(self, data: bytes, limits: Limits, work: Work) -> None:
+        # Each member has this signature in the archive's directory, and reading a huge directory is itself slow.
+        if data.count(b"PK\x01\x02") > limits.archive_members:
+            raise unpacks_too_large(f"> {limits.archive_members:,} parts")
+        try:
+            self._archive = zipfile.ZipFile(io.BytesIO(data))
+        except _ZIP_ERRORS as error:
+            raise damaged(error) from None
+        self._members = {_key(member.filename): member for member in self._archive.infolist()}
+        self._links: dict[str, dict[str, Relationship]] = {}
+        self._parsed_bytes = 0
+        self.limits = limits
+        self.work = work
+
+    def check_size(self) -> int:
+        """For what goes to the converter, which may unpack any part. Returns the size of its XML."""
+        members = self._archive.infolist()
+        xml_size = sum(member.file_size for member in members if member.filename.lower().endswith(_XML_ENDINGS))
+        if xml_size > self.limits.xml_bytes:
+            raise too_much_xml(self.limits.xml_bytes)
+        if sum(member.file_size for member in members) > self.limits.unpacked_bytes:
+            raise unpacks_too_large(f"> {byte_size(self.limits.unpacked_bytes)}")
+        return xml_size
+
+    def size(self, part: str) -> int:
+        member = self._members.get(_key(part))
+        return member.file_size if member else 0
+
+    def main_part(self) -> str:
+        """Empty if it is not Office's own XML."""
+        parts = [*self.linked("", "officeDocument"), *_USUAL_MAIN_PARTS]
+        return next((part for part in parts if self.size(part) and not part.endswith(".bin")), "")
+
+    def links(self, part: str) -> dict[str, Relationship]:
+        """The parts that it refers to, by their ids."""
+        if part not in self._links:
+            folder, name = posixpath.split(part)
+            listing = posixpath.join(folder, "_rels", f"{name}.rels")
+            links = self.xml(listing) if self.size(listing) else ()
+            self._links[part] = {
+                link.get("Id", ""): Relationship(link.get("Type", "").rpartition("/")[2], _resolved(folder, link))
+                for link in links
+                if link.get("TargetMode") != "External"
+            }
+        return self._links[part]
+
+    def linked(self, part: str, kind: str) -> list[str]:
+        return list(dict.fromkeys(link.part for link in self.links(part).values() if link.kind == kind))
+
+    def target(self, part: str, link_id: str | None) -> str:
+        link = self.links(part).get(link_id or "")
+        return link.part if link else ""
+
+    def xml(self, part: str) -> Element:
+        """All that is parsed counts against one limit, since a small part can be referred to again and again."""
+        self._parsed_bytes += self.size(part)
+        if self._parsed_bytes > self.limits.xml_bytes:
+            raise too_much_xml(self.limits.xml_bytes)
+        data = self._xml_bytes(part)
+        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
+        with _parsing(part):
+            root = ElementTree.fromstring(data)
+        if b"AlternateContent" in data:
+            _choose_alternatives(root)
+        return root
+
+    def elements(self, part: str, max_bytes: int) -> Iterator[Element]:
+        """Each element as it ends. The caller clears those that it is done with."""
+        if self.size(part) > max_bytes:
+            raise too_much_xml(max_bytes)
+        data = self._xml_bytes(part)
+        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
+        with _parsing(part):
+            for _, element in ElementTree.iterparse(io.BytesIO(data)):
+                yield element
+
+    def with_parts(self, repaired: Mapping[str, bytes]) -> bytes:
+        """A package of its XML alone, with these parts in place of its own."""
+        parts = {_key(name): data for name, data in repaired.items()}
+        out = io.BytesIO()
+        with zipfile.ZipFile(out, "w") as archive:
+            for key, member in self._members.items():
+                if key in parts:
+                    archive.writestr(member.filename, parts[key])
+                elif key.endswith(_XML_ENDINGS) or key == "mimetype":
+                    archive.writestr(member.filename, self._unpacked(member))
+        return out.getvalue()
+
+    def _xml_bytes(self, part: str) -> bytes:
+        if not self.size(part):
+            raise BrokenPartError(f"{part or 'a part'} is missing")
+        data = self._unpacked(self._members[_key(part)])
+        if part.endswith(".vml"):
+            # Excel leaves these unclosed.
+            data = re.sub(rb"</?br>", b" ", data)
+        with _parsing(part):
+            _refuse_a_doctype(data)
+        return _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+
+    def _unpacked(self, member: zipfile.ZipInfo) -> bytes:
+        # Only deflate is unpacked a bounded amount at a time, and the standard allows no other.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise damaged(f"{member.filename} is not deflated")
+        if member.flag_bits & 1:
+            raise Refusal("unreadable", phrase("encrypted"))
+        try:
+            with self._archive.open(member) as file:
+                return file.read(member.file_size)
+        except _ZIP_ERRORS as error:
+            raise BrokenPartError(error) from None
+
+
+def unpacks_too_large(limit: str) -> Refusal:
+    return Refusal("too_large", phrase("unpacks_too_large", limit=limit))
+
+
+def too_much_xml(limit: int) -> Refusal:
+    return unpacks_too_large(f"> {byte_size(limit)} XML")
+
+
+def serialised(root: Element) -> bytes:
+    try:
+        return ElementTree.tostring(root, encoding="unicode").encode()
+    except RecursionError:
+        raise unpacks_too_large("max_xml_depth") from None
+
+
+def _key(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").lower()
+
+
+def _resolved(folder: str, link: Element) -> str:
+    return posixpath.normpath(posixpath.join("/", folder, link.get("Target", "").replace("\\", "/"))).lstrip("/")
+
+
+def _choose_alternatives(parent: Element) -> None:
+    """The same content can be there twice, for newer and for older programs."""
+    if parent.find(f"{_MC}AlternateContent") is not None:
+        parent[:] = [inner for child in parent for inner in _chosen(child)]
+    for child in parent:
+        _choose_alternatives(child)
+
+
+def _chosen(element: Element) -> list[Element]:
+    if element.tag != f"{_MC}AlternateContent":
+        return [element]
+    understood = [branch for branch in element if _UNDERSTOOD.fullmatch(branch.get("Requires", ""))]
+    branches = [branch for branch in (*understood, *reversed(element)) if len(branch)]
+    return [inner for child in branches[0] for inner in _chosen(child)] if branches else []
+
+
+def _refuse_a_doctype(data: bytes) -> None:
+    """Its entities could multiply the text, and no Office program writes one."""
+
+    def refuse(*_: object) -> NoReturn:
+        raise damaged("DOCTYPE in a part")
+
+    def stop(*_: object) -> NoReturn:
+        raise StopIteration
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler, parser.StartElementHandler = refuse, stop
+    with suppress(StopIteration):
+        parser.Parse(data, True)
+
+
+@contextmanager
+def _parsing(part: str) -> Iterator[None]:
+    try:
+        yield
+    except (ElementTree.ParseError, expat.ExpatError, LookupError, ValueError) as error:
+        raise BrokenPartError(f"{part}: {error}") from None

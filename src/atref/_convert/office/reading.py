@@ -1,0 +1,68 @@
+"""Tells which program a file is from, and reads it as faithfully as its format can be."""
+
+from collections.abc import Collection
+
+from atref._convert.converted import Converted, Piece
+from atref._convert.failures import damaged, missing_extra
+from atref._convert.office import open_document, rtf, slides, word, workbook
+from atref._convert.office.cells import S
+from atref._convert.office.converter import to_markdown
+from atref._convert.office.elements import local_name
+from atref._convert.office.package import BrokenPartError, Package, unpacks_too_large
+from atref._errors import Refusal
+from atref._limits import Limits, Steps, Work
+from atref._wording import phrase
+
+
+def convert(data: bytes, limits: Limits, work: Work, sheets: Collection[int] | None = None) -> Converted:
+    """Of a workbook, only the `sheets` with these indexes are read."""
+    try:
+        import anydoc  # noqa: F401
+    except ImportError:
+        raise missing_extra("documents") from None
+    if data.startswith(b"PK"):
+        try:
+            return _from_package(data, Package(data, limits, work), sheets)
+        except RecursionError:
+            raise unpacks_too_large("max_xml_depth") from None
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise Refusal("unreadable", phrase("encrypted"))
+    work.spend(len(data) * Steps.XML_BYTE)
+    if data.startswith(rtf.SIGNATURE):
+        return rtf.read(data, limits, work)
+    return _unchecked(data, "unchecked_format")
+
+
+def _from_package(data: bytes, package: Package, sheets: Collection[int] | None) -> Converted:
+    try:
+        if part := package.main_part():
+            if not part.startswith("xl/"):
+                package.check_size()
+            root = package.xml(part)
+            if root.tag == f"{S}workbook":
+                return workbook.read(package, part, root, sheets)
+            _charge_for_converting(package)
+            if local_name(root) == "document":
+                return word.read(package, part, root)
+            if local_name(root) == "presentation":
+                return slides.read(package, part, root)
+        elif package.size(open_document.CONTENT):
+            _charge_for_converting(package)
+            return open_document.read(package)
+    except BrokenPartError as error:
+        # The converter forgives more than an XML parser does.
+        _charge_for_converting(package)
+        salvaged = _unchecked(data, "salvaged")
+        if not salvaged.pieces[0].text:
+            raise damaged(error) from None
+        return salvaged
+    _charge_for_converting(package)
+    return _unchecked(data, "unchecked_format")
+
+
+def _charge_for_converting(package: Package) -> None:
+    package.work.spend(package.check_size() * Steps.XML_BYTE)
+
+
+def _unchecked(data: bytes, notice: str) -> Converted:
+    return Converted([Piece(to_markdown(data).strip("\n"), {notice: 1})])

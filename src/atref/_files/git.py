@@ -1,0 +1,241 @@
+"""Runs git so that a repository's own configuration cannot make it run, fetch or write anything."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from atref._errors import Refusal
+from atref._files.repositories import folder_for_git
+from atref._lazy import cached_property
+from atref._limits import Limits, Steps, Work
+from atref._text import byte_size, clip, decode
+from atref._wording import phrase
+
+# The user's own choices of where git and its configuration are. Any other GIT_ variable could redirect it.
+_KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+_CONFIG = {
+    # Before 2.35 any other value, `false` too, is the name of a program.
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "core.ignoreStat": "false",
+    "core.quotePath": "false",
+    "core.splitIndex": "false",
+    "diff.autoRefreshIndex": "false",
+    "log.showSignature": "false",
+}
+_NO_FILTER = {"clean": "", "smudge": "", "process": "", "required": "false"}
+# `core.hooksPath` does not reach the hooks that git 2.54 lets configuration define. An empty event clears the others.
+_NO_HOOK = {"event": "", "enabled": "false"}
+# A dirty submodule is found by running git in it, under a configuration that we have not seen.
+# So each is opened as a repository of its own.
+_DIFF = (
+    *("diff", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short"),
+    *("--no-color", "--no-relative", "--find-renames"),
+)
+
+
+class GitFailed(Refusal):
+    def __init__(self, cause: str) -> None:
+        super().__init__("unreadable", phrase("git_failed", cause=cause))
+        self.cause = cause
+
+
+class Repository:
+    """The repository of the first root that is in one."""
+
+    def __init__(self, roots: Sequence[str], limits: Limits, work: Work) -> None:
+        self._limits = limits
+        self._work = work
+        self._program = _program()
+        self._proof = f"atref.x{os.urandom(8).hex()}"
+        self._config = _CONFIG | {self._proof: ""}
+        self._guarded_objects: str | None = None
+        self.top = self._top_of(roots)
+        keys = self.names("config", "--list", "--name-only", "-z")
+        # Before 2.31 git ignores configuration in the environment, and with it all that keeps this safe.
+        if self._proof not in keys:
+            raise Refusal("unsupported", phrase("no_git"))
+        drivers = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        self._config |= {f"{driver}.{name}": value for driver in drivers for name, value in _NO_FILTER.items()}
+        hooks = {key.removesuffix(".event") for key in keys if key.startswith("hook.") and key.endswith(".event")}
+        self._config |= {f"{hook}.{name}": value for hook in hooks for name, value in _NO_HOOK.items()}
+        self.filters = {driver.removeprefix("filter.") for driver in drivers}
+        if "core.sparsecheckout" in keys or "index.sparse" in keys:
+            self._guarded_objects = os.path.join(self.top, _path(self.run("rev-parse", "--git-path", "objects")))
+
+    def submodule(self, name: str) -> "Repository":
+        """Raises `Refusal` unless that folder is the top of a repository, with no link on the way."""
+        path = os.path.normpath(os.path.join(self.top, name))
+        if os.path.realpath(path) == path:
+            inner = Repository([path], self._limits, self._work)
+            if inner.top == path:
+                return inner
+        raise GitFailed("not a repository")
+
+    @cached_property
+    def git_folder(self) -> str:
+        return _path(self.run("rev-parse", "--absolute-git-dir"))
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def diff(self, *arguments: str, unmarked: Sequence[str] = (), limit: int | None = None) -> bytes:
+        """git looks at the `unmarked` files even though they are assume-unchanged or skip-worktree."""
+        if not unmarked:
+            return self.run(*_DIFF, *arguments, limit=limit)
+        with self._index_copy(unmarked) as copy:
+            return self.run(*_DIFF, *arguments, limit=limit, environment=copy)
+
+    def changed_names(self, sides: Sequence[str], unmarked: Sequence[str]) -> list[str]:
+        """Each status and its names.
+
+        A file that was only touched is left out only if git may refresh the index, and it then writes the index anew.
+        So it gets a copy.
+        """
+        listing = "-c", "diff.autoRefreshIndex=true", *_DIFF, "--name-status", "-z", *sides, "--"
+        with self._index_copy(unmarked) as copy:
+            return fields(self.run(*listing, environment=copy))
+
+    @contextmanager
+    def _index_copy(self, unmarked: Sequence[str]) -> Iterator[dict[str, str]]:
+        """Gives the environment in which git uses it."""
+        index = os.path.join(self.git_folder, "index")
+        try:
+            with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
+                copy = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+                # Its time goes with it: git doubts any entry that is as new as the index.
+                if os.path.isfile(index):
+                    shutil.copy2(index, copy["GIT_INDEX_FILE"])
+                if unmarked:
+                    # One call clears only one of the marks.
+                    for mark in ("--no-assume-unchanged", "--no-skip-worktree"):
+                        self.run("update-index", mark, "-z", "--stdin", environment=copy, names=unmarked)
+                yield copy
+        except OSError as error:
+            raise GitFailed(str(error)) from None
+
+    def text(self, *arguments: str) -> str:
+        return decode(self.run(*arguments)).text.rstrip()
+
+    def names(self, *arguments: str) -> list[str]:
+        return fields(self.run(*arguments))
+
+    def run(
+        self,
+        *arguments: str,
+        limit: int | None = None,
+        folder: str = "",
+        environment: Mapping[str, str] = {},
+        names: Sequence[str] = (),
+    ) -> bytes:
+        """`names` are its input, each ended by a NUL."""
+        self._work.spend(Steps.GIT_COMMAND)
+        try:
+            with (
+                tempfile.TemporaryFile() as errors,
+                _input(names) as given,
+                _kept_from_writing(self._guarded_objects) as objects,
+                subprocess.Popen(
+                    [self._program, "--no-pager", *arguments],
+                    cwd=folder or self.top,
+                    env={**self._environment(), **objects, **environment},
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                ) as git,
+            ):
+                output = _output(git, limit or self._limits.git_output_bytes, self._limits.git_seconds)
+                if git.returncode:
+                    errors.seek(0)
+                    raise GitFailed(clip(decode(errors.readline(1000)).text.strip().removeprefix("fatal: "), 120))
+                return output
+        except (OSError, ValueError) as error:
+            raise GitFailed(str(error)) from None
+
+    def _top_of(self, roots: Sequence[str]) -> str:
+        causes = []
+        for root in roots:
+            try:
+                return os.path.realpath(_path(self.run("rev-parse", "--show-toplevel", folder=folder_for_git(root))))
+            except GitFailed as failure:
+                causes.append(failure.cause)
+        raise Refusal("not_found", phrase("no_repository", cause=causes[0]))
+
+    def _environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if name in _KEPT or name[:4] != "GIT_"}
+        # Unlike `-c`, these take any name that a filter can have, `=` included.
+        config = {"GIT_CONFIG_COUNT": str(len(self._config))}
+        for number, (key, value) in enumerate(self._config.items()):
+            config |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        # Older versions fetch missing objects whatever we say. A repository can give a protocol any name that it can
+        # guess, `none` too, and make its helper an alias.
+        return inherited | _ENVIRONMENT | config | {"GIT_ALLOW_PROTOCOL": self._proof}
+
+
+def fields(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+@contextmanager
+def _kept_from_writing(objects: str | None) -> Iterator[dict[str, str]]:
+    """Merely reading a sparse index can make git write trees. In this environment they go to a scratch folder."""
+    if objects is None:
+        yield {}
+        return
+    quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
+    with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
+        yield {"GIT_OBJECT_DIRECTORY": scratch, "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
+
+
+@contextmanager
+def _input(names: Sequence[str]) -> Iterator[IO[bytes] | int]:
+    """A file, since a pipe could fill while git waits for its output to be read."""
+    if not names:
+        yield subprocess.DEVNULL
+        return
+    with tempfile.TemporaryFile() as file:
+        file.writelines(os.fsencode(name) + b"\0" for name in names)
+        file.seek(0)
+        yield file
+
+
+def _path(output: bytes) -> str:
+    return os.fsdecode(output.removesuffix(b"\n"))
+
+
+def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
+    assert git.stdout
+    late = threading.Event()
+
+    def give_up() -> None:
+        late.set()
+        git.kill()
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    try:
+        output = git.stdout.read(limit + 1)
+        if len(output) > limit:
+            raise Refusal("too_large", phrase("diff_too_large", limit=byte_size(limit)))
+        git.wait()
+    finally:
+        timer.cancel()
+        git.kill()
+    if late.is_set():
+        raise Refusal("too_large", phrase("git_slow", limit=seconds))
+    return output
+
+
+def _program() -> str:
+    # Windows looks in the current folder first, and that may be the repository.
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if found := shutil.which(os.path.join(folder, "git.exe" if os.name == "nt" else "git")):
+            return found
+    raise Refusal("unsupported", phrase("no_git"))

@@ -1,1 +1,0 @@
-"""Turns bytes into a `Document`. It knows nothing of paths, the policy or the budget."""

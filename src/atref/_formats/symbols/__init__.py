@@ -1,1 +1,0 @@
-"""Definitions and headings: finding them, picking one by name, and outlining a file with them."""

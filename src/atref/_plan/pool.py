@@ -1,0 +1,151 @@
+"""When globs and diffs do not fit, their files' passages compete for the room, and the question picks."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._kinds.load import Loader
+from atref._limits import BYTES_PER_TOKEN, Limits
+from atref._plan.candidate import Candidate
+from atref._plan.cutter import most_that_fits
+from atref._plan.family import Family
+from atref._plan.forms import Forms
+from atref._plan.outcome import Outcome, blaming
+from atref._plan.shortlist import Ranker
+from atref._rank.chosen import written
+from atref._rank.files import FileSignals
+from atref._rank.passages import Scored, Subject, rank
+from atref._rank.question import Question
+from atref._rank.selection import Room, select
+from atref._rank.texts import Divided, divided, has_a_match, worth_sending
+from atref._read.excerpts import gap_chars
+from atref._read.lines import Lines
+
+# A file's two tags, without its path.
+_TAG_CHARS = 90
+# However long the best few files are, they are looked at.
+_ALWAYS_PARSED = 4
+
+
+class Filling(NamedTuple):
+    """`is_all` if there was nothing more to send."""
+
+    forms: dict[Candidate, Outcome]
+    size: int
+    is_all: bool
+
+
+class _Member(NamedTuple):
+    candidate: Candidate
+    text: Divided
+    signals: FileSignals
+
+
+class Pool:
+    def __init__(self, question: Question, members: list[_Member], ranked: list[Scored], forms: Forms) -> None:
+        self._question = question
+        self._members = members
+        self._ranked = ranked
+        self._forms = forms
+        self._written: dict[tuple[object, ...], Outcome] = {}
+
+    def fill(self, room: int) -> Filling:
+        rooms = [self._room(member) for member in self._members]
+
+        def filling(chars: int) -> Filling:
+            chosen = select(self._question, self._ranked, rooms, chars)
+            forms = {self._members[number].candidate: self._form(number, some) for number, some in chosen.items()}
+            is_all = sum(map(len, chosen.values())) == len(self._ranked)
+            return Filling(forms, sum(form.size for form in forms.values()), is_all)
+
+        least = filling(0)
+        if least.size > room:
+            return Filling({}, 0, False)
+        most = 10 * sum(member.text.chars + 300 * len(member.text.passages) for member in self._members)
+        return most_that_fits(filling, (0, least), most, room)
+
+    def _room(self, member: _Member) -> Room:
+        tags = _TAG_CHARS + len(member.candidate.ref.target)
+        if member.candidate.is_unchanged:
+            return Room(None, tags, member.text.most)
+        return Room(member.text.lines, tags + gap_chars(member.text.lines), member.text.most)
+
+    def _form(self, number: int, chosen: list[Scored]) -> Outcome:
+        candidate, text, _ = self._members[number]
+        if candidate.is_unchanged:
+            return candidate.best
+        key = number, *((scored.passage.start, scored.passage.stop, scored.passage.chars) for scored in chosen)
+        if key not in self._written:
+            ranked = (one for one in self._ranked if one.subject == number)
+            with blaming(candidate.ref):
+                excerpt = written(self._question, text, chosen, ranked)
+            if excerpt.partial:
+                form = self._forms.content("cut", candidate.kind, candidate.ref, excerpt)._replace(reason="budget")
+            else:
+                form = self._forms.content("whole", candidate.kind, candidate.ref, excerpt)
+            self._written[key] = form
+        return self._written[key]
+
+
+def pooled(question: Question, families: Sequence[Family], ranker: Ranker, forms: Forms, loader: Loader) -> Pool | None:
+    """None if the question matches nothing in them. Otherwise each family is put in order, best first."""
+    limits = ranker.limits
+    best, remark = ranker.shortlist(question, [family.children for family in families])
+    for family in families:
+        family.remark = remark
+    # A few files are all looked at, since a long one is ranked only by its start.
+    if not best and sum(family.size for family in families) > limits.focused_files:
+        return None
+    ranked_children = {families[place.family].at(place.child): signals for place, signals in best.items()}
+
+    entries = (child.ref.entry for child in ranked_children if child and child.tier == "derived")
+    ranker.read_ahead.of([entry.path for entry in entries if entry])
+
+    def best_first() -> Iterator[tuple[Candidate, FileSignals]]:
+        yield from ((child, signals) for child, signals in ranked_children.items() if child)
+        yield from ((child, FileSignals()) for family in families for child in family if child not in ranked_children)
+
+    members = _members(question, best_first(), limits, BYTES_PER_TOKEN * forms.budget, loader)
+    subjects = [Subject(member.candidate.ref.target, member.text.passages, member.signals) for member in members]
+    ranked = worth_sending(question, rank(question, subjects), [member.text for member in members])
+    if not has_a_match(question, ranked) and not (ranked and any(member.signals.path for member in members)):
+        return None
+    by_best_passage = dict.fromkeys(members[scored.subject].candidate for scored in ranked)
+    for family in families:
+        family.put_first([*by_best_passage, *filter(None, ranked_children)])
+    return Pool(question, members, ranked, forms)
+
+
+def _members(
+    question: Question, children: Iterator[tuple[Candidate, FileSignals]], limits: Limits, enough: int, loader: Loader
+) -> list[_Member]:
+    """The best files, as many as the limits on parsing allow, and more if those would not fill the budget."""
+    members: dict[Candidate, _Member] = {}
+    chars = tried = 0
+    allowance = max(limits.focused_bytes, 2 * enough)
+    for child, signals in children:
+        if loader.is_used_up or (tried >= limits.focused_files and (chars >= enough or tried > limits.changed_files)):
+            break
+        if child.tier == "named" or child in members:
+            continue
+        tried += 1
+        size = min(child.ref.size or 0, limits.parsed_bytes)
+        is_affordable = chars + size <= allowance or len(members) < _ALWAYS_PARSED
+        # One that is too long to parse costs little to scan.
+        if not is_affordable and size < limits.parsed_bytes:
+            continue
+        child.load()
+        try:
+            with loader.working(), blaming(child.ref):
+                text = divided(child.document, question)
+        except Refusal:
+            continue
+        if text and text.passages:
+            child.describe(text.lines)
+            members[child] = _Member(child, text, signals)
+            chars += _held(text.lines)
+    return list(members.values())
+
+
+def _held(lines: Lines) -> int:
+    return sum(map(len, lines.texts))

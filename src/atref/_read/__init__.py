@@ -1,0 +1,1 @@
+"""Text into a `Document`: decoding, cleaning, selectors, passages and digests."""

@@ -1,0 +1,118 @@
+"""What was read from a source, and the parts of it that can be sent.
+
+A document is too large to compare or print, and building those methods would slow every start.
+"""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Protocol, Self
+
+from atref._code.definition import Definition
+from atref._errors import Refusal, bare
+from atref._read.tables import Header
+from atref._syntax.selectors import Selector
+from atref._types import Image, Kind, Ranges, Status
+from atref._wording import ModelNote
+
+Shape = Literal["text", "table", "log", "json", "patch"]
+
+
+class Excerpt(NamedTuple):
+    """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut."""
+
+    text: str
+    ranges: Ranges = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+    message: str = ""
+    partial: bool = False
+
+
+class Rereadable(Protocol):
+    """All of a text, in blocks, as often as it is asked for."""
+
+    @property
+    def shape(self) -> Shape: ...
+
+    @property
+    def header(self) -> Header | None: ...
+
+    def __iter__(self) -> Iterator[str]: ...
+
+    def digest(self) -> "Text | None": ...
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Document:
+    """`remarks` tell the user what reading guessed or left out, and each that is a `ModelNote` tells the model too.
+
+    `count` is the entries or matches that it holds.
+    """
+
+    remarks: tuple[str, ...] = ()
+    encoding: str | None = None
+    count: int = 1
+    # Set where only the text could tell where the selector ends, as in `#安装是什么`.
+    selector: Selector | None = None
+    # What the bytes turned out to be, if they are not plain text.
+    kind: Kind | None = None
+    # Set if it stands for all of a text, and not for a part that a selector picked.
+    stream: Rereadable | None = None
+
+    @property
+    def size(self) -> int:
+        """About how many characters it holds in memory."""
+        return 0
+
+    @property
+    def line_numbers(self) -> Container[int] | None:
+        """Those of the text's lines that it holds, if it is made of them."""
+        return None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(remark for remark in self.remarks if isinstance(remark, ModelNote))
+
+    def definitions(self) -> Sequence[Definition]:
+        """Its functions, classes or sections. Raises `Refusal` if they cannot be told."""
+        return ()
+
+    def digest(self) -> "Text | None":
+        """What stands in for it better than its two ends do, if anything does. It takes a pass over all of it."""
+        return self.stream.digest() if self.stream else None
+
+    def remarking(self, *remarks: str) -> Self:
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Text(Document):
+    """A document that can give less of itself."""
+
+    # A listing or a search is useful however much of it is cut.
+    is_useful_in_part: bool = False
+    # What to tell someone who asked for far too much.
+    how_to_narrow: str = ""
+    status_of_a_part: Status = "cut"
+
+    def whole(self) -> Excerpt:
+        raise NotImplementedError
+
+    def cut(self, keep: int) -> Excerpt:
+        """About `keep` characters of it, saying what is missing."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Picture(Document):
+    image: Image
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Unreadable(Document):
+    """Something that was not read, and why."""
+
+    refusal: Refusal
+
+
+def unreadable_for(refusal: Refusal, kind: Kind | None = None) -> Unreadable:
+    return Unreadable(refusal=bare(refusal), kind=kind)

@@ -1,0 +1,187 @@
+"""A PDF's pages or a deck's slides: some by number, or a part of their text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple, Protocol
+
+from atref._code.definition import Definition
+from atref._convert.converted import Piece
+from atref._errors import Reason, Refusal, bare
+from atref._limits import Limits
+from atref._read.blob import Blob
+from atref._read.document import Document, Text
+from atref._read.lines import PAGES, Lines, runs, span
+from atref._read.oversized import Oversized
+from atref._read.stream import Stream
+from atref._read.text import TextReader
+from atref._syntax.selectors import PageRange, Search, Selector
+from atref._text import clip
+from atref._wording import ModelNote, joined, model_note, phrase
+
+# What stands for a page with no text, by the cause.
+_GAPS = {
+    "pages_scanned": "[a scanned image, with no text]",
+    "pages_of_pictures": "[only pictures]",
+    "pages_blank": "[no text]",
+    "pages_damaged": "[damaged]",
+}
+# The messages that name their pages themselves.
+_OF_PAGES = {*_GAPS, "pages_mostly_scanned", "pages_drawn", "pages_with_tables", "pages_unplaced"}
+
+
+class Contents(NamedTuple):
+    """`notices` are about all of the document."""
+
+    total: int
+    notices: Sequence[ModelNote] = ()
+
+
+class Pages(Protocol):
+    """`contents` and `page` are called within `opened`."""
+
+    @property
+    def noun(self) -> str: ...
+
+    def opened(self) -> AbstractContextManager[object]: ...
+
+    def contents(self) -> Contents: ...
+
+    def page(self, number: int) -> Piece: ...
+
+    def sections(self, texts: Sequence[str]) -> list[Definition]:
+        """From the text of every page. Their `first` and `last` are pages."""
+        ...
+
+
+class PageReader:
+    def __init__(self, pages: Pages, blob: Blob, text: TextReader, limits: Limits) -> None:
+        self._pages = pages
+        self._mention = blob.mention
+        self._cleaner = text.cleaner(blob.is_allowed, by_page=True)
+        self._text = text
+        self._limits = limits
+
+    def read(self, selector: Selector | None) -> Document:
+        if selector and not isinstance(selector, PageRange):
+            return self._part_of_text(selector)
+        wanted = selector if isinstance(selector, PageRange) else None
+        try:
+            return self._counted(wanted, self._text.options.selected_chars)
+        except Refusal as refusal:
+            if refusal.reason != "too_large":
+                raise
+            return Oversized(refusal=bare(refusal), read=partial(self._counted, wanted, self._limits.pdf_chars))
+
+    def _page(self, number: int) -> Piece:
+        """Every page's and every slide's text passes through here, before any search, cut or ranking."""
+        page = self._pages.page(number)
+        return page._replace(text=self._cleaner.clean(page.text, number))
+
+    def _counted(self, wanted: PageRange | None, max_chars: int) -> Lines:
+        contents, pages = self._gathered(wanted, max_chars)
+        lines = self._lines(contents, pages)
+        if wanted:
+            lines = replace(lines, parse=tuple)
+        count = phrase("slides" if self._pages.noun == "slide" else "pages", count=len(pages))
+        is_past_end = wanted and wanted.last and wanted.last > contents.total
+        ending = phrase("ends_at_page", total=contents.total) if is_past_end else ""
+        return lines.remarking(count, ending, *contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+
+    def _part_of_text(self, selector: Selector) -> Document:
+        contents, pages = self._gathered(None, self._limits.pdf_chars)
+        lines = self._lines(contents, pages)
+        text = lines.whole().text
+        stream = _PagesStream("", lambda: [text], self._text.options.line_format, is_converted=True)
+        part = self._text.part_of(text, selector, self._mention, lines.parse, stream)
+        # What a search did not find may be in a picture on any page.
+        if isinstance(part, Lines) and part.numbers and not isinstance(selector, Search):
+            starts = _starts(lines.texts)
+            first, last = part.numbers[0], part.numbers[-1]
+            pages = {at: page for at, page in pages.items() if starts[at] > first and starts[at - 1] <= last}
+        return part.remarking(*contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+
+    def _gathered(self, wanted: PageRange | None, max_chars: int) -> tuple[Contents, dict[int, Piece]]:
+        """Raises `Refusal` if no page has text."""
+        pages = {}
+        with self._pages.opened():
+            contents = self._pages.contents()
+            numbers = _numbers(wanted, contents.total)
+            for number in numbers:
+                if max_chars < 0 or len(numbers) > self._limits.pdf_pages:
+                    raise Refusal("too_large", phrase("too_many_pages", next=self._how_to_narrow()))
+                pages[number] = self._page(number)
+                max_chars -= len(pages[number].text)
+        if not any(page.text for page in pages.values()):
+            is_damaged = pages and all("pages_damaged" in page.found for page in pages.values())
+            reason: Reason = "unreadable" if is_damaged else "no_text"
+            raise Refusal(reason, joined([*contents.notices, *_notices(pages), phrase("run_ocr")]))
+        return contents, pages
+
+    def _lines(self, contents: Contents, pages: dict[int, Piece]) -> Lines:
+        texts = [page.text or "".join(_GAPS.get(key, "") for key in page.found) for page in pages.values()]
+        return Lines(
+            range(min(pages), max(pages) + 1),
+            texts,
+            contents.total,
+            f"[{self._pages.noun} {{number}}]\n{{text}}",
+            self._mention,
+            PAGES,
+            parse=partial(self._definitions, texts),
+            how_to_narrow=self._how_to_narrow(),
+        )
+
+    def _how_to_narrow(self) -> str:
+        return phrase("ask_for_pages", mention=self._mention)
+
+    def _definitions(self, texts: Sequence[str]) -> list[Definition]:
+        starts = _starts(texts)
+        return [
+            one._replace(
+                first=starts[one.first - 1],
+                last=starts[one.last] - 1,
+                label=f"{one.label} ({self._pages.noun} {one.first})",
+            )
+            for one in self._pages.sections(texts)
+        ]
+
+
+class _PagesStream(Stream):
+    def digest(self) -> Text | None:
+        """However many tables the pages have, their outline is their sections."""
+        return None
+
+
+def _starts(texts: Sequence[str]) -> list[int]:
+    """The line on which each page starts when they are joined, and the one after the last."""
+    return list(accumulate((text.count("\n") + 2 for text in texts), initial=1))
+
+
+def _numbers(wanted: PageRange | None, total: int) -> range:
+    if wanted is None:
+        return range(1, total + 1)
+    first, last = wanted.first, wanted.last
+    if first < 1 or (last is not None and last < first):
+        raise Refusal("bad_range", phrase("range_backwards"))
+    if first > total:
+        raise Refusal("bad_range", phrase("page_past_end", page=first, total=total))
+    return range(first, min(last or total, total) + 1)
+
+
+def _notices(pages: dict[int, Piece]) -> Iterator[ModelNote]:
+    counts: Counter[str] = Counter()
+    places: dict[str, list[int]] = defaultdict(list)
+    for number, page in pages.items():
+        for key, count in page.found.items():
+            if count:
+                counts[key] += count
+                places[key].append(number)
+    for key, numbers in places.items():
+        listed = clip(", ".join(span(*run) for run in runs(numbers)), 60)
+        if key in _OF_PAGES:
+            yield model_note(key, pages=listed)
+        else:
+            yield model_note("on_pages", what=phrase(key, count=counts[key]), pages=listed)

@@ -1,0 +1,119 @@
+"""Applies a selector to a text: lines, a search, a definition, a value's path, or the outline."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from atref._errors import Refusal, bare
+from atref._read.document import Document, Text
+from atref._read.lines import Lines
+from atref._read.oversized import Oversized
+from atref._read.ranges import Within, select
+from atref._read.stream import Stream
+from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol, Tail
+from atref._text import split_lines
+from atref._wording import phrase
+
+OUTLINE = "outline"
+
+
+class PartReader(NamedTuple):
+    """A search keeps `searched_chars` of its newest matches, and any other part may have `selected_chars`."""
+
+    line_format: str
+    searched_chars: int
+    selected_chars: int
+    folds_logs: bool
+
+    def of_stream(self, stream: Stream, selector: Selector, mention: str) -> Document:
+        if isinstance(selector, Search):
+            return self._searched(stream, selector.needle)
+        if isinstance(selector, PageRange):
+            raise Refusal("unsupported", phrase("pdf_only", mention=mention))
+        if not isinstance(selector, LineRange | Tail):
+            return self._marked(stream, selector, mention)
+        try:
+            selected = select(stream, selector, self.selected_chars)
+            return self._part(*selected, mention).remarking(_early_end(selector, selected.total))
+        except Refusal as refusal:
+            if refusal.reason != "too_large":
+                raise
+            why = bare(refusal)
+
+        def read() -> Lines:
+            raise bare(why)
+
+        # A question can still choose within it.
+        within = Within(stream, selector)
+        blank = partial(replace, self._part(1, [], None, mention), stream=within)
+        return Oversized(refusal=why, read=read, can_be_held=False, blank=blank, stream=within)
+
+    def named(self, symbol: Symbol, lines: Lines, stream: Stream, mention: str) -> Text:
+        """Something of the text's own that is called `outline` wins over ours."""
+        from atref._read.picking import pick
+
+        # Records go by their numbers, so none has that name, and they may be many to look through.
+        if symbol.likely == OUTLINE and stream.is_json and stream.has_records:
+            return _outline(symbol, lines)
+        instead = phrase("try_search", mention=mention, name=symbol.likely)
+        try:
+            found = self._value(symbol, stream, mention, instead) if stream.is_json else pick(symbol, lines, instead)
+        except Refusal:
+            if symbol.likely != OUTLINE:
+                raise
+            return _outline(symbol, lines)
+        # `#scripts.build:dev` has found only `build`.
+        rest = symbol.name[len(found.selector.name) :] if isinstance(found.selector, Symbol) else ""
+        return found.remarking(phrase("unread_suffix", suffix=rest)) if rest.startswith(":") else found
+
+    def _searched(self, stream: Stream, needle: str) -> Text:
+        from atref._read.search import TooManyError, search
+
+        fold = partial(stream.folded_search, needle) if self.folds_logs and stream.shape == "log" else None
+        try:
+            hits = search(stream, needle, self.searched_chars, self.line_format, gives_up=fold is not None)
+        except TooManyError:
+            # They could never be sent as they are, so the rest of the log is read once, and not twice.
+            return stream.folded_search(needle)
+        return replace(hits, headings=stream.table_headers(), fold=fold)
+
+    def _marked(self, stream: Stream, selector: Selector, mention: str) -> Lines:
+        from atref._read.marked import Marked, MarkedLines, lines_in
+
+        assert isinstance(selector, Marked)
+        numbers, texts = lines_in(stream, selector.ranges, self.selected_chars)
+        return MarkedLines(
+            numbers, texts, None, self.line_format, mention, marks=selector.marks, is_useful_in_part=True
+        )
+
+    def _value(self, symbol: Symbol, stream: Stream, mention: str, instead: str) -> Lines:
+        from atref._read.json_digest import value_at
+
+        name, line, text = value_at(symbol, lambda: stream, stream.has_records, self.selected_chars, instead)
+        return replace(self._part(line, split_lines(text), None, mention), selector=symbol.as_found(name))
+
+    def _part(self, first: int, texts: list[str], total: int | None, mention: str) -> Lines:
+        numbers = range(first, first + len(texts))
+        return Lines(numbers, texts, total, self.line_format, mention, how_to_narrow=phrase("narrow_selection"))
+
+
+def _early_end(selector: LineRange | Tail, total: int | None) -> str:
+    """Nothing is missed by `:1-500`, which is then the whole text, or by `:90`, which names only one line."""
+    if isinstance(selector, Tail) or total is None or selector.last is None:
+        return ""
+    is_from_the_middle = 1 < selector.first == selector.anchor
+    return phrase("ends_at_line", total=total) if is_from_the_middle and selector.last > total else ""
+
+
+def _outline(symbol: Symbol, lines: Lines) -> Text:
+    from atref._read.outline import outline
+
+    try:
+        found = lines.digest() or outline(lines.definitions())
+    except Refusal as refusal:
+        if refusal.reason != "unsupported":
+            raise
+        found = None
+    if found is None:
+        raise Refusal("no_symbol", phrase("no_outline", next=lines.how_to_narrow))
+    return replace(found, is_useful_in_part=True, selector=Symbol(symbol.text, symbol.sigil, OUTLINE))

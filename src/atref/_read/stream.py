@@ -1,0 +1,104 @@
+"""A text as it can be read again and again, block by block, and what its first lines show it to be."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+
+from atref._code.languages import language_of
+from atref._lazy import cached_property
+from atref._read import tables
+from atref._read.document import Shape, Text
+from atref._text import split_lines
+
+_SAMPLE_CHARS = 1 << 16
+_JSON_LINES = (".jsonl", ".ndjson")
+
+
+class Stream:
+    """One that `is_converted` is Markdown that was made from a document."""
+
+    def __init__(
+        self, name: str, read: Callable[[], Iterable[str]], line_format: str | None, is_converted: bool = False
+    ) -> None:
+        self._is_converted = is_converted
+        self._name = name.lower()
+        self._read = read
+        self._line_format = line_format
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._read())
+
+    @cached_property
+    def shape(self) -> Shape:
+        """A name that tells wins. What is piped in has none, so it is judged by its first lines."""
+        from atref._read.logs import is_log
+
+        if self._is_converted:
+            return "text"
+        if self._name.endswith(tables.ENDINGS):
+            return "table"
+        if self._name.endswith((".diff", ".patch")) or "".join(self._first_lines[:1]).startswith("diff --git "):
+            return "patch"
+        language = language_of(self._name, "")
+        if language not in (None, "json"):
+            return "text"
+        if is_log(self._first_lines):
+            return "log"
+        if language == "json" or "".join(self._first_lines[:5]).lstrip().startswith(("{", "[")):
+            return "json"
+        is_nameless = "." not in self._name.rpartition("/")[2]
+        return "table" if is_nameless and tables.is_table(self._first_lines) else "text"
+
+    @cached_property
+    def header(self) -> tables.Header | None:
+        return tables.header_of(self._first_lines) if self.shape == "table" else None
+
+    def table_headers(self) -> list[tables.Heading]:
+        """What a row needs above it, to be understood."""
+        if self._is_converted:
+            texts = split_lines("".join(self))
+            return [tables.Heading(first, texts[first - 1], last) for first, last in tables.markdown_tables(texts)]
+        return [tables.Heading(self.header.number, self.header.text, sys.maxsize)] if self.header else []
+
+    @property
+    def is_json(self) -> bool:
+        """A file of JSON stays one, though its records have the shape of a log."""
+        return self.shape == "json" or language_of(self._name, "") == "json"
+
+    @property
+    def has_records(self) -> bool:
+        """Whether it is JSON Lines."""
+        is_lines = len(self._first_lines) > 1 and all(line[:1] + line[-1:] == "{}" for line in self._first_lines[:2])
+        return self._name.endswith(_JSON_LINES) or is_lines
+
+    def digest(self) -> Text | None:
+        if self._is_converted:
+            from atref._read.table_digest import sheets_digest
+
+            return sheets_digest(split_lines("".join(self)), self._line_format)
+        if self.header:
+            from atref._read.table_digest import csv_digest
+
+            return csv_digest(self, self.header, self._line_format)
+        if self.shape == "log":
+            from atref._read.log_digest import log_digest
+
+            return log_digest(self, self._line_format)
+        if self.shape == "json":
+            from atref._read.json_digest import json_digest
+
+            return json_digest(self)
+        return None
+
+    def folded_search(self, needle: str) -> Text:
+        from atref._read.log_digest import folded_search
+
+        return folded_search(self, needle, self._line_format)
+
+    @cached_property
+    def _first_lines(self) -> list[str]:
+        sample = ""
+        for block in self:
+            sample += block[:_SAMPLE_CHARS]
+            if len(sample) >= _SAMPLE_CHARS:
+                break
+        return split_lines(sample)

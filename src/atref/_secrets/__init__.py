@@ -1,0 +1,1 @@
+"""Finds passwords, tokens and keys in a text."""
