@@ -58,8 +58,8 @@ class Walker:
         self._settings = settings
         self._filtered = filtered
         built_in = settings.ignore_dirs is None
-        self._skipped = roles.ALWAYS if built_in else frozenset()
-        self._skipped_uncurated = roles.ALWAYS | roles.UNLESS_CURATED if built_in else frozenset()
+        self._skipped = roles.SKIPPED_FOLDERS if built_in else frozenset()
+        self._skipped_uncurated = roles.SKIPPED_FOLDERS | roles.SKIPPED_UNLESS_CURATED if built_in else frozenset()
         self._unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
         self._marks = frozenset((".git", IGNORE_FILE, *(OTHER_IGNORE_FILES if settings.other_ignore_files else ())))
         self._checkouts: dict[str, Checkout] = {}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from atref._errors import Refusal
 from atref._files.gate import Gate, unreadable
-from atref._files.roles import is_not_source
+from atref._files.roles import is_generated
 from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._kinds.path import PathKind, listed_roots
@@ -66,7 +66,7 @@ class GlobKind(Kind):
 
     def _everything(self) -> list[str]:
         """The files of every root. With no question to rank them, source at least comes before what tools wrote."""
-        return sorted(self._globs.in_every_root(), key=is_not_source)
+        return sorted(self._globs.in_every_root(), key=is_generated)
 
 
 class Matches(Sequence[Found]):

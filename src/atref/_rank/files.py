@@ -6,15 +6,11 @@ from functools import cache
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
-from atref._files.roles import is_not_source
+from atref._files import roles
 from atref._rank import bm25
 from atref._rank.question import Question
 from atref._rank.words import is_beginning, terms, words
 
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures|e2e)/|(?:^|/)(?:test_|conftest\.)|[._-](?:tests?|spec)\.|Tests?\."
-)
-_BORROWED = re.compile(r"(?:^|/)(?:_?vendor|third[_-]?party)/")
 _SAYS_GENERATED = re.compile(
     r"@generated|generated.{0,80}do not (?:edit|modify)|auto-?generated (?:by|file)", re.I | re.S
 )
@@ -92,9 +88,9 @@ def best_files(question: Question, corpus: Corpus, limit: int) -> dict[int, File
             path=by_path[number],
             path_headline=by_path_headline[number],
             path_written=is_written,
-            is_test=not question.is_about_tests and _TEST.search(name) is not None,
-            is_generated=not is_written and (number in corpus.generated or is_not_source(name)),
-            is_borrowed=not is_written and _BORROWED.search(name) is not None,
+            is_test=not question.is_about_tests and roles.is_test(name),
+            is_generated=not is_written and (number in corpus.generated or roles.is_generated(name)),
+            is_borrowed=not is_written and roles.is_vendored(name),
         )
         ranked.append((-score(signals), number, signals))
     return {number: signals for _, number, signals in sorted(ranked)[:limit]}

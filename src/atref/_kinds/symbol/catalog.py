@@ -1,7 +1,6 @@
 """The files that hold code, and their definitions: from the store where that is up to date, and else by reading."""
 
 import os
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +10,7 @@ from atref._errors import Refusal, bare
 from atref._faults import refusing_faults
 from atref._files import deny
 from atref._files.gate import unreadable
-from atref._files.roles import is_not_source
+from atref._files.roles import is_own_source
 from atref._files.storage import StorageFailed, exists
 from atref._files.walk import Walker
 from atref._kinds.access import Access
@@ -28,10 +27,6 @@ if TYPE_CHECKING:
 _BATCH_FILES = 200
 _PARSED_BATCH_FILES = 25
 _HEAD_BYTES = 100
-_ASIDE = re.compile(
-    r"(?:^|/)(?:tests|__tests__|testdata|spec|examples?|vendor|third_party|src/test)/|^test/"
-    r"|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$"
-)
 
 
 class CodeFile(NamedTuple):
@@ -243,7 +238,7 @@ def likeliest_first(file: CodeFile) -> tuple[bool, int, str]:
 
 def is_aside(file: CodeFile) -> bool:
     """A project's own source comes before its tests, its examples, and what others or its tools wrote."""
-    return is_not_source(file.target) or _ASIDE.search(file.target) is not None
+    return not is_own_source(file.target)
 
 
 def _spelled(file: CodeFile) -> bytes:
