@@ -102,4 +102,4 @@ def test_every_message_is_used_and_translated():
         english, chinese = ({name for _, name, _, _ in Formatter().parse(text) if name} for text in texts)
         assert english == chinese, key
         assert re.search(f"[\"']{key}[\"']", source), key
-    assert set(re.findall(r'(?:say|tell)\(\s*"(\w+)"', source)) <= set(catalog())
+    assert set(re.findall(r'(?:phrase|model_note)\(\s*"(\w+)"', source)) <= set(catalog())

@@ -20,9 +20,9 @@ class ModelNote(Phrase):
 
 @cache
 def catalog() -> dict[str, tuple[str, str]]:
-    from atref._wording import answers, code, core, documents, front_ends, git, hosts, plugins, remote, selection
+    from atref._wording import agents, code, documents, front_ends, git, mentions, plugins, providers, receipts, urls
 
-    tables = answers, code, core, documents, front_ends, git, hosts, plugins, remote, selection
+    tables = agents, code, documents, front_ends, git, mentions, plugins, providers, receipts, urls
     return {key: texts for table in tables for key, texts in table.MESSAGES.items()}
 
 

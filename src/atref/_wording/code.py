@@ -1,19 +1,21 @@
-"""Messages about the ways to point without a path: exclusions, symbols, traces, and their menu."""
+"""Messages about definitions, outlines and stack traces."""
 
 MESSAGES = {
-    # Exclusions
-    "excluded": ("files left out: {count:,}", "已排除 {count:,} 个文件"),
-    "excluded_nothing": (
-        "left nothing out; it acts on what other mentions bring in, and never on a file that is named",
-        "没有排除任何文件；它只作用于其他引用带进来的文件，不影响点名引用的文件",
+    # Definitions in one file, and outlines
+    "no_symbol": ("nothing is named {name}; {next}", "没有名为 {name} 的定义或标题；{next}"),
+    "try_search": ("search for it: {mention}#/{name}/", "可改用搜索：{mention}#/{name}/"),
+    "no_grammar": ("symbols are not known for this kind of file", "不支持这类文件的符号"),
+    "not_parsed": ("it does not parse ({cause})", "无法解析（{cause}）"),
+    "too_large_to_parse": (
+        "too large to find symbols in ({size}, limit {limit})",
+        "太大，无法查找符号（{size}，上限 {limit}）",
     ),
-    "exclusion_selector": ("left nothing out; only whole files can be", "没有排除任何文件；只能排除整个文件"),
-    "all_excluded": ("@! leaves out every match ({count:,})", "匹配的 {count:,} 个文件都被 @! 排除了"),
-    "too_many_exclusions": (
-        "too many exclusions for so many files; use fewer patterns",
-        "排除项和文件都太多；请减少排除项",
-    ),
-    # Symbols
+    "too_many_lines": ("symbols are looked for in up to {limit:,} lines", "只在不超过 {limit:,} 行的文件中查找符号"),
+    "definitions": ("{count:,} definitions", "{count:,} 处定义"),
+    "outlined": ("no room for its content, so the agent gets its outline", "内容放不下，只把大纲交给智能体"),
+    "outline": ("outline of {count:,} definitions or headings", "大纲，共 {count:,} 处定义或标题"),
+    "no_outline": ("it has no outline; {next}", "它没有大纲；{next}"),
+    # Definitions that are looked for in every file
     "one_of": ("one of {count} files that define {name}", "定义了 {name} 的 {count} 个文件之一"),
     "many_definitions": (
         "{count} files define it; add its class or its folder, or write one out: {names}",
@@ -52,20 +54,6 @@ MESSAGES = {
         "left as plain text, with too much to look through; if it is code, write @#{name}",
         "要查找的内容太多，按普通文字处理；如果是代码，请写 @#{name}",
     ),
-    # The menu
-    "defined_at": ("{word}, line {line}", "{word}，第 {line} 行"),
-    "a_heading": ("heading", "标题"),
-    "a_key": ("key", "键"),
-    "a_value": ("value", "变量"),
-    "form_symbol": ("a function or class, by its name", "按名字查找函数或类"),
-    "form_codebase": ("whatever answers the question", "由问题挑选相关代码"),
-    "form_trace": ("the functions in a pasted stack trace", "粘贴的堆栈所涉及的函数"),
-    "form_diff": ("uncommitted changes and new files", "未提交的改动和新文件"),
-    "form_staged": ("staged changes", "已暂存的改动"),
-    "form_log": ("recent commits", "最近的提交"),
-    "form_head": ("the last commit", "最近一次提交"),
-    "form_since": ("changes since leaving {branch}", "从 {branch} 分出以来的改动"),
-    "form_tip": ("the last commit on {branch}", "{branch} 的最近一次提交"),
     # Traces
     "no_trace": (
         "no stack trace or compiler error was found; paste one, pipe it in, or write @trace:FILE",

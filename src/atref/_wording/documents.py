@@ -1,6 +1,91 @@
-"""Messages about PDF and Office files."""
+"""Messages about reading a source's content: text, folders, images, and PDF and Office files."""
 
 MESSAGES = {
+    # Text and folders
+    "binary": (
+        "binary, not text; convert it, or name its encoding with --encoding",
+        "这是二进制文件；请先转成文本，或用 --encoding 指定编码",
+    ),
+    "empty": ("empty", "内容为空"),
+    "encoding": ("read as {name}", "按 {name} 编码读取"),
+    "replaced": ("undecodable bytes replaced: {count:,}", "{count:,} 处无法解码的字节已替换"),
+    "some_undecoded": (
+        "some bytes did not decode; --encoding names another encoding",
+        "部分字节无法解码；可用 --encoding 指定编码",
+    ),
+    "lfs_pointer": (
+        "only a Git LFS pointer to a file of {size}; fetch it with git lfs pull",
+        "这只是 Git LFS 指针，实际文件有 {size}；请先运行 git lfs pull",
+    ),
+    "nuls_replaced": ("NUL bytes are shown as ␀", "NUL 字节显示为 ␀"),
+    "controls_removed": ("colours and other terminal codes removed", "已去除颜色等终端控制码"),
+    "redraws_removed": ("redrawn lines keep their last state", "反复刷新的行只保留最终状态"),
+    "data_left_out": ("lines whose long data: address is left out: {count:,}", "{count:,} 行中过长的 data: 地址已省略"),
+    "redacted_at_line": ("redacted {kind} at line {line}", "已隐去第 {line} 行的 {kind}"),
+    "redacted_at_page": ("redacted {kind} on page {line}", "已隐去第 {line} 页的 {kind}"),
+    "redacted_more": ("more places with something redacted: {count:,}", "另有 {count:,} 处内容已隐去"),
+    "secret_in_prompt": (
+        "your own words seem to hold a secret ({kind}, line {line}), and are sent as they are",
+        "你的消息里似乎有密钥（{kind}，第 {line} 行），它会原样发送",
+    ),
+    "range_backwards": ("a range counts from 1 and runs forwards, like 5-9", "范围从 1 开始且须从小到大，例如 5-9"),
+    "ends_at_line": ("it ends at line {total:,}", "到第 {total:,} 行为止"),
+    "range_past_end": (
+        "line {line:,} is past the end; the last line is {total:,}",
+        "第 {line:,} 行超出末尾；最后一行是第 {total:,} 行",
+    ),
+    "folder_selector": ("a folder has no lines or symbols; name a file in it", "目录没有行或符号；请引用其中的文件"),
+    "listing": ("listing of {count:,} entries", "目录列表，共 {count:,} 项"),
+    "listing_cut": (
+        "{count:,} entries listed, {left_out} left out; mention a subfolder",
+        "列出 {count:,} 项，省略 {left_out} 项；可引用子目录",
+    ),
+    "damaged": ("damaged ({cause}); save or export it again", "文件已损坏（{cause}）；请重新保存或导出"),
+    # Searches in a text
+    "hits_folded": (
+        "{count:,} matching records, folded into the {distinct:,} that differ in more than numbers",
+        "{count:,} 条匹配记录，仅数字不同的已合并，共 {distinct:,} 种",
+    ),
+    "no_hits": ("no line holds {text}; try a shorter text", "没有包含 {text} 的行；请换个更短的关键词"),
+    "hits": ("matching lines: {count:,}", "{count:,} 行匹配"),
+    "hits_cut": (
+        "the newest {count:,} matching lines sent, {left_out:,} left out; narrow the search or raise the budget",
+        "已发送最新的 {count:,} 个匹配行，省略 {left_out:,} 个；请缩小搜索范围或提高预算",
+    ),
+    "long_lines": ("long lines shortened; ask for one by its number", "过长的行已截短；可按行号单独引用"),
+    # Images
+    "image": ("{format} image, {size}", "{format} 图片，{size}"),
+    "image_scaled": ("{format} image, scaled from {before} to {size}", "{format} 图片，已从 {before} 缩小为 {size}"),
+    "image_enlarged": (
+        "enlarged to {size}, since some providers refuse a very short side",
+        "已放大到 {size}，因为有的提供方不接受过短的边",
+    ),
+    "too_many_images": (
+        "one prompt carries at most {limit} images, since providers refuse more; mention it in another message",
+        "一条提示最多携带 {limit} 张图片，再多会被提供方拒绝；请在另一条消息中引用",
+    ),
+    "too_many_image_bytes": (
+        "one prompt carries at most {limit} of images, since providers refuse more; mention it in another message",
+        "一条提示最多携带 {limit} 的图片，再多会被提供方拒绝；请在另一条消息中引用",
+    ),
+    "image_turned": ("turned upright", "已转正方向"),
+    "first_frame": ("first frame only", "仅第一帧"),
+    "images_off": (
+        "plain text and text-only models carry no image; use a message --format, with images on",
+        "纯文本输出和纯文本模型无法携带图片；请用 --format 选消息格式，并开启 images",
+    ),
+    "image_format": (
+        "{format} images cannot be sent; save it as PNG or JPEG",
+        "无法发送 {format} 图片；请另存为 PNG 或 JPEG",
+    ),
+    "image_selector": ("an image has no lines or pages; mention it alone", "图片没有行或页；请直接引用图片"),
+    "too_many_pixels": (
+        "too large ({size} pixels, limit {limit} megapixels); crop it or scale it down",
+        "太大（{size} 像素，上限 {limit} 百万像素）；请裁剪或缩小",
+    ),
+    "read_image": ("an image has no text to read; it must be mentioned with @", "图片没有可读的文字；需要用 @ 引用"),
+    "shrink_image": ("scale it down", "请先缩小图片"),
+    # PDF and Office files
     "numerals_as_digits": (
         "paragraphs whose automatic number may be in digits here, as 第11条 for 第十一条: {count:,}",
         "{count:,} 个段落的自动编号可能已写成阿拉伯数字，例如“第十一条”写作“第11条”",

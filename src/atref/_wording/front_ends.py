@@ -1,4 +1,4 @@
-"""Messages of the command line, the chat and the adapters."""
+"""Messages of the command line, the chat, the browser's server, the adapters and the menu."""
 
 MESSAGES = {
     # The command line
@@ -172,4 +172,19 @@ MESSAGES = {
         "Only the {count:,} shallowest entries are indexed: raise max_indexed.",
         "只索引了最浅的 {count:,} 项：请调高 max_indexed。",
     ),
+    # The menu
+    "defined_at": ("{word}, line {line}", "{word}，第 {line} 行"),
+    "a_heading": ("heading", "标题"),
+    "a_key": ("key", "键"),
+    "a_value": ("value", "变量"),
+    "form_symbol": ("a function or class, by its name", "按名字查找函数或类"),
+    "form_codebase": ("whatever answers the question", "由问题挑选相关代码"),
+    "form_trace": ("the functions in a pasted stack trace", "粘贴的堆栈所涉及的函数"),
+    "form_diff": ("uncommitted changes and new files", "未提交的改动和新文件"),
+    "form_staged": ("staged changes", "已暂存的改动"),
+    "form_log": ("recent commits", "最近的提交"),
+    "form_head": ("the last commit", "最近一次提交"),
+    "form_since": ("changes since leaving {branch}", "从 {branch} 分出以来的改动"),
+    "form_tip": ("the last commit on {branch}", "{branch} 的最近一次提交"),
+    "form_custom": ("choose a {prefix}", "选择 {prefix}"),
 }

@@ -1,6 +1,6 @@
-"""Messages about what a host plugs in: its storage, buffers, kinds and tool calls."""
+"""Messages about what a host program plugs in: its storage, buffers, policy and loaders."""
 
-MESSAGES: dict[str, tuple[str, str]] = {
+MESSAGES = {
     "storage_failed": ("{root} failed ({cause}); check it and try again", "{root} 出错（{cause}）；请检查后重试"),
     "storage_stalled": ("{root} gave no answer in time; try again", "{root} 未及时响应；请重试"),
     "storage_changed": ("it changed while it was being read; try again", "读取期间内容有变；请重试"),
@@ -18,13 +18,6 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "shown as saved, without the editor's changes: {names}",
         "以下文件按已保存的内容比较，不含编辑器中的改动：{names}",
     ),
-    "ignored": ("ignored, so menus and searches leave it out", "已被忽略，菜单和搜索不会列出它"),
-    "ignored_by": ("ignored by {file}, so the model's tools cannot read it", "已被 {file} 忽略，模型的工具无法读取它"),
-    "hidden_from_models": (
-        "{file} hides it from models; only the user can send it, by mentioning it",
-        "{file} 对模型隐藏了它；只有用户亲自引用才能发送",
-    ),
-    "replaces": ("replaces the earlier snapshot", "取代之前的快照"),
     "policy_stalled": ("the host's policy gave no answer in time; try again", "宿主程序的策略未及时答复；请重试"),
     "part_of": ("part of {origin}", "属于 {origin}"),
     "item_too_large": ("over {limit}; ask for a part of it", "超过 {limit}；请只取其中一部分"),
@@ -36,5 +29,6 @@ MESSAGES: dict[str, tuple[str, str]] = {
         "only its first {limit:,} parts were looked at, and not the other {count:,}",
         "只查看了它的前 {limit:,} 项，其余 {count:,} 项未查看",
     ),
-    "form_custom": ("choose a {prefix}", "选择 {prefix}"),
+    "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
+    "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
 }

@@ -1,4 +1,4 @@
-"""Messages about coding agents and their settings."""
+"""Messages about coding agents: their hooks, and setting atref up in them."""
 
 MESSAGES = {
     # Hooks

@@ -1,26 +1,7 @@
-"""Messages about mentions, text, folders and the budget."""
+"""Messages about finding what a mention names, and about why it is not read."""
 
 MESSAGES = {
-    # The receipt's frame
-    "sent": (
-        "Sent {sources}: {chars:,} chars, {tokens} ({percent}% of the {limit} budget)",
-        "已发送 {sources}：{chars:,} 字符，{tokens}（预算 {limit}，已用 {percent}%）",
-    ),
-    "nothing_sent": ("No sources sent", "未发送任何来源"),
-    "one_source": ("1 source", "1 个来源"),
-    "sources": ("{count:,} sources", "{count:,} 个来源"),
-    "chars": ("{count:,} chars", "{count:,} 字符"),
-    "tokens": ("{count:,} tokens", "{count:,} token"),
-    "about_tokens": ("about {count:,} tokens", "约 {count:,} token"),
-    "token_limit": ("{limit:,}", "{limit:,}"),
-    "char_limit": ("{limit:,}-character", "{limit:,} 字符"),
-    "more_rows": (
-        "… and {count:,} more ({parts}); the JSON lists all",
-        "… 另有 {count:,} 项（{parts}）；完整列表见 JSON",
-    ),
-    "prose": ("· left as plain text: {names}", "· 按普通文字处理：{names}"),
-    "pending": ("fetched when you send", "发送时再获取"),
-    # Resolution
+    # Finding it
     "not_found": ("not found in {roots}; {next}", "在 {roots} 中未找到；{next}"),
     "did_you_mean": ("did you mean {names}?", "是不是 {names}？"),
     "check_spelling": ("check the spelling, or add its folder with --root", "请检查拼写，或用 --root 加入它所在的目录"),
@@ -48,7 +29,19 @@ MESSAGES = {
     "vanished": ("it was moved or deleted while being read; try again", "读取时已被移动或删除；请重试"),
     "in_root": ("in {root}", "位于 {root}"),
     "read_from": ("found for {written}", "由 {written} 找到"),
-    # The gate
+    # Exclusions
+    "excluded": ("files left out: {count:,}", "已排除 {count:,} 个文件"),
+    "excluded_nothing": (
+        "left nothing out; it acts on what other mentions bring in, and never on a file that is named",
+        "没有排除任何文件；它只作用于其他引用带进来的文件，不影响点名引用的文件",
+    ),
+    "exclusion_selector": ("left nothing out; only whole files can be", "没有排除任何文件；只能排除整个文件"),
+    "all_excluded": ("@! leaves out every match ({count:,})", "匹配的 {count:,} 个文件都被 @! 排除了"),
+    "too_many_exclusions": (
+        "too many exclusions for so many files; use fewer patterns",
+        "排除项和文件都太多；请减少排除项",
+    ),
+    # What may not be read
     "outside": (
         "outside the roots; allow it with --allow-file, or add its folder with --root",
         "不在根目录内；可用 --allow-file 放行，或用 --root 加入它所在的目录",
@@ -69,7 +62,13 @@ MESSAGES = {
         "{count:,} 项因涉密、在根目录外或不是普通文件而未列出",
     ),
     "closed_folders": ("unreadable folders: {count:,}", "{count:,} 个目录无法读取"),
-    # Limits
+    "ignored": ("ignored, so menus and searches leave it out", "已被忽略，菜单和搜索不会列出它"),
+    "ignored_by": ("ignored by {file}, so the model's tools cannot read it", "已被 {file} 忽略，模型的工具无法读取它"),
+    "hidden_from_models": (
+        "{file} hides it from models; only the user can send it, by mentioning it",
+        "{file} 对模型隐藏了它；只有用户亲自引用才能发送",
+    ),
+    # Limits and faults
     "prompt_too_large": (
         "the prompt is over {limit}; save the long part to a file and mention it",
         "提示词超过 {limit}；请把长内容存为文件后再引用",
@@ -116,66 +115,8 @@ MESSAGES = {
     ),
     "narrow_selection": ("ask for less of it", "请缩小范围"),
     "raise_budget": ("raise the budget to send it all", "提高预算即可完整发送"),
-    # Text and folders
-    "binary": (
-        "binary, not text; convert it, or name its encoding with --encoding",
-        "这是二进制文件；请先转成文本，或用 --encoding 指定编码",
+    "missing_extra": (
+        "needs the {extra} extra; in atref's folder, run: pip install '.[{extra}]'",
+        "需要 {extra} 扩展；请在 atref 目录运行：pip install '.[{extra}]'",
     ),
-    "empty": ("empty", "内容为空"),
-    "encoding": ("read as {name}", "按 {name} 编码读取"),
-    "replaced": ("undecodable bytes replaced: {count:,}", "{count:,} 处无法解码的字节已替换"),
-    "some_undecoded": (
-        "some bytes did not decode; --encoding names another encoding",
-        "部分字节无法解码；可用 --encoding 指定编码",
-    ),
-    "lfs_pointer": (
-        "only a Git LFS pointer to a file of {size}; fetch it with git lfs pull",
-        "这只是 Git LFS 指针，实际文件有 {size}；请先运行 git lfs pull",
-    ),
-    "nuls_replaced": ("NUL bytes are shown as ␀", "NUL 字节显示为 ␀"),
-    "controls_removed": ("colours and other terminal codes removed", "已去除颜色等终端控制码"),
-    "redraws_removed": ("redrawn lines keep their last state", "反复刷新的行只保留最终状态"),
-    "data_left_out": ("lines whose long data: address is left out: {count:,}", "{count:,} 行中过长的 data: 地址已省略"),
-    "redacted_at_line": ("redacted {kind} at line {line}", "已隐去第 {line} 行的 {kind}"),
-    "redacted_at_page": ("redacted {kind} on page {line}", "已隐去第 {line} 页的 {kind}"),
-    "redacted_more": ("more places with something redacted: {count:,}", "另有 {count:,} 处内容已隐去"),
-    "secret_in_prompt": (
-        "your own words seem to hold a secret ({kind}, line {line}), and are sent as they are",
-        "你的消息里似乎有密钥（{kind}，第 {line} 行），它会原样发送",
-    ),
-    "range_backwards": ("a range counts from 1 and runs forwards, like 5-9", "范围从 1 开始且须从小到大，例如 5-9"),
-    "ends_at_line": ("it ends at line {total:,}", "到第 {total:,} 行为止"),
-    "range_past_end": (
-        "line {line:,} is past the end; the last line is {total:,}",
-        "第 {line:,} 行超出末尾；最后一行是第 {total:,} 行",
-    ),
-    "folder_selector": ("a folder has no lines or symbols; name a file in it", "目录没有行或符号；请引用其中的文件"),
-    "listing": ("listing of {count:,} entries", "目录列表，共 {count:,} 项"),
-    "listing_cut": (
-        "{count:,} entries listed, {left_out} left out; mention a subfolder",
-        "列出 {count:,} 项，省略 {left_out} 项；可引用子目录",
-    ),
-    # The budget
-    "cut_lines": ("lines {lines} cut to fit; {next}", "第 {lines} 行因预算被截去；{next}"),
-    "cut_characters": (
-        "{count:,} characters cut from line {line:,}; raise the budget to send it all",
-        "第 {line:,} 行被截去 {count:,} 个字符；提高预算即可完整发送",
-    ),
-    "see": ("see {mention}", "见 {mention}"),
-    "dropped": ("no room for it; raise the budget or mention less", "预算不足，未发送；请提高预算或减少引用"),
-    "files_dropped": (
-        "{count:,} of {total:,} files did not fit ({names}); narrow the glob or raise the budget",
-        "{total:,} 个文件中有 {count:,} 个放不下（{names}）；请缩小范围或提高预算",
-    ),
-    "files_unread": (
-        "{count:,} of {total:,} files were not read ({names}), as one prompt may read only so much; narrow the glob",
-        "{total:,} 个文件中有 {count:,} 个未读取（{names}），已达单次提问的读取上限；请缩小范围",
-    ),
-    "misses": ("other files with no {selector}: {count:,}", "另有 {count:,} 个文件不含 {selector}"),
-    "all_miss": (
-        "no file has {selector} ({count:,} looked at); {next}",
-        "没有文件含有 {selector}（已查看 {count:,} 个）；{next}",
-    ),
-    "marked": ("no room for its content, so the agent gets its path", "内容放不下，只把路径交给智能体"),
-    "unchanged": ("unchanged since it was last sent", "自上次发送后没有变化"),
 }

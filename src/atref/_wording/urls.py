@@ -1,4 +1,4 @@
-"""Messages about URLs and loaders."""
+"""Messages about fetching a URL and reading its page."""
 
 MESSAGES = {
     "offline": ("fetching URLs is off; paste the text instead", "未开启网址获取；请直接粘贴内容"),
@@ -71,6 +71,4 @@ MESSAGES = {
         "页面可能还有由脚本生成的内容；如有缺失，请直接粘贴",
     ),
     "page_forwards": ("this page only forwards to {url}; mention that", "此页面只是跳转到 {url}；请引用该网址"),
-    "no_argument": ("write what to load after {prefix}:", "请在 {prefix}: 后写明要加载的内容"),
-    "loader_failed": ("the {prefix} loader failed ({cause}); try again", "{prefix} 加载器出错（{cause}）；请重试"),
 }
