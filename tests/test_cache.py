@@ -74,7 +74,7 @@ def test_the_cache_keeps_to_its_bound(root, conversions):
         workspace.preview(f"@{name}.docx")
     workspace.preview("@3.docx")
     assert len(conversions) == 5
-    assert 0 < workspace._kept.documents.size <= 8000
+    assert 0 < workspace._shared.documents.size <= 8000
 
 
 def test_a_refusal_is_kept_and_a_cancelled_make_is_not():

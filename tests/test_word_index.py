@@ -175,7 +175,7 @@ def test_a_hook_out_of_time_says_so_and_the_index_is_finished_apart(root, home, 
     cache = home / ".cache/atref"
 
     def message():
-        return _prompt_hooks.answer(HOOKS["codex"], PROMPT, str(root), atref.Workspace(), str(cache))[1]
+        return _prompt_hooks.answer(HOOKS["codex"], PROMPT, str(root), [str(root)], atref.Settings(), str(cache))[1]
 
     # Only files that have been at rest for two seconds are stored.
     eventually(lambda: Path("big/4.txt").stat().st_ctime < time.time() - 2.1)

@@ -68,7 +68,7 @@ async def in_a_thread(work: Callable[[], Result]) -> Result:
         pool.shutdown(wait=False)
 
 
-class Call(Generic[Result]):
+class HostCall(Generic[Result]):
     """Starts at once, in a thread of its own. Any number of threads may wait for it."""
 
     def __init__(self, function: Callable[[], Result], seconds: float) -> None:
@@ -112,12 +112,12 @@ class Caller:
     def has_given_up(self) -> bool:
         return len(self._stalled) >= _MAX_STALLS
 
-    def start(self, function: Callable[[], Result]) -> Call[Result]:
+    def start(self, function: Callable[[], Result]) -> HostCall[Result]:
         if self.has_given_up:
             raise Stalled
-        return Call(function, self.seconds)
+        return HostCall(function, self.seconds)
 
-    def wait_for(self, call: Call[Result]) -> Result:
+    def wait_for(self, call: HostCall[Result]) -> Result:
         try:
             result = call.result(self._work)
         except Stalled:

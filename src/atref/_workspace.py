@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from atref._expand.expansion import Expansion
     from atref._expand.messages import Api
     from atref._expand.offers import MenuState
-    from atref._expand.scope import Kept, Scope
     from atref._files.storage import Files
+    from atref._kinds.call import Call, Shared
     from atref._picker.completion import Completion
     from atref._picker.finder import Finder
     from atref._picker.results import Found
@@ -44,7 +44,9 @@ Buffers = Mapping[str, str]
 History = Sequence[Any]
 
 
-class _Call(NamedTuple):
+class _Arguments(NamedTuple):
+    """Those of `expand` and its three variants."""
+
     text: str | bytes
     mode: Mode | None
     budget: int | None
@@ -80,7 +82,7 @@ class Workspace:
         self._transport = transport
         self._on_index = on_index
         self._cache = os.fspath(cache) if cache else None
-        self._kept: Kept | None = None
+        self._shared: Shared | None = None
         self._lock = threading.Lock()
         self._finder: Finder | None = None
         self._menu: MenuState | None = None
@@ -102,7 +104,7 @@ class Workspace:
     @property
     def indexing(self) -> tuple[int, int] | None:
         """While a question waits for files to be indexed: how many are done, and of how many."""
-        return self._kept.progress if self._kept else None
+        return self._shared.progress if self._shared else None
 
     def configure(self, settings: Settings) -> None:
         """Applies to the next call. Those under way finish with the settings that they began with."""
@@ -132,8 +134,10 @@ class Workspace:
         `history` has the conversation's messages so far, and what they still hold is not sent again. `buffers` has
         unsaved texts by their paths. A text `from_model` cannot reach what a coding agent's ignore file hides.
         """
-        call = _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model)
-        return self._remember(self._expand(call))
+        given = _Arguments(
+            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model
+        )
+        return self._remember(self._expand(given))
 
     async def aexpand(
         self,
@@ -151,8 +155,10 @@ class Workspace:
         from_model: bool = False,
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
-        call = _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model)
-        return self._remember(await self._in_a_thread(call))
+        given = _Arguments(
+            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model
+        )
+        return self._remember(await self._in_a_thread(given))
 
     def preview(
         self,
@@ -170,7 +176,9 @@ class Workspace:
     ) -> Expansion:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
         return self._expand(
-            _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True)
+            _Arguments(
+                text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True
+            )
         )
 
     async def apreview(
@@ -189,7 +197,9 @@ class Workspace:
     ) -> Expansion:
         """`preview` in a worker thread. Cancel the task when the next key is typed, and the work stops."""
         return await self._in_a_thread(
-            _Call(text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True)
+            _Arguments(
+                text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True
+            )
         )
 
     def find(
@@ -214,7 +224,7 @@ class Workspace:
         gate = gate.through(gate.files.for_one_call(Work(0), is_typing=True))
         found = finder.find(query, limit, wait, settings, gate, self._recent, active_first)
         if from_model:
-            ignored = self._scope((settings, gate), is_typing=True).ignored
+            ignored = self._call((settings, gate), is_typing=True).ignored
             shown = (
                 one for one in found.matches if ignored.may_be_offered(one.root, one.path, one.kind == "directory")
             )
@@ -232,21 +242,21 @@ class Workspace:
         pasted = () if self.settings.pasted_mentions else pasted
         with self._lock:
             menu = self._menu = self._menu or MenuState()
-        offers = Offers(find, lambda cancelled: self._scope(cancelled=cancelled, is_typing=True), menu, limit)
+        offers = Offers(find, lambda cancelled: self._call(cancelled=cancelled, is_typing=True), menu, limit)
         return complete(text, cursor, pasted, limit, self.settings.lang, offers)
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:
         """Up to `limit` lines from line `offset`, within the budget, or a folder's listing. Raises `Refusal`."""
         from atref._expand.tools import read
 
-        return read(path, offset, limit, self._scope(from_model=True))
+        return read(path, offset, limit, self._call(from_model=True))
 
     def glob(self, pattern: str) -> list[str]:
         """The matching files in path order, each as `read` takes it. Raises `Refusal`."""
         from atref._expand.tools import glob
 
         failures: list[str] = []
-        paths = glob(pattern, self._scope(from_model=True), failures)
+        paths = glob(pattern, self._call(from_model=True), failures)
         # A list has no place to say that it is not all there.
         if failures and self._mounts:
             raise Refusal("unreadable", failures[0].strip("[]"))
@@ -256,7 +266,7 @@ class Workspace:
         """`path:number:line` for up to `limit` lines that hold `text`, literally and in any case. Raises `Refusal`."""
         from atref._expand.tools import grep
 
-        return grep(text, pattern, limit, self._tool_scope("grep"))
+        return grep(text, pattern, limit, self._tool_call("grep"))
 
     def tools(self, api: Api) -> list[dict[str, Any]]:
         """The definitions of `read_file`, `glob`, `grep` and `search`, as that API's `tools` takes them."""
@@ -268,12 +278,12 @@ class Workspace:
         """The answer to a model's call. `arguments` may still be JSON. A bad call is answered with what was wrong."""
         from atref._expand.tool_calls import answer
 
-        return answer(name, arguments, self._tool_scope(name, buffers))
+        return answer(name, arguments, self._tool_call(name, buffers))
 
     def close(self) -> None:
         """Stops the picker's threads, and frees its index and the cached documents. The workspace can still be used."""
         self._stop_the_picker()
-        self._kept = None
+        self._shared = None
         for mount in self._mounts:
             mount.forget()
 
@@ -297,8 +307,8 @@ class Workspace:
 
     def _start_afresh(self) -> object:
         """In a forked child. Returns what the parent's threads may have been using."""
-        theirs = self._finder, self._menu, self._kept
-        self._lock, self._finder, self._menu, self._kept = threading.Lock(), None, None, None
+        theirs = self._finder, self._menu, self._shared
+        self._lock, self._finder, self._menu, self._shared = threading.Lock(), None, None, None
         return theirs
 
     def _remember(self, result: Expansion) -> Expansion:
@@ -307,51 +317,46 @@ class Workspace:
             self._recent = tuple(dict.fromkeys([*named, *self._recent]))[:_RECENT_FILES]
         return result
 
-    def _expand(self, call: _Call, cancelled: threading.Event | None = None) -> Expansion:
+    def _expand(self, given: _Arguments, cancelled: threading.Event | None = None) -> Expansion:
         from atref._expand.pipeline import Prompt, expand
 
-        settings, gate = self._state if call.settings is None else self._state_for(call.settings)
-        overrides: dict[str, Any] = {"mode": call.mode, "budget": call.budget}
+        settings, gate = self._state if given.settings is None else self._state_for(given.settings)
+        overrides: dict[str, Any] = {"mode": given.mode, "budget": given.budget}
         settings = replace(settings, **{key: value for key, value in overrides.items() if value is not None})
-        scope = self._scope(
-            (settings, gate), call.attachments, call.buffers, cancelled, call.is_preview, call.from_model
+        call = self._call(
+            (settings, gate),
+            attachments=given.attachments,
+            buffers=given.buffers,
+            cancelled=cancelled,
+            is_typing=given.is_preview,
+            from_model=given.from_model,
         )
-        return expand(Prompt(call.text, call.pasted, call.seen, call.history, call.question), scope, call.is_preview)
+        prompt = Prompt(given.text, given.pasted, given.seen, given.history, given.question)
+        return expand(prompt, call, given.is_preview)
 
-    async def _in_a_thread(self, call: _Call) -> Expansion:
+    async def _in_a_thread(self, given: _Arguments) -> Expansion:
         from atref._calls import in_a_thread
 
         cancelled = threading.Event()
         try:
-            return await in_a_thread(partial(self._expand, call, cancelled))
+            return await in_a_thread(partial(self._expand, given, cancelled))
         finally:
             cancelled.set()
 
-    def _tool_scope(self, name: str, buffers: Buffers | None = None) -> Scope:
+    def _tool_call(self, name: str, buffers: Buffers | None = None) -> Call:
         settings, gate = self._state
-        return self._scope((replace(settings, focus=name != "grep"), gate), buffers=buffers, from_model=True)
+        return self._call((replace(settings, focus=name != "grep"), gate), buffers=buffers, from_model=True)
 
-    def _scope(
-        self,
-        state: tuple[Settings, Gate] | None = None,
-        attachments: Attachments | None = None,
-        buffers: Buffers | None = None,
-        cancelled: threading.Event | None = None,
-        is_typing: bool = False,
-        from_model: bool = False,
-    ) -> Scope:
-        from atref._expand.scope import Host, Kept, Scope
+    def _call(self, state: tuple[Settings, Gate] | None = None, **options: Any) -> Call:
+        """`options` are those of `Call`."""
+        from atref._kinds.call import Call, Host, Shared
 
         with self._lock:
-            kept = self._kept = self._kept or Kept(self._limits, self._cache)
-        settings, gate = state or self._state
-        gate = gate.through(gate.files.for_one_call(Work(0, cancelled), is_typing))
-        if buffers:
-            from atref._files import buffers as unsaved
-
-            gate = gate.through(unsaved.Buffers(gate, buffers, self._limits.attachment_bytes))
-        host = Host(self._loaders, self._policy, self._transport, self._on_index)
-        return Scope(settings, gate, host, self._limits, kept, dict(attachments or {}), cancelled, from_model)
+            if self._shared is None:
+                host = Host(self._loaders, self._policy, self._transport, self._on_index, self._cache)
+                self._shared = Shared(host, self._limits)
+            shared = self._shared
+        return Call(shared, *(state or self._state), self._limits, **options)
 
 
 def expand(

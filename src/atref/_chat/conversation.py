@@ -146,11 +146,7 @@ class Conversation:
         attachments = dict(attachments or {})
         if isinstance(text, str):
             attachments = attached_before((turn.expansion for turn in history.turns), text) | attachments
-        options = {"settings": settings, "history": history.messages(), "attachments": attachments}
-        if history.turns and isinstance(text, str):
-            # "and why?" means nothing without the turn before it.
-            return options | {"question": [text, history.turns[-1].expansion.prompt]}
-        return options
+        return {"settings": settings, "history": history.messages(), "attachments": attachments}
 
     def attached_names(self) -> set[str]:
         """A new attachment under one of these would be taken for a change of the old one."""

@@ -10,9 +10,10 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._expand.scope import Scope
 from atref._files.gate import Entry
 from atref._kinds import kind
+from atref._kinds.call import Call
+from atref._kinds.registry import custom_kinds
 from atref._lazy import cached_property
 from atref._picker.forms import Branches, form_rows
 from atref._picker.index import identity
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
     from atref._picker.symbol_index import SymbolIndex
     from atref._picker.symbol_table import Defined
 
-# Makes the scope of one call, whose work stops when the event is set.
-ScopeMaker = Callable[[threading.Event | None], Scope]
+# Starts a call, whose work stops when the event is set.
+CallMaker = Callable[[threading.Event | None], Call]
 
 
 class MenuState:
@@ -38,14 +39,15 @@ class MenuState:
         self._identity = ""
         self._lock = threading.Lock()
 
-    def symbols_for(self, scope: Scope, make_scope: ScopeMaker) -> SymbolIndex:
+    def symbols_for(self, call: Call, make_call: CallMaker) -> SymbolIndex:
+        from atref._kinds.symbol.catalog import Catalog
         from atref._picker.symbol_index import SymbolIndex
 
-        wanted = identity(scope.gate, scope.settings) + scope.identity
+        wanted = identity(call.gate, call.settings) + call.index_identity
         with self._lock:
             if self.symbols is None or wanted != self._identity:
                 self.close()
-                self.symbols = SymbolIndex(lambda closed: make_scope(closed).catalog(), scope.limits)
+                self.symbols = SymbolIndex(lambda closed: Catalog(make_call(closed)), call.limits)
                 self._identity = wanted
             return self.symbols
 
@@ -58,9 +60,9 @@ class MenuState:
 class Offers:
     """For one keystroke."""
 
-    def __init__(self, find: Callable[[str], Found], make_scope: ScopeMaker, state: MenuState, limit: int) -> None:
+    def __init__(self, find: Callable[[str], Found], make_call: CallMaker, state: MenuState, limit: int) -> None:
         self._find = find
-        self._make_scope = make_scope
+        self._make_call = make_call
         self._state = state
         self._limit = limit
         self._found: dict[str, Found] = {}
@@ -81,13 +83,13 @@ class Offers:
             return True
 
     def forms(self, query: str) -> list[Row]:
-        gate, limits = self._scope.gate, self._scope.limits
-        custom = {prefix: kind.can_complete for prefix, kind in self._scope.custom.items()}
+        gate, limits = self._call.gate, self._call.limits
+        custom = {prefix: kind.can_complete for prefix, kind in custom_kinds(self._call).items()}
         return form_rows(query, gate, custom, lambda: self._state.branches.of(gate, limits))
 
     def of_a_custom_kind(self, query: str) -> Menu | None:
         prefix, colon, typed = query.partition(":")
-        kind = self._scope.custom.get(prefix) if colon else None
+        kind = custom_kinds(self._call).get(prefix) if colon else None
         if not (kind and kind.can_complete):
             return None
         try:
@@ -99,7 +101,7 @@ class Offers:
         for target, detail in choices.items():
             start = target.lower().find(typed.lower(), len(prefix) + 1)
             positions = tuple(range(start, start + len(typed))) if start > 0 else ()
-            match = Match(target, "form", positions, self._scope.gate.roots[0])
+            match = Match(target, "form", positions, self._call.gate.roots[0])
             found.append(Row(match, kind.mention(target), detail))
         return Menu(found)
 
@@ -114,9 +116,9 @@ class Offers:
             return None
         if entry.is_folder:
             return self._anywhere(typed, os.path.join(entry.path, ""), is_wanted=True)
-        scope = self._scope
-        document = scope.loader.load(kind.Found(scope.paths.ref(entry)), "named").document
-        with suppress(Refusal), scope.loader.working():
+        call = self._call
+        document = call.loader.load(kind.Found(call.paths.ref(entry)), "named").document
+        with suppress(Refusal), call.loader.working():
             definitions = document.definitions() if document else ()
             return Menu(rows_in_file(Place(path, entry.root or ""), sigil, typed, definitions, self._limit))
         return Menu([])
@@ -128,32 +130,34 @@ class Offers:
         return menu._replace(rows=[row for row in menu.rows if last in fold(row.match.path.partition("#")[2])])
 
     @cached_property
-    def _scope(self) -> Scope:
-        return self._make_scope(None)
+    def _call(self) -> Call:
+        return self._make_call(None)
 
     def _entry(self, path: str) -> Entry | None:
         """A bare file name is looked up in the picker's index, since a walk would be too slow for a keystroke."""
-        if entry := self._scope.lookup.find(path):
+        if entry := self._call.lookup.find(path):
             return entry
         matches = self.paths(path).matches if has_extension(path) else ()
         files = [one for one in matches if one.kind == "file" and f"/{one.path}".endswith(f"/{path}")]
-        return self._scope.gate.admit(os.path.join(files[0].root, files[0].path)) if len(files) == 1 else None
+        return self._call.gate.admit(os.path.join(files[0].root, files[0].path)) if len(files) == 1 else None
 
     def _anywhere(self, typed: str, prefix: str, is_wanted: bool) -> Menu:
+        from atref._kinds.symbol.catalog import Catalog
+
         query = query_for(typed)
         if query is None:
             return Menu([])
-        index = self._state.symbols_for(self._scope, self._make_scope)
+        index = self._state.symbols_for(self._call, self._make_call)
         table, building, truncated = index.symbols(is_wanted)
         found: Iterable[Defined]
         if query.segments:
             found = table.best(query, prefix, self._limit)
         else:
             found = table.first(prefix, (os.path.join(one.root, one.path) for one in self._find("").matches))
-        if self._scope.policy.is_set:
-            catalog = self._scope.catalog()
+        if self._call.policy.is_set:
+            catalog = Catalog(self._call)
             found = (one for one in found if catalog.permits(one[0]))
-        first_root = self._scope.gate.roots[0]
+        first_root = self._call.gate.roots[0]
         placed = (
             (Place(file.target if file.root == first_root else file.path.replace(os.sep, "/"), file.root), one)
             for file, one in found

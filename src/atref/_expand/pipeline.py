@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from atref._errors import UsageError
 from atref._expand.expansion import Budget, Expansion
-from atref._expand.question import ends_of, question_texts
+from atref._expand.question import question_texts
 from atref._expand.resolve import Resolved, resolve
-from atref._expand.scope import Scope
+from atref._kinds.call import Call
 from atref._kinds.kind import Ref
+from atref._kinds.registry import kinds_of
 from atref._plan.candidate import Candidate
 from atref._plan.context import is_replacing
 from atref._plan.focus import Focus
@@ -38,9 +39,9 @@ class Prompt(NamedTuple):
     question: str | Sequence[str] | None
 
 
-def expand(given: Prompt, scope: Scope, is_preview: bool) -> Expansion:
-    settings, pasted = scope.settings, given.pasted
-    prompt = _checked(given.text, pasted, scope.limits.prompt_bytes, settings.lang)
+def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
+    settings, pasted = call.settings, given.pasted
+    prompt = _checked(given.text, pasted, call.limits.prompt_bytes, settings.lang)
     asked, earlier = _checked_question(given.question), None
     if given.history:
         from atref._history.snapshots import Snapshots, last_words
@@ -48,25 +49,24 @@ def expand(given: Prompt, scope: Scope, is_preview: bool) -> Expansion:
         earlier = Snapshots(given.history)
         # "and why?" means nothing without the turn before it.
         asked = [prompt, last_words(given.history)] if asked is None else asked
-    forms = Forms(settings, scope.counter(), scope.gate.roots[0], given.seen, earlier)
+    forms = Forms(settings, call.counter(), call.gate.roots[0], given.seen, earlier)
     resolved: list[Resolved] = []
     if settings.enabled:
         unscanned = () if settings.pasted_mentions else pasted
-        resolved += resolve(prompt, unscanned, scope.kinds, scope.paths, scope.limits.mentions, scope.resolving)
+        resolved += resolve(prompt, unscanned, kinds_of(call), call.paths, call.limits.mentions, call.resolving)
 
     focus = None
     if settings.focus:
-        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster), scope.work)
-    roster = Roster(forms, scope.policy, scope.loader, scope.work, focus, scope.read_ahead)
-    remote_loader = None if is_preview else scope.remote_loader
-    mentioned = [one.found for one in resolved if one.found and not one.found.ref.kind.sends_nothing]
-    roster.add_mentioned(mentioned, remote_loader, scope.deadline)
-    layout = plan(roster, forms, scope.loader, scope.limits, scope.ranker)
+        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster), call.work)
+    roster = Roster(forms, call.policy, call.loader, call.work, focus, call.read_ahead)
+    remote_loader = None if is_preview else call.remote_loader
+    mentioned = [one.found for one in resolved if one.found and one.found.ref.kind.effect(one.found.ref) is None]
+    roster.add_mentioned(mentioned, remote_loader, call.deadline)
+    layout = plan(roster, forms, call)
 
     names = unsent_names(layout, roster) if is_preview else {}
     sources = tuple(
-        _source(candidate, outcome, names.get(candidate, ()), forms, scope)
-        for candidate, outcome in layout.rows.items()
+        _source(candidate, outcome, names.get(candidate, ()), forms, call) for candidate, outcome in layout.rows.items()
     )
     used = forms.used(layout.context, layout.rows.values())
     return Expansion(
@@ -110,9 +110,8 @@ def _warnings(prompt: str, lang: str) -> tuple[str, ...]:
 
 
 def _attached(roster: Roster) -> dict[Ref, str]:
-    """What is attached is often the error that the question is about."""
-    attachments = (one for one in roster.written_out() if one.ref.kind.adds_to_the_question)
-    return {one.ref: ends_of(one.document) for one in attachments}
+    texts = {one.ref: one.ref.kind.question_text(one.document) for one in roster.written_out()}
+    return {ref: text for ref, text in texts.items() if text is not None}
 
 
 def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout, lang: str) -> tuple[Mention, ...]:
@@ -120,8 +119,8 @@ def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Lay
     mentions = []
     for start, end, found, message in resolved:
         sources: tuple[int, ...] = ()
-        if found and found.ref.kind.sends_nothing:
-            message = found.ref.kind.effect(found.ref)
+        if found and (effect := found.ref.kind.effect(found.ref)) is not None:
+            message = effect
         elif found and (candidate := roster.get(found.ref)):
             sources = tuple(indexes[member] for member in layout.members[candidate])
             end += _growth(found.ref, candidate.ref)
@@ -137,7 +136,7 @@ def _growth(written: Ref, loaded: Ref) -> int:
     return len(loaded.target) - len(written.target)
 
 
-def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], forms: Forms, scope: Scope) -> Source:
+def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], forms: Forms, call: Call) -> Source:
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
@@ -146,7 +145,7 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
     if ref.entry and ref.entry.is_unsaved:
         remarks.append(phrase("unsaved"))
     if ref.entry:
-        remarks.append(scope.ignored.remark(ref.entry.path, ref.entry.is_folder))
+        remarks.append(call.ignored.remark(ref.entry.path, ref.entry.is_folder))
     if is_replacing(content):
         remarks.append(phrase("replaces"))
     images = [outcome.image] if outcome.image else []
@@ -158,7 +157,7 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
         tier=candidate.tier,
         status=outcome.status,
         reason=outcome.reason,
-        message=localise(joined(remarks), scope.settings.lang),
+        message=localise(joined(remarks), call.settings.lang),
         ranges=outcome.ranges,
         count=outcome.files or (document.count if document else candidate.found.stands_for),
         encoding=document.encoding if document else None,

@@ -1,12 +1,8 @@
 """The words that count as the question: the prompt without its mentions, or what the caller gave instead."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from atref._errors import Refusal
 from atref._expand.resolve import Resolved
-from atref._read.document import Document
-from atref._read.lines import Lines
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import scan
@@ -20,17 +16,6 @@ def question_texts(prompt: str, resolved: Sequence[Resolved], given: Sequence[st
     if given is None:
         return [own]
     return [own if text == prompt else _without_mentions(text[:_MAX_CHARS]) for text in given] or [""]
-
-
-def ends_of(document: Document | None) -> str:
-    """A log starts with what was run, and ends with how it failed."""
-    if isinstance(document, Lines):
-        return "\n".join(document.texts)
-    first = last = ""
-    with suppress(Refusal):
-        for block in (document and document.stream) or ():
-            first, last = first or block[:_MAX_CHARS], (last + block)[-_MAX_CHARS:]
-    return f"{first}\n{last}"
 
 
 def _without_mentions(text: str) -> str:

@@ -106,7 +106,7 @@ def _with_suffix(recognised: Recognised, text: str) -> Found:
 
 
 def _within_length(found: Found) -> Found:
-    if len(found.ref.target) <= MAX_READING or found.ref.kind.sends_nothing:
+    if len(found.ref.target) <= MAX_READING or found.ref.kind.effect(found.ref) is not None:
         return found
     ref = replace(found.ref, target=clip(found.ref.target, 80), selector=None)
     return Found(ref, Refusal("too_large", phrase("reading_too_long", limit=MAX_READING)))

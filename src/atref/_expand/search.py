@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
-from atref._expand.scope import Scope
 from atref._expand.tools import within_length
-from atref._kinds.glob import CODEBASE
+from atref._kinds.call import Call
+from atref._kinds.glob import CODEBASE, GlobKind
 from atref._kinds.kind import Found, Ref
 from atref._plan.focus import Focus
 from atref._plan.forms import Forms
@@ -19,19 +19,19 @@ _MAX_QUESTION = 2_000
 _SEARCH_PART, _LEAST_SEARCH = 4, 2_000
 
 
-def search(question: str, pattern: str, scope: Scope) -> str:
+def search(question: str, pattern: str, call: Call) -> str:
     """The context that a glob would give for this question. A model wrote both, so neither is scanned for mentions."""
     if not question.strip() or len(question) > _MAX_QUESTION:
         raise UsageError(f"search takes a question of 1 to {_MAX_QUESTION:,} characters")
-    budget = scope.settings.budget
-    settings = replace(scope.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
-    forms = Forms(settings, scope.counter(), scope.gate.roots[0], (), None)
+    budget = call.settings.budget
+    settings = replace(call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
+    forms = Forms(settings, call.counter(), call.gate.roots[0], (), None)
     forms.no_more_images = Refusal("unsupported", phrase("read_image"))
-    focus = Focus(lambda: [question], dict, scope.work)
-    roster = Roster(forms, scope.policy, scope.loader, scope.work, focus, scope.read_ahead)
-    glob = Found(Ref(scope.globs, CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, scope)))
-    roster.add_mentioned([glob], None, scope.deadline)
-    layout = plan(roster, forms, scope.loader, scope.limits, scope.ranker)
+    focus = Focus(lambda: [question], dict, call.work)
+    roster = Roster(forms, call.policy, call.loader, call.work, focus, call.read_ahead)
+    glob = Found(Ref(GlobKind(call), CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, call)))
+    roster.add_mentioned([glob], None, call.deadline)
+    layout = plan(roster, forms, call)
     parent = roster.get(glob.ref)
     if parent and parent.found.refusal:
         raise parent.found.refusal
@@ -43,7 +43,7 @@ def search(question: str, pattern: str, scope: Scope) -> str:
     return "" if is_partial and not (family and family.is_ranked) else layout.context
 
 
-def _as_a_pattern(written: str, scope: Scope) -> str:
+def _as_a_pattern(written: str, call: Call) -> str:
     """A model may well give a folder."""
-    entry = scope.lookup.find(within_length(written))
+    entry = call.lookup.find(within_length(written))
     return f"{written.rstrip('/')}/**/*" if entry and entry.is_folder else written

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from atref._errors import AtrefError, UsageError
 from atref._expand import tools
 from atref._expand.messages import checked_api
-from atref._expand.scope import Scope
 from atref._expand.search import search
+from atref._kinds.call import Call
 from atref._text import clip, well_formed
 
 _MAX_PATHS = 200
@@ -29,23 +29,23 @@ class _Tool(NamedTuple):
     answer: Callable[..., str]
 
 
-def _read_file(scope: Scope, path: str, offset: int, limit: int) -> str:
-    return tools.read(path, offset, min(limit, _MAX_LINES), scope) or "[empty]"
+def _read_file(call: Call, path: str, offset: int, limit: int) -> str:
+    return tools.read(path, offset, min(limit, _MAX_LINES), call) or "[empty]"
 
 
-def _glob(scope: Scope, pattern: str) -> str:
+def _glob(call: Call, pattern: str) -> str:
     notes: list[str] = []
-    found = tools.glob(pattern, scope, notes)
+    found = tools.glob(pattern, call, notes)
     more = [f"[… {len(found) - _MAX_PATHS:,} more; narrow the pattern]"] if found[_MAX_PATHS:] else []
     return "\n".join(found[:_MAX_PATHS] + more + notes) or "[no file matches]"
 
 
-def _grep(scope: Scope, text: str, pattern: str) -> str:
-    return tools.grep(text, pattern, _MAX_HITS, scope) or "[no line matches]"
+def _grep(call: Call, text: str, pattern: str) -> str:
+    return tools.grep(text, pattern, _MAX_HITS, call) or "[no line matches]"
 
 
-def _search(scope: Scope, question: str, pattern: str) -> str:
-    return search(question, pattern, scope) or "[nothing matches; try words that the files are likely to use]"
+def _search(call: Call, question: str, pattern: str) -> str:
+    return search(question, pattern, call) or "[nothing matches; try words that the files are likely to use]"
 
 
 _FILES = _Parameter("Which files to look in.", "**/*")
@@ -85,12 +85,12 @@ def definitions(api: str) -> list[dict[str, Any]]:
     return [{"function_declarations": plain}] if api == "gemini" else plain
 
 
-def answer(name: str, arguments: str | Mapping[str, Any] | None, scope: Scope) -> str:
+def answer(name: str, arguments: str | Mapping[str, Any] | None, call: Call) -> str:
     """A model's mistake is told to the model, which can then correct it."""
     try:
         if name not in _TOOLS:
             raise UsageError(f"there is no such tool; use one of: {', '.join(_TOOLS)}")
-        return well_formed(_TOOLS[name].answer(scope, **_values(_TOOLS[name], arguments)))
+        return well_formed(_TOOLS[name].answer(call, **_values(_TOOLS[name], arguments)))
     except AtrefError as error:
         return well_formed(f"[error: {error}]")
 

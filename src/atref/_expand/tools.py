@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
-from atref._expand.scope import Scope
+from atref._kinds.call import Call
+from atref._kinds.glob import GlobKind
 from atref._kinds.kind import Found, Ref
 from atref._read.document import Text, Unreadable
 from atref._read.lines import Lines
@@ -21,15 +22,15 @@ _MAX_ROW = 300
 _MAX_NOTES = 10
 
 
-def read(path: str, offset: int, limit: int, scope: Scope) -> str:
+def read(path: str, offset: int, limit: int, call: Call) -> str:
     if offset < 1 or limit < 1:
         raise UsageError(f"offset and limit start at 1, and {offset} and {limit} were given")
-    entry = scope.lookup.find(within_length(path))
+    entry = call.lookup.find(within_length(path))
     if entry is None:
-        raise scope.paths.why_missing(path)
+        raise call.paths.why_missing(path)
     # One line more than was asked for shows whether the file goes on.
     lines = LineRange(f":{offset}-{offset + limit - 1}", offset, offset + limit, offset)
-    document = scope.loader.load(Found(scope.paths.ref(entry, None if entry.is_folder else lines)), "named").document
+    document = call.loader.load(Found(call.paths.ref(entry, None if entry.is_folder else lines)), "named").document
     if isinstance(document, Unreadable):
         if document.refusal.reason == "bad_range" and offset == 1:
             return ""
@@ -37,8 +38,8 @@ def read(path: str, offset: int, limit: int, scope: Scope) -> str:
     assert isinstance(document, Text)
     remarks = [*document.notes, *([phrase("unsaved")] if entry.is_unsaved else [])]
     note = f"\n[{'; '.join(remarks)}]" if remarks else ""
-    count = scope.counter()
-    return _first_lines(document, limit, count, scope.settings.budget - (count(note) if note else 0)) + note
+    count = call.counter()
+    return _first_lines(document, limit, count, call.settings.budget - (count(note) if note else 0)) + note
 
 
 def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
@@ -54,20 +55,20 @@ def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
     return whole if size <= budget else text.cut(len(whole) * budget // size).text
 
 
-def glob(pattern: str, scope: Scope, notes: list[str]) -> list[str]:
+def glob(pattern: str, call: Call, notes: list[str]) -> list[str]:
     """Adds to `notes` the folders that could not be listed."""
-    return list(dict.fromkeys(path for path, _ in _matches(pattern, None, scope, notes)))
+    return list(dict.fromkeys(path for path, _ in _matches(pattern, None, call, notes)))
 
 
-def grep(text: str, pattern: str, limit: int, scope: Scope) -> str:
+def grep(text: str, pattern: str, limit: int, call: Call) -> str:
     if not text or "\n" in text or len(text) > _MAX_NEEDLE or limit < 1:
         raise UsageError(f"grep takes one line of 1 to {_MAX_NEEDLE} characters, and a limit above 0")
     rows: list[str] = []
     notes: list[str] = []
-    for path, found in _matches(pattern, Search(f"#/{text}/", text), scope, notes):
-        if scope.loader.is_used_up:
+    for path, found in _matches(pattern, Search(f"#/{text}/", text), call, notes):
+        if call.loader.is_used_up:
             return "\n".join([*rows, f"[… stopped at {path}, with too much to read; narrow the pattern]", *notes])
-        hits = scope.loader.load(found, "derived").document
+        hits = call.loader.load(found, "derived").document
         if isinstance(hits, Unreadable) and hits.refusal.reason == "unreadable" and len(notes) < _MAX_NOTES:
             notes.append(f"[{path}: {hits.refusal}]")
         if isinstance(hits, Hits):
@@ -79,15 +80,15 @@ def grep(text: str, pattern: str, limit: int, scope: Scope) -> str:
     return "\n".join(rows + notes)
 
 
-def _matches(pattern: str, selector: Selector | None, scope: Scope, notes: list[str]) -> Iterator[tuple[str, Found]]:
+def _matches(pattern: str, selector: Selector | None, call: Call, notes: list[str]) -> Iterator[tuple[str, Found]]:
     """Each file that may be read, with its path as `read` takes it."""
-    loaded = scope.loader.load(Found(Ref(scope.globs, within_length(pattern), selector)), "named")
+    loaded = call.loader.load(Found(Ref(GlobKind(call), within_length(pattern), selector)), "named")
     if isinstance(loaded.document, Unreadable) and loaded.document.refusal.reason != "no_match":
         raise loaded.document.refusal
     for child in loaded.children:
-        found = scope.policy.vetted(child, "derived")
+        found = call.policy.vetted(child, "derived")
         if found and found.ref.entry and not found.refusal:
-            yield scope.gate.path_of(found.ref.entry), found
+            yield call.gate.path_of(found.ref.entry), found
         elif found and found.refusal and found.refusal.reason == "unreadable" and len(notes) < _MAX_NOTES:
             notes.append(f"[{found.ref.target}: {found.refusal}]")
 

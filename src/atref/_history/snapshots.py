@@ -66,12 +66,21 @@ def _lines_in(element: str) -> _Lines:
 
 
 def last_words(messages: Sequence[object]) -> str:
-    """Those of the user's last message, where the messages say whose they are."""
+    """The user's own words in their last message that has any. A bare list of parts is a message of theirs."""
     for message in reversed(checked(messages)):
         if isinstance(message, Mapping) and message.get("role") == "user":
             body = message.get("content") or message.get("parts")
-            parts = body if isinstance(body, list) else [body]
-            texts = [part.get("text") if isinstance(part, Mapping) else part for part in parts]
-            if words := "\n".join(text for text in texts if isinstance(text, str) and not is_context(text)):
-                return words
+        else:
+            body = message if isinstance(message, list) else []
+        texts = map(_text_of, body if isinstance(body, list) else [body])
+        if words := "\n".join(text for text in texts if isinstance(text, str) and not is_context(text)):
+            return words
     return ""
+
+
+def _text_of(part: object) -> object:
+    """An attached document may have a `text` too, and is not the user's words."""
+    if isinstance(part, Mapping):
+        return part.get("text") if part.get("type", "text") in ("text", "input_text") else None
+    # pydantic-ai's `TextContent`.
+    return getattr(part, "content", None) if getattr(part, "kind", "") == "text-content" else part

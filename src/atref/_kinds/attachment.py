@@ -1,20 +1,25 @@
 """Text or bytes that the host passed along under a name, such as `@stdin`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from atref._errors import Refusal, UsageError
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._read.blob import Blob, opener
+from atref._read.document import Document
+from atref._read.lines import Lines
 from atref._syntax.readings import readings
 from atref._syntax.scan import Token
 from atref._syntax.spelling import spell
 from atref._text import byte_size, visible
 from atref._wording import phrase
 
+# Of a long attachment, this much of each end counts towards the question.
+_END_CHARS = 100_000
+
 
 class AttachmentKind(Kind):
     name = "attachment"
-    adds_to_the_question = True
 
     def __init__(self, attachments: Mapping[str, str | bytes], max_bytes: int) -> None:
         for name, given in attachments.items():
@@ -41,3 +46,13 @@ class AttachmentKind(Kind):
         if isinstance(given, str):
             return Content(Blob(opener(given.encode("utf-8", "replace")), ref.target, mention, encoding="utf-8"))
         return Content(Blob(opener(given), ref.target, mention))
+
+    def question_text(self, document: Document | None) -> str:
+        """It is often the error in question. A log starts with what was run, and ends with how it failed."""
+        if isinstance(document, Lines):
+            return "\n".join(document.texts)
+        first = last = ""
+        with suppress(Refusal):
+            for block in (document and document.stream) or ():
+                first, last = first or block[:_END_CHARS], (last + block)[-_END_CHARS:]
+        return f"{first}\n{last}"

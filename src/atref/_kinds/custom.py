@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any
 
 from atref import _types
-from atref._calls import AHEAD, Call, Caller, Stalled, awaited
+from atref._calls import AHEAD, Caller, HostCall, Stalled, awaited
 from atref._errors import Refusal, bare
 from atref._faults import cause_of
-from atref._kinds.kind import Content, Found, Recognised, Ref
-from atref._kinds.policy import Policy
+from atref._kinds.call import Call
+from atref._kinds.kind import Content, Found, Recognised, Ref, Timing
 from atref._kinds.prefixed import PrefixedKind
-from atref._limits import Limits, Work
 from atref._read.blob import Blob, opener
 from atref._syntax.readings import Reading, argument_reading
 from atref._syntax.scan import Token, scan
@@ -25,20 +24,22 @@ class CustomKind(PrefixedKind):
     """A `loader` that is a function gets all that follows the colon. One with a `load` method gets selectors too."""
 
     name = "custom"
-    is_remote = True
 
-    def __init__(self, prefix: str, loader: Any, policy: Policy, limits: Limits, work: Work) -> None:
+    def __init__(self, prefix: str, loader: Any, call: Call) -> None:
         self.prefix = prefix
         self._loader = loader
         self._is_a_function = callable(loader)
-        self._policy = policy
-        self._limits = limits
-        self._work = work
-        self._caller = Caller(limits.remote_seconds, work)
-        self._calls: dict[str, Call[_types.Item]] = {}
+        self._policy = call.policy
+        self._limits = call.limits
+        self._work = call.work
+        self._caller = Caller(call.limits.remote_seconds, call.work)
+        self._calls: dict[str, HostCall[_types.Item]] = {}
         self._mentioned: set[str] = set()
         # For each child, those that come after it.
         self._siblings: dict[Ref, Sequence[Found]] = {}
+
+    def timing(self) -> Timing:
+        return "remote"
 
     def resolve(self, token: Token) -> Recognised | None:
         recognised = self._reading(token)
@@ -74,7 +75,7 @@ class CustomKind(PrefixedKind):
 
     def choices(self, typed: str, limit: int) -> dict[str, str]:
         """Each target that the host offers and the policy permits, with a few words on it. Raises `Refusal`."""
-        call = Call(partial(self._offered, typed), self._limits.completion_seconds)
+        call = HostCall(partial(self._offered, typed), self._limits.completion_seconds)
         choices: dict[str, str] = {}
         for argument, detail in self._guarded(partial(call.result, self._work)).items():
             found = Found(Ref(self, f"{self.prefix}:{argument}"))
@@ -104,7 +105,7 @@ class CustomKind(PrefixedKind):
                 self._start(sibling.ref)
         return self._caller.wait_for(call)
 
-    def _start(self, ref: Ref) -> Call[_types.Item]:
+    def _start(self, ref: Ref) -> HostCall[_types.Item]:
         argument = self.argument(ref)
         if argument not in self._calls:
             self._calls[argument] = self._caller.start(partial(self._ask, argument))

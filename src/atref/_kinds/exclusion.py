@@ -14,7 +14,6 @@ from atref._wording import phrase
 
 class ExclusionKind(Kind):
     name = "glob"
-    sends_nothing = True
 
     def __init__(self, gate: Gate, paths: PathKind, limits: Limits, work: Work) -> None:
         self._gate = gate

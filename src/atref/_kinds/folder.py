@@ -11,7 +11,6 @@ from atref._wording import model_note, phrase
 
 class FolderKind(Kind):
     name = "directory"
-    opens_in = "workspace"
 
     def __init__(self, walker: Walker, max_entries: int, work: Work) -> None:
         self._gate = walker.gate

@@ -3,38 +3,33 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from atref._errors import Refusal
 from atref._files.gate import Gate, unreadable
+from atref._files.globs import Globs
 from atref._files.roles import is_generated
-from atref._kinds.exclusion import ExclusionKind
-from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._kinds.call import Call
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
 from atref._kinds.path import PathKind, listed_roots
-from atref._kinds.read_ahead import ReadAhead
 from atref._lazy import cached_property
 from atref._syntax.readings import Reading, is_pattern, plain_reading
 from atref._syntax.scan import Token
 from atref._wording import phrase
-
-if TYPE_CHECKING:
-    from atref._files.globs import Globs
 
 CODEBASE = "codebase"
 
 
 class GlobKind(Kind):
     name = "glob"
-    only_has_children = True
 
-    def __init__(
-        self, gate: Gate, globs: "Globs", paths: PathKind, exclusions: ExclusionKind, read_ahead: ReadAhead
-    ) -> None:
-        self._gate = gate
-        self._globs = globs
-        self._exclusions = exclusions
-        self._read_ahead = read_ahead
-        self._path_kind = paths
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._gate = call.gate
+        self._globs = Globs(call.walker, call.lookup, call.limits, call.work)
+
+    def timing(self) -> Timing:
+        return "last"
 
     def guess(self, token: Token) -> Recognised | None:
         reading = plain_reading(token)
@@ -51,7 +46,7 @@ class GlobKind(Kind):
             roots = listed_roots(self._gate)
             why = phrase("no_files", roots=roots) if ref.target == CODEBASE else phrase("no_match", roots=roots)
             raise Refusal("no_match", why)
-        if left_out := self._exclusions.among(paths):
+        if left_out := self._call.exclusions.among(paths):
             paths = [path for path in paths if path not in left_out]
         if not paths:
             raise Refusal("no_match", phrase("all_excluded", count=len(left_out)))
@@ -61,8 +56,8 @@ class GlobKind(Kind):
         if closed:
             # They come first, so that no lack of room hides that the matches are not all there.
             paths.sort(key=lambda path: path not in closed)
-        self._read_ahead.of(paths, ref.selector)
-        return Content(children=Matches(ref, paths, self._gate, self._path_kind, closed))
+        self._call.read_ahead.of(paths, ref.selector)
+        return Content(children=Matches(ref, paths, self._gate, self._call.paths, closed))
 
     def _everything(self) -> list[str]:
         """The files of every root. With no question to rank them, source at least comes before what tools wrote."""

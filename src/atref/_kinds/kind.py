@@ -12,6 +12,15 @@ from atref._read.document import Document
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector
 
+# When a mention is loaded. A `remote` one loads in a worker thread under a deadline, and a preview leaves it pending.
+# One that loads `last` comes after all those, and only when the plan gets to it, as a glob does.
+Timing = Literal["first", "remote", "last"]
+_OPENS_IN: dict[_types.Kind, Literal["workspace", "web"]] = {
+    "file": "workspace",
+    "directory": "workspace",
+    "url": "web",
+}
+
 
 @dataclass(frozen=True)
 class Ref:
@@ -37,6 +46,11 @@ class Ref:
     @property
     def label(self) -> str:
         return self.target + (self.selector_text or "")
+
+    @property
+    def opens_in(self) -> Literal["workspace", "web"] | None:
+        """Where an agent with tools of its own could open it, so that a marker can stand in for it."""
+        return _OPENS_IN.get(self.kind.name)
 
 
 class Found(NamedTuple):
@@ -72,24 +86,14 @@ class Content(NamedTuple):
     target: str | None = None
     # A part that the target itself asks for, as a URL's `#page=3` does.
     selector: Selector | None = None
+    # Whether the children are few, and all asked for. They then keep their order, and get room before a glob's.
+    are_children_chosen: bool = False
 
 
 class Kind:
     """One instance serves one call. Any method may raise `Refusal`, which costs only that source."""
 
     name: _types.Kind
-    # Where an agent with tools of its own could open one, so that a marker can stand in for it.
-    opens_in: Literal["workspace", "web"] | None = None
-    # A remote one loads in a worker thread under a deadline, and is left pending by a preview.
-    is_remote = False
-    # One that has children and nothing else is loaded after the sources that were written out.
-    only_has_children = False
-    # Whether its text helps to choose the passages of other sources.
-    adds_to_the_question = False
-    # Whether its children are few, and all asked for. They then keep their order, and get room before a glob's.
-    has_chosen_children = False
-    # One that acts on other mentions is never loaded, and is asked for its `effect` at the end.
-    sends_nothing = False
 
     def resolve(self, token: Token) -> Recognised | None:
         """The reading of a mention that is certainly of this kind."""
@@ -103,8 +107,16 @@ class Kind:
         """Called once the policy has agreed."""
         raise NotImplementedError
 
-    def effect(self, ref: Ref) -> str:
-        raise NotImplementedError
+    def timing(self) -> Timing:
+        return "first"
+
+    def effect(self, ref: Ref) -> str | None:
+        """For a mention that is no source, and acts on the others: what it has done so far. It is never loaded."""
+        return None
+
+    def question_text(self, document: Document | None) -> str | None:
+        """What a mentioned source adds to the question, which chooses the passages of the others."""
+        return None
 
     def why_prose(self, token: Token) -> str:
         """For a mention that no kind knew: a word to the person, if it might have been of this kind."""

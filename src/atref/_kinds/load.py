@@ -25,6 +25,7 @@ class Loaded(NamedTuple):
     ref: Ref
     document: Document | None
     children: Sequence[Found] = ()
+    are_children_chosen: bool = False
 
 
 class Loader:
@@ -85,7 +86,7 @@ class Loader:
     def _read(self, ref: Ref, content: Content, tier: Tier) -> Loaded:
         body = content.body
         if body is None:
-            return Loaded(ref, None, content.children)
+            return Loaded(ref, None, content.children, content.are_children_chosen)
         document: Document
         if isinstance(body, Blob):
             document = self._reader.read(body, content.selector or ref.selector, expects_misses=tier == "derived")
@@ -97,4 +98,5 @@ class Loader:
             document = body
         document = document.remarking(*content.remarks)
         target, selector = content.target or ref.target, document.selector or ref.selector
-        return Loaded(replace(ref, target=target, selector=selector, notes=document.notes), document, content.children)
+        settled = replace(ref, target=target, selector=selector, notes=document.notes)
+        return Loaded(settled, document, content.children, content.are_children_chosen)

@@ -26,7 +26,6 @@ class PathKind(Kind):
     """A path that turns out to be a folder gets the kind `folders`. `resolving` counts the readings that are tried."""
 
     name = "file"
-    opens_in = "workspace"
 
     def __init__(self, gate: Gate, lookup: Lookup, folders: Kind, resolving: Work) -> None:
         self._gate = gate

@@ -49,9 +49,9 @@ class Policy:
         # A coroutine would pass for a yes.
         if not isinstance(answer, Awaitable):
             return answer
-        from atref._calls import Call, Stalled, awaited
+        from atref._calls import HostCall, Stalled, awaited
 
         try:
-            return Call(partial(awaited, answer, self._seconds), self._seconds).result(self._work)
+            return HostCall(partial(awaited, answer, self._seconds), self._seconds).result(self._work)
         except Stalled:
             raise Refusal("denied", phrase("policy_stalled")) from None

@@ -6,7 +6,7 @@ The grammar would end the first at its space and take the second for a line, so 
 import re
 
 from atref._errors import Refusal
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Kind, Recognised
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Symbol, with_following
@@ -24,14 +24,17 @@ class TitleKind(Kind):
 
     name = "file"
 
-    def __init__(self, access: Access) -> None:
-        self._access = access
+    def __init__(self, call: Call) -> None:
+        self._call = call
         self._titles: dict[str, list[str]] = {}
 
     def resolve(self, token: Token) -> Recognised | None:
+        # In `reference` a named file is not read.
+        if self._call.settings.mode == "reference":
+            return None
         if not (token.quoted or re.search("[#＃]", token.text[token.start : token.start + _MAX_TITLE])):
             return None
-        file = self._access.paths.resolve(token)
+        file = self._call.paths.resolve(token)
         if file is None:
             return None
         entry = file.found.ref.entry
@@ -44,16 +47,16 @@ class TitleKind(Kind):
         if sigil not in ("#", "＃") or is_all_there_is or re.match(r"/|L\d|page=", line):
             return None
         if entry.path not in self._titles:
-            self._titles[entry.path] = self._titles_in(Found(self._access.paths.ref(entry)))
+            self._titles[entry.path] = self._titles_in(Found(self._call.paths.ref(entry)))
         length = max((_length_of(title, line) for title in self._titles[entry.path]), default=0)
         if length < max(1, len(written) - 1):
             return None
         symbol = with_following(Symbol(sigil + line[:length], sigil, line[:length]), token.text, start + 1 + length)
-        found = file.found._replace(ref=self._access.paths.ref(entry, symbol))
+        found = file.found._replace(ref=self._call.paths.ref(entry, symbol))
         return Recognised(found, file.name + symbol.text, start + len(symbol.text))
 
     def _titles_in(self, file: Found) -> list[str]:
-        document = self._access.read(file)
+        document = self._call.loader.look_at(file)
         try:
             return [one.title for one in document.definitions()] if document else []
         except Refusal:

@@ -191,11 +191,11 @@ class Candidate:
 
     @property
     def _is_only_pointed_at(self) -> bool:
-        return self._forms.mode == "reference" and self.found.ref.kind.opens_in is not None
+        return self._forms.mode == "reference" and self.found.ref.opens_in is not None
 
     @property
     def _is_left_to_the_agent(self) -> bool:
-        return self._forms.mode == "auto" and self.found.ref.kind.opens_in == "workspace"
+        return self._forms.mode == "auto" and self.found.ref.opens_in == "workspace"
 
     @cached_property
     def _marker(self) -> Outcome:

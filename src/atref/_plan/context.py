@@ -118,7 +118,7 @@ def _identity(ref: Ref, first_root: str) -> Attributes:
     if ref.entry:
         yield "path", ref.target
     else:
-        yield "url" if ref.kind.opens_in == "web" else "name", ref.target
+        yield "url" if ref.opens_in == "web" else "name", ref.target
     if ref.selector:
         yield "selector", ref.selector.text
     yield from _origin(ref)

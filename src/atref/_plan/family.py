@@ -34,7 +34,7 @@ class Family:
     @property
     def is_chosen(self) -> bool:
         """Whether each child was asked for, and is in its place already, as the functions of a trace are."""
-        return self.parent.ref.kind.has_chosen_children
+        return bool(self.parent.loaded and self.parent.loaded.are_children_chosen)
 
     @cached_property
     def rest(self) -> Candidate:

@@ -89,7 +89,7 @@ class Forms:
 
     def stand_in(self, ref: Ref) -> str:
         """What can take the place of a source's content in an old turn."""
-        return context.marker(ref, self._root) if ref.kind.opens_in else context.note(ref, "budget")
+        return context.marker(ref, self._root) if ref.opens_in else context.note(ref, "budget")
 
     def _as_a_successor(self, element: str) -> str:
         return context.replacing(element) if self._earlier and self._earlier.is_replaced_by(element) else element

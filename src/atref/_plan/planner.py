@@ -1,11 +1,10 @@
 """Fits the sources into the budget, and proves it on the context as rendered, since no tokenizer's counts add up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from atref._kinds.load import Loader
+from atref._kinds.call import Call
 from atref._lazy import cached_property
-from atref._limits import Limits
 from atref._plan.candidate import Candidate
 from atref._plan.draft import Draft
 from atref._plan.family import Family
@@ -19,30 +18,27 @@ from atref._syntax.selectors import Search
 
 if TYPE_CHECKING:
     from atref._plan.pool import Pool
-    from atref._plan.shortlist import Ranker
 
 # Notes get room of their own up to this part of the budget. Past it, a count of them does.
 _NOTES_PART = 4
 _ATTEMPTS = 4
 
 
-def plan(roster: Roster, forms: Forms, loader: Loader, limits: Limits, ranker: Callable[[], "Ranker"]) -> Layout:
+def plan(roster: Roster, forms: Forms, call: Call) -> Layout:
     try:
-        return Planner(roster, forms, loader, limits, ranker).plan()
+        return Planner(roster, forms, call).plan()
     except SourceFailed as failure:
         roster.refuse(failure.refs, failure.refusal)
-    return plan(roster, forms, loader, limits, ranker)
+    return plan(roster, forms, call)
 
 
 class Planner:
-    def __init__(
-        self, roster: Roster, forms: Forms, loader: Loader, limits: Limits, ranker: Callable[[], "Ranker"]
-    ) -> None:
-        self._ranker = ranker
+    def __init__(self, roster: Roster, forms: Forms, call: Call) -> None:
+        self._call = call
         self._roster = roster
         self._forms = forms
-        self._loader = loader
-        self._limits = limits
+        self._loader = call.loader
+        self._limits = call.limits
         self._budget = forms.budget
 
     @cached_property
@@ -74,7 +70,7 @@ class Planner:
         from atref._plan.pool import pooled
 
         with blaming(*(family.parent.ref for family in families)):
-            return pooled(focus.question, families, self._ranker(), self._forms, self._loader)
+            return pooled(focus.question, families, self._call, self._forms, self._loader)
 
     def plan(self) -> Layout:
         while True:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from atref._errors import Refusal
+from atref._kinds.call import Call
 from atref._kinds.load import Loader
 from atref._limits import BYTES_PER_TOKEN, Limits
 from atref._plan.candidate import Candidate
@@ -87,10 +88,10 @@ class Pool:
         return self._written[key]
 
 
-def pooled(question: Question, families: Sequence[Family], ranker: Ranker, forms: Forms, loader: Loader) -> Pool | None:
+def pooled(question: Question, families: Sequence[Family], call: Call, forms: Forms, loader: Loader) -> Pool | None:
     """None if the question matches nothing in them. Otherwise each family is put in order, best first."""
-    limits = ranker.limits
-    best, remark = ranker.shortlist(question, [family.children for family in families])
+    limits = call.limits
+    best, remark = Ranker(call).shortlist(question, [family.children for family in families])
     for family in families:
         family.remark = remark
     # A few files are all looked at, since a long one is ranked only by its start.
@@ -99,7 +100,7 @@ def pooled(question: Question, families: Sequence[Family], ranker: Ranker, forms
     ranked_children = {families[place.family].at(place.child): signals for place, signals in best.items()}
 
     entries = (child.ref.entry for child in ranked_children if child and child.tier == "derived")
-    ranker.read_ahead.of([entry.path for entry in entries if entry])
+    call.read_ahead.of([entry.path for entry in entries if entry])
 
     def best_first() -> Iterator[tuple[Candidate, FileSignals]]:
         yield from ((child, signals) for child, signals in ranked_children.items() if child)

@@ -35,7 +35,7 @@ class Roster:
         for found in mentioned:
             first = self._mentioned.setdefault(found.ref, found)
             self._mentioned[found.ref] = first._replace(unread_suffix=first.unread_suffix or found.unread_suffix)
-        sources = [found for found in self._mentioned.values() if not found.ref.kind.only_has_children]
+        sources = [found for found in self._mentioned.values() if found.ref.kind.timing() != "last"]
         vetted = (self._vetted(found, is_preview=remote_loader is None) for found in sources)
         candidates = list(filter(None, vetted))
         self._read_ahead.of_vetted([one.found for one in candidates if one.needs_loading])
@@ -46,14 +46,14 @@ class Roster:
 
     def written_out(self) -> list[Candidate]:
         """The mentioned sources that are not globs."""
-        known = (self.get(ref) for ref in self._mentioned if not ref.kind.only_has_children)
+        known = (self.get(ref) for ref in self._mentioned if ref.kind.timing() != "last")
         return list(dict.fromkeys(filter(None, known)))
 
     def mentioned(self) -> Iterator[Candidate]:
         """All of them. A glob is walked when this first comes to it."""
         done = set()
         for ref, found in self._mentioned.items():
-            if ref.kind.only_has_children and ref not in self._known and (glob := self._vetted(found)):
+            if ref.kind.timing() == "last" and ref not in self._known and (glob := self._vetted(found)):
                 self._known[ref] = glob
                 glob.load()
             candidate = self.get(ref)
@@ -82,11 +82,11 @@ class Roster:
 
     def _vetted(self, found: Found, is_preview: bool = False) -> Candidate | None:
         vetted = self._policy.vetted(found, "named")
-        is_pending = is_preview and found.ref.kind.is_remote
+        is_pending = is_preview and found.ref.kind.timing() == "remote"
         return Candidate(vetted, "named", self._forms, self._loader, self.focus, is_pending) if vetted else None
 
     def _load(self, candidates: list[Candidate], remote_loader: Loader | None, deadline: Deadline) -> None:
-        remote = [one for one in candidates if one.needs_loading and one.found.ref.kind.is_remote]
+        remote = [one for one in candidates if one.needs_loading and one.found.ref.kind.timing() == "remote"]
         if not remote or remote_loader is None:
             for candidate in candidates:
                 candidate.load()
@@ -96,7 +96,7 @@ class Roster:
         try:
             batch = Batch([one.found for one in remote], partial(remote_loader.load_to_keep, tier="named"), deadline)
             for candidate in candidates:
-                if not candidate.found.ref.kind.is_remote:
+                if candidate.found.ref.kind.timing() != "remote":
                     candidate.load()
             for candidate in remote:
                 candidate.loaded = batch.result(candidate.found, self._work)

@@ -1,20 +1,16 @@
 """Ranks the children of globs and diffs as whole files, so that only the best need be parsed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import repeat
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._files.gate import Gate
 from atref._files.storage import Stat
-from atref._index.survey import Progress, Survey, Surveyed
-from atref._index.word_index import WordIndex, key_of
+from atref._index.survey import Survey, Surveyed
+from atref._index.word_index import key_of
+from atref._kinds.call import Call
 from atref._kinds.glob import Matches
 from atref._kinds.kind import Found
-from atref._kinds.load import Loader
-from atref._kinds.policy import Policy
-from atref._kinds.read_ahead import ReadAhead
-from atref._limits import Limits, Work
 from atref._rank.files import FileSignals, best_files
 from atref._rank.question import Question
 from atref._text import byte_size
@@ -40,26 +36,17 @@ class Shortlist(NamedTuple):
     remark: str = ""
 
 
-class Ranker(NamedTuple):
-    """`index_for` gives the saved index if it is told that the files are worth one, or else the one in memory."""
-
-    gate: Gate
-    policy: Policy
-    loader: Loader
-    # What the index reads has a limit of its own, which does not depend on how much of it is indexed already.
-    index_loader: Loader
-    limits: Limits
-    work: Work
-    index_for: Callable[[bool], WordIndex]
-    progress: Progress
-    read_ahead: ReadAhead
+class Ranker:
+    def __init__(self, call: Call) -> None:
+        self._call = call
 
     def shortlist(self, question: Question, families: Sequence[Sequence[Found]]) -> Shortlist:
+        call = self._call
         places: list[tuple[int, int]] = []
 
         def read(number: int) -> str:
             family, child = places[number]
-            loader = self.index_loader if _is_indexed(families[family]) else self.loader
+            loader = call.index_loader if _is_indexed(families[family]) else call.loader
             return loader.words_of(families[family][child])
 
         files, known = Surveyed(read), set[str]()
@@ -69,13 +56,13 @@ class Ranker(NamedTuple):
             else:
                 added = self._add_children(children, files)
             places += zip(repeat(family), added)
-        most = self.limits.parsed_bytes
+        most = call.limits.parsed_bytes
         long = [size for size in files.sizes if size > most]
         size = sum(files.sizes) - sum(long) + most * len(long)
-        if size > self.limits.ranked_bytes:
-            return Shortlist({}, phrase("too_much_to_rank", limit=byte_size(self.limits.ranked_bytes)))
-        index = self.index_for(size >= self.limits.saved_index_bytes)
-        survey = Survey(files, question, self.gate, self.work, self.progress, self.read_ahead)
+        if size > call.limits.ranked_bytes:
+            return Shortlist({}, phrase("too_much_to_rank", limit=byte_size(call.limits.ranked_bytes)))
+        index = call.shared.word_index(call.index_identity, size >= call.limits.saved_index_bytes)
+        survey = Survey(files, question, call.gate, call.work, call.shared.report_progress, call.read_ahead)
         try:
             corpus, unread = survey.run(index)
         except Refusal as refusal:
@@ -85,7 +72,7 @@ class Ranker(NamedTuple):
         }
         if unread:
             return Shortlist(best, phrase("index_unfinished", count=unread))
-        if long and len(places) > self.limits.focused_files:
+        if long and len(places) > call.limits.focused_files:
             return Shortlist(best, phrase("ranked_by_start", count=len(long), limit=byte_size(most)))
         return Shortlist(best)
 
@@ -93,8 +80,8 @@ class Ranker(NamedTuple):
         """Returns the numbers of those that were added. The policy is asked before any has a part in the ranking."""
         added = []
         for number, found in enumerate(children):
-            self.work.spend()
-            if self.policy.permits(found, "derived"):
+            self._call.work.spend()
+            if self._call.policy.permits(found, "derived"):
                 added.append(number)
                 files.names.append(found.ref.target)
                 files.keys.append(None)
@@ -105,14 +92,14 @@ class Ranker(NamedTuple):
         """Each is only looked at here. The gate has its say when it is read, and what it refuses has no words."""
         added = [number for number, path in enumerate(matches.paths) if path not in known]
         known.update(matches.paths)
-        if self.policy.is_set:
-            added = [number for number in added if self.policy.permits(matches.unchecked(number), "derived")]
-        files.names += self.gate.targets([matches.paths[number] for number in added])
-        stat = self.gate.files.stat
+        if self._call.policy.is_set:
+            added = [number for number in added if self._call.policy.permits(matches.unchecked(number), "derived")]
+        files.names += self._call.gate.targets([matches.paths[number] for number in added])
+        stat = self._call.gate.files.stat
         for number in added:
             path = matches.paths[number]
             if number % _CHECKED_EVERY == 0:
-                self.work.spend()
+                self._call.work.spend()
             try:
                 kind, size, stamp = stat(path) or _GONE
             except OSError:

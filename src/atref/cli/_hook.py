@@ -73,9 +73,9 @@ def _output(argv: Sequence[str]) -> str:
     from atref.integrations._prompt_hooks import answer
 
     cwd = call.get("cwd") or os.getcwd()
-    arguments.root = _options.roots(arguments.root, cwd)
+    roots = _options.roots(arguments.root, cwd)
     hook = hook._replace(cap=None) if arguments.no_cap else hook
-    context, receipt = answer(hook, prompt, cwd, _options.workspace(arguments), _options.cache_folder())
+    context, receipt = answer(hook, prompt, cwd, roots, _options.settings(arguments, roots), _options.cache_folder())
     return _lines(hook.reply(context, receipt)) if receipt else ""
 
 

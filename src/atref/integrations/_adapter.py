@@ -52,12 +52,9 @@ class Adapter:
     def _request(self, message: Parts, earlier: Sequence[Parts]) -> dict[str, Any]:
         texts, settings = texts_in(message), self.workspace.settings
         text = "" if any(map(is_context, texts)) else "\n\n".join(texts)
-        # A follow-up such as "and why?" leans on the message before it.
-        background = [one for one in texts_in(earlier[-1] if earlier else []) if not is_context(one)]
         return {
             "text": text,
             "settings": settings if self._fetch_urls else replace(settings, offline=True),
-            "question": [text, *background],
             "history": earlier,
         }
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from atref._calls import AHEAD, Call, Caller, Stalled, awaited
+from atref._calls import AHEAD, Caller, HostCall, Stalled, awaited
 from atref._files.storage import FileInfo, Files, Stat
 
 # By name.
@@ -29,7 +29,7 @@ class Listings:
         self._known: dict[str, Children] = {}
         # Folders with no link or file on the way to them.
         self._reached = {""}
-        self._calls: dict[tuple[str, bool], Call[None]] = {}
+        self._calls: dict[tuple[str, bool], HostCall[None]] = {}
 
     def of(self, folder: str, caller: Caller) -> Children:
         """Raises whatever the storage did."""
@@ -64,11 +64,11 @@ class Listings:
                 self._start(one, True, caller)
 
     def anew(self, path: str, seconds: float) -> Stat | None:
-        """What the storage says of one file now. It waits for the answer, so call it from a `Call`."""
+        """What the storage says of one file now. It waits for the answer, so call it from a `HostCall`."""
         folder, _, name = path.rpartition("/")
         return self._asked(folder, False, seconds)[folder].get(name)
 
-    def _start(self, folder: str, deep: bool, caller: Caller) -> Call[None]:
+    def _start(self, folder: str, deep: bool, caller: Caller) -> HostCall[None]:
         if (folder, deep) not in self._calls:
             self._calls[folder, deep] = caller.start(partial(self._fetch, folder, deep, caller.seconds))
         return self._calls[folder, deep]

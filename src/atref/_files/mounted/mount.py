@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO
 
-from atref._calls import AHEAD, Call, Caller, Stalled, awaited
+from atref._calls import AHEAD, Caller, HostCall, Stalled, awaited
 from atref._faults import cause_of
 from atref._files.mounted.blocks import BLOCK_BYTES, BlockFile, Blocks
 from atref._files.mounted.listings import Listings
@@ -51,7 +51,7 @@ class View(Storage):
         self._caller = caller
         self._prefix = mount.address + os.sep
         self._is_fresh = is_fresh
-        self._fetching: dict[tuple[str, int], Call[bytes]] = {}
+        self._fetching: dict[tuple[str, int], HostCall[bytes]] = {}
         self._coming: dict[str, tuple[Sequence[str], int, Callable[[str], bool]]] = {}
         self._looked_at: set[str] = set()
 
@@ -126,7 +126,7 @@ class View(Storage):
         if (path, 0) not in self._fetching and self._held(path, status, 0) is None:
             self._fetch(path, status, 0)
 
-    def _fetch(self, path: str, status: Stat, number: int) -> Call[bytes]:
+    def _fetch(self, path: str, status: Stat, number: int) -> HostCall[bytes]:
         call = self._caller.start(partial(self._read, self._relative(path), status, number * BLOCK_BYTES))
         self._fetching[path, number] = call
         return call

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from atref._errors import Refusal
 from atref._files.git import Repository
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.git.decoding import patch_text, with_safe_headers
 from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, what_it_lacks
 from atref._kinds.git.revisions import Comparison
@@ -31,16 +31,16 @@ class Diff(Kind):
     name = "git"
 
     def __init__(
-        self, git: Repository, compared: Comparison, mention: str, path: WrittenPath | None, access: Access
+        self, git: Repository, compared: Comparison, mention: str, path: WrittenPath | None, call: Call
     ) -> None:
         self._git = git
         self._compared = compared
         self._mention = mention
         self._path = path
-        self._access = access
-        self._vetter = Vetter(self, git.top, mention, access)
-        self._survey = Survey(git, compared, access)
-        self._once_saved = once_saved(self._survey, git, compared, access, self._vetter.permits)
+        self._call = call
+        self._vetter = Vetter(self, git.top, mention, call)
+        self._survey = Survey(git, compared, call)
+        self._once_saved = once_saved(self._survey, git, compared, call, self._vetter.permits)
         self._children: dict[Ref, Change] = {}
         self._counts: dict[str, Count] = {}
         # By the name of a file, the filter that git would have run on it.
@@ -48,7 +48,7 @@ class Diff(Kind):
         self._fetched: dict[Change, bytes | None] = {}
 
     def summary(self) -> Content:
-        limits, compared, vetter = self._access.limits, self._compared, self._vetter
+        limits, compared, vetter = self._call.limits, self._compared, self._vetter
         if compared.sides is None:
             return Content(compared.description, remarks=compared.remarks)
         changes, new_names, excluded = self._asked_for()
@@ -62,7 +62,7 @@ class Diff(Kind):
 
         verdicts = {name: vetter.vetted((name,)) for name in new_names}
         permitted = [name for name, found in verdicts.items() if found and not found.refusal]
-        new = untracked(permitted, self._git.top, self._mention, limits.changed_files - len(listed), self._access)
+        new = untracked(permitted, self._git.top, self._mention, limits.changed_files - len(listed), self._call)
 
         summary = Summary(
             compared=compared,
@@ -106,21 +106,21 @@ class Diff(Kind):
             remarks.append(model_note("marked_file", mark=change.mark))
         if change.name in self._filters:
             remarks.append(model_note("unfiltered", name=visible(self._filters[change.name])))
-        text, guesses = patch_text(patch, self._access.encoding)
+        text, guesses = patch_text(patch, self._call.settings.encoding)
         return Content(with_safe_headers(text), remarks=(*remarks, *what_it_lacks(patch), *guesses))
 
     def _asked_for(self) -> tuple[list[Change], list[str], int]:
         """The changes and the untracked names that are under the mention's path, and how many `@!` took from them."""
         changes, new = self._once_saved.changes, self._once_saved.untracked
         if self._path:
-            matches = self._path.matcher(self._access.limits.brace_alternatives)
+            matches = self._path.matcher(self._call.limits.brace_alternatives)
             changes = [change for change in changes if any(map(matches, change.names))]
             new = [name for name in new if matches(name.removesuffix("/"))]
             if not changes and not new and not self._survey.unopened:
                 raise Refusal("no_match", phrase("no_change_matches", path=self._path.text))
         real_path = self._vetter.real_path
         names = [change.name for change in changes] + new
-        left_out = self._access.exclusions.among([real_path(name) for name in names])
+        left_out = self._call.exclusions.among([real_path(name) for name in names])
         changes = [change for change in changes if real_path(change.name) not in left_out]
         new = [name for name in new if real_path(name) not in left_out]
         return changes, new, len(left_out)

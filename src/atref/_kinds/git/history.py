@@ -9,7 +9,7 @@ from atref._errors import Refusal, bare
 from atref._files.git import Repository
 from atref._files.globs import alternatives
 from atref._files.storage import kind_at
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.git.decoding import messages
 from atref._kinds.git.revisions import LOG, PARENTS, commit_named, log_range, merge_marked
 from atref._kinds.git.states import is_cut_short, under_way
@@ -28,32 +28,32 @@ _MAX_LISTED = 8
 _LINK_MODE = "120000"
 
 
-def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: Access) -> Content | None:
+def file_at(commit: str, path: WrittenPath, ref: Ref, git: Repository, call: Call) -> Content | None:
     """None if the path is a folder or a pattern, which limits the commit's diff instead."""
     if path.text.endswith("/") or "." in path.names:
         return None
     for name in path.names:
-        _vet(name, path, ref, access)
+        _vet(name, path, ref, call)
         if listed := _listed(commit, name, git):
-            content = _file(name, listed, path, ref, git, access)
+            content = _file(name, listed, path, ref, git, call)
             has_a_twin = any(_listed(commit, other, git) for other in path.names if other != name)
             if content and has_a_twin:
                 return content._replace(remarks=(model_note("from_the_top", path=name),))
             return content
     if is_pattern(path.text):
         return None
-    name = _by_ending(commit, path, ref, git, access)
-    content = _file(name, _listed(commit, name, git), path, ref, git, access)
+    name = _by_ending(commit, path, ref, git, call)
+    content = _file(name, _listed(commit, name, git), path, ref, git, call)
     if content is None:
         return None
-    _, target = access.gate.place(path.real(name))
+    _, target = call.gate.place(path.real(name))
     return content._replace(remarks=(phrase("found_at", path=target),))
 
 
-def log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> Content:
+def log(path: WrittenPath | None, ref: Ref, git: Repository, call: Call) -> Content:
     if commit_named("HEAD", git) is None:
         raise Refusal("not_found", phrase("no_commits"))
-    revisions, arguments = _what_to_log(path, ref, git, access)
+    revisions, arguments = _what_to_log(path, ref, git, call)
     layout = f"--format=%h %ad %an: %s%n%b{PARENTS}"
     output = git.run(*LOG, f"-{_COMMITS + 1}", "-z", layout, revisions, *arguments)
     listed = [merge_marked(one) for one in output.split(b"\0") if one]
@@ -77,22 +77,22 @@ def log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> 
     )
 
 
-def _what_to_log(path: WrittenPath | None, ref: Ref, git: Repository, access: Access) -> tuple[str, list[str]]:
+def _what_to_log(path: WrittenPath | None, ref: Ref, git: Repository, call: Call) -> tuple[str, list[str]]:
     """The revisions, and the arguments that follow them. What is not on the disk may be a branch or a range."""
     if path is None:
-        return "HEAD", _of_the_roots(git, access)
-    is_on_disk = any(kind_at(access.gate.files, path.real(name)) for name in path.names)
+        return "HEAD", _of_the_roots(git, call)
+    is_on_disk = any(kind_at(call.gate.files, path.real(name)) for name in path.names)
     revisions = None if is_on_disk else log_range(path.text, git)
     if revisions:
-        return revisions, _of_the_roots(git, access)
-    return "HEAD", _of_a_path(path, ref, access)
+        return revisions, _of_the_roots(git, call)
+    return "HEAD", _of_a_path(path, ref, call)
 
 
-def _vet(name: str, path: WrittenPath, ref: Ref, access: Access) -> None:
+def _vet(name: str, path: WrittenPath, ref: Ref, call: Call) -> None:
     """By its name alone, so a file is refused alike whether or not it was ever there. A policy may know either kind."""
-    entry = access.gate.admit_name(path.real(name))
-    for kind in (ref.kind, access.paths):
-        verdict = access.policy.vetted(Found(replace(ref, kind=kind, target=entry.target, root=entry.root)), "named")
+    entry = call.gate.admit_name(path.real(name))
+    for kind in (ref.kind, call.paths):
+        verdict = call.policy.vetted(Found(replace(ref, kind=kind, target=entry.target, root=entry.root)), "named")
         if verdict is None:
             raise Refusal("denied", phrase("policy"))
         if verdict.refusal:
@@ -105,7 +105,7 @@ def _listed(commit: str, name: str, git: Repository) -> list[str]:
     return rows[0].partition("\t")[0].split() if rows else []
 
 
-def _file(name: str, listed: list[str], path: WrittenPath, ref: Ref, git: Repository, access: Access) -> Content | None:
+def _file(name: str, listed: list[str], path: WrittenPath, ref: Ref, git: Repository, call: Call) -> Content | None:
     mode, form, digest, size = listed
     if form != "blob":
         return None
@@ -113,19 +113,19 @@ def _file(name: str, listed: list[str], path: WrittenPath, ref: Ref, git: Reposi
         raise Refusal("unsupported", phrase("link_in_history"))
     if not size.isdigit():
         raise Refusal("unreadable", phrase("not_fetched"))
-    if int(size) > access.limits.git_output_bytes:
-        raise too_large(int(size), access.limits.git_output_bytes, phrase("save_from_history"))
+    if int(size) > call.limits.git_output_bytes:
+        raise too_large(int(size), call.limits.git_output_bytes, phrase("save_from_history"))
     data = git.run("cat-file", "blob", digest)
-    is_allowed = access.gate.allows(path.real(name))
+    is_allowed = call.gate.allows(path.real(name))
     return Content(Blob(opener(data), name, visible(spell(ref.target)), ("git", digest), is_allowed=is_allowed))
 
 
-def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, access: Access) -> str:
+def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, call: Call) -> str:
     names = []
     for name in git.names("ls-tree", "-r", "-z", "--name-only", commit):
         if name.endswith("/" + path.text):
             try:
-                _vet(name, path, ref, access)
+                _vet(name, path, ref, call)
             except Refusal:
                 continue
             names.append(name)
@@ -137,19 +137,19 @@ def _by_ending(commit: str, path: WrittenPath, ref: Ref, git: Repository, access
     return names[0]
 
 
-def _of_the_roots(git: Repository, access: Access) -> list[str]:
-    roots = access.gate.roots
+def _of_the_roots(git: Repository, call: Call) -> list[str]:
+    roots = call.gate.roots
     if git.top in roots:
         return ["--"]
     below = [root for root in roots if root.startswith(os.path.join(git.top, ""))]
     return ["--", *(f":(literal){root}" for root in below)]
 
 
-def _of_a_path(path: WrittenPath, ref: Ref, access: Access) -> list[str]:
+def _of_a_path(path: WrittenPath, ref: Ref, call: Call) -> list[str]:
     for name in path.names:
-        _vet(name, path, ref, access)
+        _vet(name, path, ref, call)
     for name in path.names:
-        kind = kind_at(access.gate.files, path.real(name))
+        kind = kind_at(call.gate.files, path.real(name))
         if kind == "file":
             return ["--follow", "--", f":(literal){name}"]
         if kind:
@@ -157,7 +157,7 @@ def _of_a_path(path: WrittenPath, ref: Ref, access: Access) -> list[str]:
     any_folders = ["**"] if path.is_at_any_depth else []
     pathspecs: list[str] = []
     for name in path.names:
-        for *folders, last in alternatives(name, access.limits.brace_alternatives):
+        for *folders, last in alternatives(name, call.limits.brace_alternatives):
             pattern = "/".join([*folders, *any_folders, last])
             pathspecs += f":(glob){pattern}", f":(glob){pattern}/**"
     return ["--", *sorted(pathspecs)]

@@ -5,10 +5,9 @@ import re
 
 from atref._errors import Refusal
 from atref._files.storage import exists
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Recognised, Ref
 from atref._kinds.prefixed import PrefixedKind
-from atref._limits import Work
 from atref._syntax.scan import Token
 from atref._wording import phrase
 
@@ -20,9 +19,8 @@ class GitKind(PrefixedKind):
     name = "git"
     prefix = "git"
 
-    def __init__(self, access: Access, work: Work) -> None:
-        self._access = access
-        self._work = work
+    def __init__(self, call: Call) -> None:
+        self._call = call
 
     def resolve(self, token: Token) -> Recognised | None:
         whole = super().resolve(token)
@@ -31,7 +29,7 @@ class GitKind(PrefixedKind):
         head = re.match(BEFORE_PATH, token.written)
         if not (head and whole.name.startswith(head[0][:-1])):
             return whole
-        reading = self._access.paths.reading_of(token.after(head.end()))
+        reading = self._call.paths.reading_of(token.after(head.end()))
         if not reading.path:
             return whole
         open_end = _range_dots(token.text, reading.end) if head[1] == "log" else ""
@@ -45,36 +43,34 @@ class GitKind(PrefixedKind):
         from atref._kinds.git.revisions import commit_named, comparison, without_prose
         from atref._kinds.git.written_paths import WrittenPath
 
-        access = self._access
+        call = self._call
         head = re.match(BEFORE_PATH, ref.target)
         if head:
             revision, written = head[1], ref.target[head.end() :]
         else:
             revision, written = self.argument(ref), ""
-        if not access.gate.roots_on_disk:
-            raise Refusal("unsupported", phrase("git_needs_disk", root=access.gate.roots[0]))
-        roots = sorted(
-            access.gate.roots_on_disk, key=lambda root: not exists(access.gate.files, _within(root, written))
-        )
-        git = Repository(roots, access.limits, self._work)
-        path = WrittenPath(written, git.top, access.gate) if written else None
+        if not call.gate.roots_on_disk:
+            raise Refusal("unsupported", phrase("git_needs_disk", root=call.gate.roots[0]))
+        roots = sorted(call.gate.roots_on_disk, key=lambda root: not exists(call.gate.files, _within(root, written)))
+        git = Repository(roots, call.limits, call.work)
+        path = WrittenPath(written, git.top, call.gate) if written else None
 
         commit = None
         if revision == "log" or (path and _is_one_commit(revision)):
             commit = commit_named(revision, git)
         if path and commit:
-            file = history.file_at(commit, path, ref, git, access)
+            file = history.file_at(commit, path, ref, git, call)
             if file:
                 return file
         if ref.selector:
             raise Refusal("unsupported", phrase("git_selector"))
         # A branch that is called `log` is the user's own.
         if revision == "log" and not commit:
-            return history.log(path, ref, git, access)
+            return history.log(path, ref, git, call)
         if path is None and not revision.isascii():
             revision = without_prose(revision, git)
         target = ref.target if path else f"{self.prefix}:{revision}"
-        return Diff(git, comparison(revision, git), target, path, access).summary()._replace(target=target)
+        return Diff(git, comparison(revision, git), target, path, call).summary()._replace(target=target)
 
 
 def _range_dots(text: str, position: int) -> str:

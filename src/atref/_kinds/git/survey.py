@@ -10,7 +10,7 @@ from typing import NamedTuple
 from atref._errors import Refusal
 from atref._files.git import Repository
 from atref._files.repositories import is_repository, linked_git_folder
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.git.patches import Change, Patches
 from atref._kinds.git.revisions import Comparison, head_or_nothing
 from atref._kinds.git.states import CONFLICTS
@@ -33,9 +33,9 @@ class _Unusual(NamedTuple):
 class Survey:
     """Names are from the top of `git`. `patches` has each repository by its path, which for that one is empty."""
 
-    def __init__(self, git: Repository, compared: Comparison, access: Access) -> None:
+    def __init__(self, git: Repository, compared: Comparison, call: Call) -> None:
         self._ends_at = compared.ends_at
-        self._access = access
+        self._call = call
         self.changes: list[Change] = []
         self.untracked: list[str] = []
         self.patches: dict[str, Patches] = {}
@@ -71,7 +71,7 @@ class Survey:
                 submodule + name for name in git.names("ls-files", "--others", "--exclude-standard", "-z")
             ]
         self.changes += changes
-        self.patches[submodule] = Patches(git, sides, submodule, changes, self._access.selected_chars)
+        self.patches[submodule] = Patches(git, sides, submodule, changes, self._call.selected_chars)
         return [name for name in unusual.submodules if self._is_worth_opening(os.path.join(git.top, name))]
 
     def _unusual(self, git: Repository) -> _Unusual:
@@ -100,7 +100,7 @@ class Survey:
 
     def _is_worth_opening(self, path: str) -> bool:
         """It is checked out, and is in a root or holds one."""
-        path, gate = os.path.normpath(path), self._access.gate
+        path, gate = os.path.normpath(path), self._call.gate
         is_in_a_root = gate.place(path)[0] is not None
         holds_a_root = any(root.startswith(os.path.join(path, "")) for root in gate.roots)
         return (is_in_a_root or holds_a_root) and bool(linked_git_folder(path) or is_repository(path))

@@ -6,7 +6,7 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from atref._files.git import GitFailed, Repository
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.git.patches import Change, Count, Patches
 from atref._kinds.git.revisions import Comparison
 from atref._kinds.git.survey import Survey
@@ -31,10 +31,10 @@ class OnceSaved(NamedTuple):
 
 
 def once_saved(
-    survey: Survey, git: Repository, compared: Comparison, access: Access, permits: Callable[[tuple[str, ...]], bool]
+    survey: Survey, git: Repository, compared: Comparison, call: Call, permits: Callable[[tuple[str, ...]], bool]
 ) -> OnceSaved:
     """`permits` says whether the file with these names may be shown."""
-    buffers = _buffers_under(git.top, access)
+    buffers = _buffers_under(git.top, call)
     if not (buffers and compared.sides and compared.ends_at == "working tree"):
         return OnceSaved(survey.changes, survey.untracked, {}, [])
     changes = {change.name: change for change in survey.changes}
@@ -49,13 +49,13 @@ def once_saved(
         if change.conflict or name.startswith(submodules):
             saved_only.append(name)
             continue
-        old = "" if change.status == "A" else _committed(git, compared.sides[0], change.names[0], access)
+        old = "" if change.status == "A" else _committed(git, compared.sides[0], change.names[0], call)
         is_changed_on_disk = changes.pop(name, None) is not None
         if old is None:
             untracked.append(name)
             continue
         headers = _headers(change, survey.patches[""]) if is_changed_on_disk else []
-        with access.gate.files.open(path) as buffer:
+        with call.gate.files.open(path) as buffer:
             patch = _patch_between(old, buffer.read().decode(), change, headers)
         if patch:
             changes[name] = change._replace(status="M") if change.status == "D" else change
@@ -63,20 +63,20 @@ def once_saved(
     return OnceSaved(sorted(changes.values(), key=lambda change: change.name), untracked, patches, saved_only)
 
 
-def _buffers_under(top: str, access: Access) -> dict[str, str]:
+def _buffers_under(top: str, call: Call) -> dict[str, str]:
     """The path of each, by git's name for it."""
     prefix = os.path.join(top, "")
-    paths = [path for path in access.gate.files.unsaved() if path.startswith(prefix)]
+    paths = [path for path in call.gate.files.unsaved() if path.startswith(prefix)]
     return {path.removeprefix(prefix).replace(os.sep, "/"): path for path in paths}
 
 
-def _committed(git: Repository, base: str, name: str, access: Access) -> str | None:
+def _committed(git: Repository, base: str, name: str, call: Call) -> str | None:
     """None if the commit has no such file."""
     try:
-        data = git.run("cat-file", "blob", f"{base}:{name}", limit=access.selected_chars)
+        data = git.run("cat-file", "blob", f"{base}:{name}", limit=call.selected_chars)
     except GitFailed:
         return None
-    return decode(data, access.encoding).text
+    return decode(data, call.settings.encoding).text
 
 
 def _headers(change: Change, patches: Patches) -> list[str]:

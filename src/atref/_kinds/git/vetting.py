@@ -3,7 +3,7 @@
 import os
 
 from atref._errors import Refusal
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Kind, Ref
 from atref._wording import phrase
 
@@ -11,18 +11,18 @@ from atref._wording import phrase
 class Vetter:
     """Names are from `top`. What it finds are sources of `kind`, which are children of `mention`."""
 
-    def __init__(self, kind: Kind, top: str, mention: str, access: Access) -> None:
+    def __init__(self, kind: Kind, top: str, mention: str, call: Call) -> None:
         self._kind = kind
         self._top = top
         self._mention = mention
-        self._access = access
+        self._call = call
 
     def real_path(self, name: str) -> str:
         return os.path.join(self._top, name.removesuffix("/").replace("/", os.sep))
 
     def admitted(self, name: str) -> Found | None:
         """The gate's answer. None for what lies outside, since its name is not ours to show."""
-        path, gate = self.real_path(name), self._access.gate
+        path, gate = self.real_path(name), self._call.gate
         try:
             entry = gate.admit_name(path)
         except Refusal as refusal:
@@ -39,7 +39,7 @@ class Vetter:
         outside = Found(newest.ref, Refusal("outside", phrase("outside")))
         refusal = None
         for found in admitted:
-            verdict = self._access.policy.vetted(found or outside, "derived")
+            verdict = self._call.policy.vetted(found or outside, "derived")
             if verdict is None:
                 return None
             refusal = refusal or verdict.refusal

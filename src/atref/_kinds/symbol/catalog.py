@@ -1,7 +1,7 @@
 """The files that hold code, and their definitions: from the store where that is up to date, and else by reading."""
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._code.definition import Definition
@@ -13,10 +13,9 @@ from atref._files.gate import unreadable
 from atref._files.roles import is_own_source
 from atref._files.storage import StorageFailed, exists
 from atref._files.walk import Walker
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
-from atref._limits import Work
-from atref._read.document import Document, Unreadable
+from atref._read.document import Unreadable
 from atref._read.oversized import Oversized
 from atref._wording import phrase
 
@@ -47,25 +46,11 @@ class Tree(NamedTuple):
     is_whole: bool
 
 
-class Reading(NamedTuple):
-    """The one load, with no limit on its work: what is saved must not decide how far a prompt gets.
-
-    `progress` returns whether indexing may go on.
-    """
-
-    text: Callable[[Found], str]
-    document: Callable[[Found], Document | None]
-    store: Callable[[], "Store"]
-    progress: Callable[[tuple[int, int] | None], bool]
-    work: Work
-
-
 class Catalog:
-    def __init__(self, access: Access, reading: Reading) -> None:
-        self._access = access
-        self._gate = access.gate
-        self._reading = reading
-        self.work = reading.work
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._gate = call.gate
+        self.work = call.indexing
         self._unreadable: set[str] = set()
 
     def tree(self, top: str | None, max_entries: int, max_bytes: int) -> Tree:
@@ -92,7 +77,8 @@ class Catalog:
 
     def store_for(self, size: int) -> "Store | None":
         """A small tree is quicker to read than to index."""
-        return self._reading.store() if size >= self._access.limits.saved_index_bytes else None
+        call = self._call
+        return call.shared.symbols(call.index_identity) if size >= call.limits.saved_index_bytes else None
 
     def holding(self, files: Sequence[CodeFile], words: Sequence[str], in_any_case: bool) -> list[CodeFile]:
         """Those that may have all the words in them, by a look at their bytes. Nothing of those is kept."""
@@ -105,7 +91,7 @@ class Catalog:
             self.work.spend()
             try:
                 with self._gate.files.open(file.path) as opened:
-                    data = opened.read(min(file.size + 1, self._access.limits.parsed_bytes))
+                    data = opened.read(min(file.size + 1, self._call.limits.parsed_bytes))
             except OSError:
                 # Parsing it will tell why it cannot be read.
                 found.append(file)
@@ -121,7 +107,9 @@ class Catalog:
         from atref._code.declared import declared_words
 
         try:
-            return declared_words(language_of(file.target, "") or "", self._reading.text(self.found(file)))
+            return declared_words(
+                language_of(file.target, "") or "", self._call.index_loader.words_of(self.found(file))
+            )
         except Refusal as refusal:
             if refusal.reason == "unreadable":
                 self._unreadable.add(file.path)
@@ -134,7 +122,7 @@ class Catalog:
         self._read_ahead(files)
         try:
             for done in range(0, len(files), _BATCH_FILES):
-                if not self._reading.progress((done, len(files))):
+                if not self._call.shared.report_progress((done, len(files))):
                     return len(files) - done
                 batch = files[done : done + _BATCH_FILES]
                 words = {one: self.declared(one) for one in batch}
@@ -142,9 +130,9 @@ class Catalog:
                 readable = (one for one in batch if one.path not in self._unreadable)
                 store.save([Record(one.path, one.stamp, words[one]) for one in readable if one.stamp], self.work)
             if files:
-                self._reading.progress((len(files), len(files)))
+                self._call.shared.report_progress((len(files), len(files)))
         finally:
-            self._reading.progress(None)
+            self._call.shared.report_progress(None)
         return 0
 
     def forget_the_gone(self, saved: set[str], store: "Store") -> None:
@@ -177,20 +165,20 @@ class Catalog:
         entry = self._gate.admit(file.path)
         if entry is None:
             raise Refusal("not_found", phrase("vanished"))
-        return Found(self._access.paths.ref(entry))
+        return Found(self._call.paths.ref(entry))
 
     def permits(self, file: CodeFile) -> bool:
-        return self._access.policy.permits(Found(Ref(self._access.paths, file.target, root=file.root)), "derived")
+        return self._call.policy.permits(Found(Ref(self._call.paths, file.target, root=file.root)), "derived")
 
     def _walker(self, top: str | None) -> Walker:
         """Whoever names an ignored folder means it."""
-        walker = self._access.walker
+        walker = self._call.walker
         if top and walker.inherited(top) is None:
             return walker.unfiltered()
         return walker
 
     def _read_ahead(self, files: Sequence[CodeFile]) -> None:
-        self._access.read_ahead.of([file.path for file in files])
+        self._call.read_ahead.of([file.path for file in files])
 
     def _code_in(self, prefix: str, names: list[str]) -> Iterator[CodeFile]:
         """A link is passed over, since what it leads to has its own turn. So is a denied file that is allowed."""
@@ -210,12 +198,12 @@ class Catalog:
             if status and status.kind == "file":
                 stamp = None if status.stamp is None else repr(status.stamp)
                 file = CodeFile(prefix + name, root, name if above == "." else above + name, status.size, stamp)
-                if not self._access.policy.is_set or self.permits(file):
+                if not self._call.policy.is_set or self.permits(file):
                     yield file
 
     def _parsed(self, file: CodeFile) -> Sequence[Definition] | Refusal:
         try:
-            document = self._reading.document(self.found(file))
+            document = self._call.index_loader.look_at(self.found(file))
             if isinstance(document, Unreadable) and not isinstance(document, Oversized):
                 # Video files end in `.ts` too.
                 return () if document.refusal.reason == "binary" else document.refusal

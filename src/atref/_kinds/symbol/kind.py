@@ -5,13 +5,12 @@ and a few are the mention's children.
 """
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._kinds.access import Access
-from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._kinds.call import Call
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
 from atref._syntax.names import bare_name
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector, Several, Symbol, selector_at
@@ -30,26 +29,25 @@ _SUGGESTED_MISSES = 3
 
 
 class SymbolKind(Kind):
-    """Unless it `suggests`, a miss names nothing that the files hold."""
-
     name = "symbol"
-    only_has_children = True
-    has_chosen_children = True
 
-    def __init__(self, access: Access, catalog: Callable[[], "Catalog"], suggests: bool) -> None:
-        self._access = access
-        self._catalog = catalog
-        self._suggestions_left = _SUGGESTED_MISSES if suggests else 0
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        # In `reference` a miss names nothing that the files hold.
+        self._suggestions_left = 0 if call.settings.mode == "reference" else _SUGGESTED_MISSES
         self._trees: dict[tuple[str | None, bool], Tree] = {}
         # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
         self._found: dict[tuple[str | None, Symbol, bool], tuple[Found | None, str]] = {}
         self._several: dict[Ref, Outcome] = {}
         self._unsearched: dict[str, str] = {}
 
+    def timing(self) -> Timing:
+        return "last"
+
     def resolve(self, token: Token) -> Recognised | None:
         if not (token.quoted or re.search("[#＃]|::", token.run)):
             return None
-        folder = self._access.paths.resolve(token)
+        folder = self._call.paths.resolve(token)
         if folder is None:
             return None
         entry, symbol = folder.found.ref.entry, folder.found.ref.selector
@@ -76,7 +74,7 @@ class SymbolKind(Kind):
         from atref._kinds.symbol.search import COUNTED_FILES
 
         found, remarks = self._several[ref]
-        left_out = self._access.exclusions.among([hit.file.path for hit in found])
+        left_out = self._call.exclusions.among([hit.file.path for hit in found])
         hits = [hit for hit in found if hit.file.path not in left_out]
         if not hits:
             raise Refusal("no_match", phrase("all_excluded", count=len(found)))
@@ -86,7 +84,7 @@ class SymbolKind(Kind):
             more = ", …" if hits[_LISTED:] else ""
             raise Refusal("ambiguous", phrase("many_definitions", count=count, names=names + more))
         told = phrase("one_of", count=len(found), name=ref.target)
-        return Content(children=[self._source(hit, (told, *remarks)) for hit in hits])
+        return Content(children=[self._source(hit, (told, *remarks)) for hit in hits], are_children_chosen=True)
 
     def _recognised(self, folder: str, top: str | None, selector: Selector, start: int) -> Recognised | None:
         symbol = selector.parts[0] if isinstance(selector, Several) else selector
@@ -129,8 +127,8 @@ class SymbolKind(Kind):
         """A bare name that finds nothing is prose, and gives None. Any other miss is a refusal."""
         from atref._kinds.symbol.search import Search
 
-        limits = self._access.limits
-        verdict = self._access.policy.vetted(Found(ref), "named")
+        limits = self._call.limits
+        verdict = self._call.policy.vetted(Found(ref), "named")
         if verdict is None or verdict.refusal:
             if is_bare:
                 return None, symbol.likely
@@ -152,8 +150,13 @@ class SymbolKind(Kind):
             return None, symbol.name
         raise self._miss(symbol.likely, search, outcome)
 
+    def _catalog(self) -> "Catalog":
+        from atref._kinds.symbol.catalog import Catalog
+
+        return Catalog(self._call)
+
     def _tree(self, catalog: "Catalog", top: str | None, is_bare: bool) -> "Tree":
-        limits = self._access.limits
+        limits = self._call.limits
         key = top, is_bare
         if key not in self._trees:
             if is_bare:
@@ -173,7 +176,7 @@ class SymbolKind(Kind):
     def _source(self, hit: "Hit", remarks: tuple[str, ...]) -> Found:
         entry = self._catalog().found(hit.file).ref.entry
         assert entry
-        return Found(self._access.paths.ref(entry, _selector(hit)), remarks=remarks)
+        return Found(self._call.paths.ref(entry, _selector(hit)), remarks=remarks)
 
     def _miss(self, name: str, search: "Search", outcome: "Outcome") -> Refusal:
         self._suggestions_left -= 1

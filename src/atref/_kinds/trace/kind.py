@@ -3,11 +3,8 @@
 from contextlib import suppress
 
 from atref._errors import Refusal
-from atref._files.lookup import Lookup
-from atref._kinds.access import Access
-from atref._kinds.attachment import AttachmentKind
+from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
-from atref._limits import Work
 from atref._read.document import unreadable_for
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
@@ -20,15 +17,11 @@ TRACE = "trace"
 
 class TraceKind(Kind):
     name = "trace"
-    has_chosen_children = True
 
-    def __init__(self, lookup: Lookup, attachments: AttachmentKind, access: Access, budget: int, work: Work) -> None:
-        self._lookup = lookup
-        self._attachments = attachments
-        self._access = access
+    def __init__(self, call: Call) -> None:
+        self._call = call
         # About a quarter of the budget, at four characters a token.
-        self._whole_chars = budget
-        self._work = work
+        self._whole_chars = call.settings.budget
         self._prompt = ""
         # For each mention that names a file, that file.
         self._origins: dict[Ref, Found] = {}
@@ -37,8 +30,10 @@ class TraceKind(Kind):
         # `@trace:12` is a line of the user's own file.
         if not token.written.startswith(TRACE + ":") or selector_at(token.written, len(TRACE)):
             return None
-        inner, paths = token.after(len(TRACE) + 1), self._access.paths
-        origin = self._attachments.resolve(inner) or paths.resolve(inner) or paths.guess(inner) or paths.miss(inner)
+        inner, paths = token.after(len(TRACE) + 1), self._call.paths
+        origin = (
+            self._call.attachments.resolve(inner) or paths.resolve(inner) or paths.guess(inner) or paths.miss(inner)
+        )
         if origin is None:
             return None
         ref = Ref(self, f"{TRACE}:{origin.name}", origin.found.ref.selector)
@@ -53,7 +48,7 @@ class TraceKind(Kind):
         self._prompt = token.text
         end = token.start + 1 + len(TRACE) if token.quoted is None else reading.end
         if reading.path[len(TRACE) + 1 :].isascii() and reading.path != TRACE:
-            missing = self._access.paths.why_missing(reading.path.partition(":")[2])
+            missing = self._call.paths.why_missing(reading.path.partition(":")[2])
             return Recognised(Found(Ref(self, reading.path), missing), reading.path, reading.end)
         return Recognised(Found(Ref(self, TRACE)), TRACE, end)
 
@@ -62,12 +57,12 @@ class TraceKind(Kind):
         from atref._kinds.trace.functions import functions
         from atref._kinds.trace.locating import Locator
 
-        access, limits = self._access, self._access.limits
+        call, limits = self._call, self._call.limits
         reads, sent = [], []
         messages: list[str] = []
 
         def read(origin: Found) -> None:
-            found = origins.read(origins.numbered_lines(access.read(origin)), limits, self._work)
+            found = origins.read(origins.numbered_lines(call.loader.look_at(origin)), limits, call.work)
             reads.append(found)
             if found.stacks:
                 sent.append(origins.part_with(found, origin, self._whole_chars))
@@ -77,8 +72,8 @@ class TraceKind(Kind):
         if ref in self._origins:
             read(self._origins[ref])
         else:
-            reads.append(origins.read(enumerate(split_lines(self._prompt), 1), limits, self._work))
-            for attachment in self._attachments.all():
+            reads.append(origins.read(enumerate(split_lines(self._prompt), 1), limits, call.work))
+            for attachment in call.attachments.all():
                 # An image may be attached beside the log.
                 with suppress(Refusal):
                     read(attachment)
@@ -89,8 +84,8 @@ class TraceKind(Kind):
                 raise Refusal("no_match", stopped[0])
             raise Refusal("no_match", phrase("no_trace_in" if ref in self._origins else "no_trace"))
 
-        found = functions(stacks, Locator(self._lookup, access), access.paths, limits)
-        left_out = access.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
+        found = functions(stacks, Locator(call), call.paths, limits)
+        left_out = call.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
         kept = [one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out)]
         # With little room, the function at the fault must not give way to the trace's own text.
         children = [*kept[:1], *sent, *kept[1:]]
@@ -98,11 +93,13 @@ class TraceKind(Kind):
             phrase("frames", count=found.ours) if found.summary else "",
             phrase("foreign_frames", count=found.foreign) if found.foreign else "",
             phrase("frames_unread", count=found.unread) if found.unread else "",
-            phrase("search_cut") if self._lookup.search_was_cut else "",
+            phrase("search_cut") if call.lookup.search_was_cut else "",
             *stopped,
         )
         if found.summary:
-            return Content("\n".join([*errors.summary(messages), found.summary]), children, remarks)
+            return Content(
+                "\n".join([*errors.summary(messages), found.summary]), children, remarks, are_children_chosen=True
+            )
         next_step = "" if found.ours else phrase("add_its_root")
         nothing = Refusal("not_found", joined([phrase("no_frame_sent"), next_step]))
-        return Content(unreadable_for(nothing), children, remarks)
+        return Content(unreadable_for(nothing), children, remarks, are_children_chosen=True)

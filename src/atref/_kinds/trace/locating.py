@@ -8,8 +8,7 @@ from typing import NamedTuple
 from atref._code.definition import Definition
 from atref._errors import Refusal
 from atref._files.gate import Entry
-from atref._files.lookup import Lookup
-from atref._kinds.access import Access
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
 from atref._kinds.trace.frames import Frame
 from atref._read.document import Unreadable
@@ -49,10 +48,10 @@ class File(NamedTuple):
 
 
 class Locator:
-    def __init__(self, lookup: Lookup, access: Access) -> None:
-        self._lookup = lookup
-        self._access = access
-        self._gate = access.gate
+    def __init__(self, call: Call) -> None:
+        self._lookup = call.lookup
+        self._call = call
+        self._gate = call.gate
         self._read: dict[str, File | Found | None] = {}
 
     def locate(self, frames: Sequence[Frame]) -> File | Found | None:
@@ -80,14 +79,14 @@ class Locator:
             try:
                 exact = self._lookup.find(os.path.join(root, path) if root else path)
             except Refusal as refusal:
-                return Found(Ref(self._access.paths, path), refusal)
+                return Found(Ref(self._call.paths, path), refusal)
             if exact and not exact.is_folder:
                 paths = [exact.path] if root else list(dict.fromkeys([exact.path, *paths]))
         shared = {one: _shared(segments, one.split(os.sep)) for one in paths}
         longest = max(shared.values(), default=0)
         if not longest and root and not installed:
-            gone = Found(Ref(self._access.paths, path, root=root), Refusal("not_found", phrase("frame_file_gone")))
-            return gone if self._access.policy.vetted(Found(gone.ref), "derived") else None
+            gone = Found(Ref(self._call.paths, path, root=root), Refusal("not_found", phrase("frame_file_gone")))
+            return gone if self._call.policy.vetted(Found(gone.ref), "derived") else None
         if not longest or (installed and longest < len(segments)):
             return None
         is_sure = not installed and (longest > 1 or len(segments) == 1 or root is not None)
@@ -113,32 +112,32 @@ class Locator:
         return best[0]._replace(doubt=phrase("by_name_alone", path=frames[0].path)) if is_a_guess else best[0]
 
     def _ambiguous(self, paths: list[str], frame: Frame) -> Found | None:
-        named = (Found(Ref(self._access.paths, target, root=root)) for root, target in map(self._gate.place, paths))
-        targets = [one.ref.target for one in named if self._access.policy.vetted(one, "derived")]
+        named = (Found(Ref(self._call.paths, target, root=root)) for root, target in map(self._gate.place, paths))
+        targets = [one.ref.target for one in named if self._call.policy.vetted(one, "derived")]
         if not targets:
             return None
         names = ", ".join(targets[:_MAX_LISTED])
         if len(targets) > _MAX_LISTED:
             names += ", …"
         message = phrase("ambiguous", count=len(targets), names=names)
-        return Found(Ref(self._access.paths, frame.path), Refusal("ambiguous", message))
+        return Found(Ref(self._call.paths, frame.path), Refusal("ambiguous", message))
 
     def _file(self, path: str) -> File | Found | None:
         if path not in self._read:
             try:
                 self._read[path] = self._opened(path)
             except Refusal as refusal:
-                self._read[path] = Found(Ref(self._access.paths, self._gate.place(path)[1]), refusal)
+                self._read[path] = Found(Ref(self._call.paths, self._gate.place(path)[1]), refusal)
         return self._read[path]
 
     def _opened(self, path: str) -> File | None:
         entry = self._gate.admit(path)
         if entry is None:
             return None
-        found = self._access.policy.vetted(Found(self._access.paths.ref(entry)), "derived")
+        found = self._call.policy.vetted(Found(self._call.paths.ref(entry)), "derived")
         if found is None:
             return None
-        document = self._access.read(found)
+        document = self._call.loader.look_at(found)
         if isinstance(document, Oversized):
             document = document.read()
         if isinstance(document, Unreadable):

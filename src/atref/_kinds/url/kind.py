@@ -1,12 +1,11 @@
 """A URL as a source."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
-from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
-from atref._limits import Deadline, Limits
+from atref._kinds.call import Call
+from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
 from atref._read.blob import Blob, Served, opener
 from atref._syntax.scan import Token
 from atref._syntax.selectors import LineRange, PageRange, Selector, selector_at
@@ -16,32 +15,21 @@ from atref._text import clip, visible
 from atref._wording import model_note, phrase
 
 if TYPE_CHECKING:
-    import httpx2
-
     from atref._kinds.url.fetch import Page
     from atref._kinds.url.file_links import FileLink
 
 
 class UrlKind(Kind):
     name = "url"
-    opens_in = "web"
 
-    def __init__(
-        self,
-        offline: bool,
-        allow_hosts: Sequence[str],
-        transport: "httpx2.BaseTransport | None",
-        limits: Limits,
-        deadline: Deadline,
-    ) -> None:
-        # Offline there is nothing to wait for, and a preview can already say so.
-        self.is_remote = not offline
-        self._allow_hosts = allow_hosts
-        self._transport = transport
-        self._limits = limits
-        self._deadline = deadline
+    def __init__(self, call: Call) -> None:
+        self._call = call
         # For each URL that may end in prose: the address without it.
         self._shorter: dict[str, str | None] = {}
+
+    def timing(self) -> Timing:
+        # Offline there is nothing to wait for, and a preview can already say so.
+        return "first" if self._call.settings.offline else "remote"
 
     def resolve(self, token: Token) -> Recognised | None:
         found = address(token)
@@ -59,7 +47,7 @@ class UrlKind(Kind):
         return Recognised(Found(ref), found.url, found.end)
 
     def load(self, ref: Ref) -> Content:
-        if not self.is_remote:
+        if self._call.settings.offline:
             raise Refusal("blocked", phrase("offline"))
         target, shorter = ref.target, self._shorter.get(ref.target)
         page, link = self._get(target)
@@ -80,7 +68,8 @@ class UrlKind(Kind):
         from atref._kinds.url.fetch import Fetcher
         from atref._kinds.url.file_links import file_link
 
-        fetcher = Fetcher(self._allow_hosts, self._transport, self._limits, self._deadline)
+        call = self._call
+        fetcher = Fetcher(call.settings.allow_hosts, call.shared.host.transport, call.limits, call.deadline)
         link = file_link(url)
         if link is None:
             page = fetcher.get(url)

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
 from atref import Expansion, Mention, Refusal, Request, Source, Workspace
 from atref._text import clip, visible
@@ -11,7 +10,7 @@ from atref._wording import localise, phrase
 from atref.integrations._hosts import claude_inlining
 from atref.integrations._hosts.claude_inlining import FIRST_LINES, MAX_BYTES, Inlined, Sent
 from atref.integrations._hosts.claude_rules import ReadRules
-from atref.integrations._hosts.share import Share
+from atref.integrations._hosts.share import Divider, Share
 
 # Claude Code escapes a closing tag within the paste, and gives all of a prompt's pastes the same id.
 _PASTE = re.compile(r'<pasted_content( id="[^"\n]*"|)>.*?(?:</pasted_content\1>|\Z)', re.DOTALL)
@@ -21,26 +20,43 @@ _MAX_NAME = 200
 _ROOM_FOR_ANY = 10 * MAX_BYTES
 
 
-def share(prompt: str, cwd: str, workspace: Workspace, cache: str) -> Share:
-    settings = workspace.settings
-    rules = ReadRules(cwd, settings.lang)
-    is_permitted = partial(_is_permitted, rules)
-    named = claude_inlining.mentions(prompt, cwd)
-    inlined = [one for one in named if not (rules.against(one.written) or rules.against(one.path))]
-    if not inlined:
-        return Share(prompt, _pasted(prompt), is_permitted if rules else None)
+class ClaudeDivider(Divider):
+    def __init__(self, prompt: str, cwd: str, lang: str) -> None:
+        super().__init__(prompt, cwd, lang)
+        self._rules = rules = ReadRules(cwd, lang)
+        named = claude_inlining.mentions(prompt, cwd)
+        self._inlined = [one for one in named if not (rules.against(one.written) or rules.against(one.path))]
+        # Both are known once the prompt is divided.
+        self._sent_whole: set[str] = set()
+        self._has_globs = False
+        # A policy is asked about every file of a glob, so there is none unless it has something to say.
+        self.policy = self._permits if rules or self._inlined else None
 
-    previewing = Workspace(workspace.roots, settings=settings, policy=is_permitted if rules else None, cache=cache)
-    found = previewing.preview(prompt, mode="reference", pasted=_pasted(prompt))
-    division = _Division(found, inlined, previewing)
-    # From the end, so that the spans before stay true.
-    for mention in reversed(found.mentions):
-        ours = division.ours(mention)
-        if ours != mention.text:
-            prompt = prompt[: mention.span[0]] + ours + prompt[mention.span[1] :]
-    policy = _without(division.whole, any(one.kind in ("glob", "git") for one in found.mentions), is_permitted)
-    notes = [visible(localise(note, settings.lang)) for note in dict.fromkeys(division.notes())]
-    return Share(prompt, _pasted(prompt), policy, notes[:_MAX_NOTES])
+    def our_share(self, workspace: Workspace) -> Share:
+        prompt = self._prompt
+        if not self._inlined:
+            return Share(prompt, _pasted(prompt))
+        found = workspace.preview(prompt, mode="reference", pasted=_pasted(prompt))
+        division = _Division(found, self._inlined, workspace)
+        # From the end, so that the spans before stay true.
+        for mention in reversed(found.mentions):
+            ours = division.ours(mention)
+            if ours != mention.text:
+                prompt = prompt[: mention.span[0]] + ours + prompt[mention.span[1] :]
+        self._sent_whole = division.whole
+        self._has_globs = any(one.kind in ("glob", "git") for one in found.mentions)
+        notes = [visible(localise(note, workspace.settings.lang)) for note in dict.fromkeys(division.notes())]
+        return Share(prompt, _pasted(prompt), notes[:_MAX_NOTES])
+
+    def _permits(self, request: Request) -> bool:
+        """Applies Claude Code's rules, and keeps the files that it sends whole out of globs, diffs and traces."""
+        path = _path(request)
+        if self._rules and path and (rule := self._rules.against(path)):
+            why = phrase("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file)
+            raise Refusal("denied", why)
+        # A trace or a symbol asks about a whole file only to look in it, and then asks again about the part.
+        is_to_send = request.kind == "file" and request.tier == "derived" and (self._has_globs or request.selector)
+        return not (is_to_send and path in self._sent_whole)
 
 
 class _Division:
@@ -120,24 +136,6 @@ class _Division:
 
     def _sources(self, mention: Mention) -> list[Source]:
         return [self._found.sources[index] for index in mention.sources]
-
-
-def _without(whole: set[str], has_globs: bool, is_permitted: Callable[[Request], bool]) -> Callable[[Request], bool]:
-    """A policy that also keeps the files that Claude Code sends whole out of globs, diffs and traces."""
-
-    def policy(request: Request) -> bool:
-        # A trace or a symbol asks about a whole file only to look in it, and then asks again about the part.
-        is_to_send = request.kind == "file" and request.tier == "derived" and (has_globs or request.selector)
-        return is_permitted(request) and not (is_to_send and _path(request) in whole)
-
-    return policy
-
-
-def _is_permitted(rules: ReadRules, request: Request) -> bool:
-    path = _path(request)
-    if rules and path and (rule := rules.against(path)):
-        raise Refusal("denied", phrase("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file))
-    return True
 
 
 def _path(source: Source | Request) -> str | None:

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from atref import UsageError, Workspace
+from atref import UsageError
 from atref._text import clip
 from atref.integrations._hosts.caps import CLAUDE_CODE_HOOK, CODEX_HOOK, Cap
-from atref.integrations._hosts.share import Share
+from atref.integrations._hosts.share import Divider
 
 Json = dict[str, Any]
 
@@ -20,10 +20,6 @@ _MAX_RECEIPT = 5_000
 # The elements in which a host hands its hook what an agent or a service wrote.
 _CLAUDE_CODE_RELAYS = "task-notification|teammate-message|agent-message|cross-session-message|channel(?= source=)"
 _COPILOT_RELAYS = "system_notification"
-
-
-def _all_of_it(prompt: str, cwd: str, workspace: Workspace, cache: str) -> Share:
-    return Share(prompt)
 
 
 class Hook(NamedTuple):
@@ -36,7 +32,7 @@ class Hook(NamedTuple):
     reply: Callable[[str, str], list[Json]]
     failure: Callable[[str], list[Json]]
     cap: Cap | None = None
-    share: Callable[[str, str, Workspace, str], Share] = _all_of_it
+    divider: Callable[[str, str, str], Divider] = Divider
 
 
 def text_field(call: Any, name: str) -> str:
@@ -69,10 +65,10 @@ def _prompt_without(relays: str, call: Any) -> str:
     return re.sub(rf"(?ms)^<({relays})[ >](?:.*</\1>|.*)", "", prompt) if "<" in prompt else prompt
 
 
-def _claude_code_share(prompt: str, cwd: str, workspace: Workspace, cache: str) -> Share:
-    from atref.integrations._hosts.claude_share import share
+def _claude_code_divider(prompt: str, cwd: str, lang: str) -> Divider:
+    from atref.integrations._hosts.claude_share import ClaudeDivider
 
-    return share(prompt, cwd, workspace, cache)
+    return ClaudeDivider(prompt, cwd, lang)
 
 
 def _opencode_words(call: Any) -> str:
@@ -115,7 +111,7 @@ HOOKS = {
         _prompt_submit_reply,
         _under("systemMessage"),
         CLAUDE_CODE_HOOK,
-        _claude_code_share,
+        _claude_code_divider,
     ),
     "codex": Hook(_prompt, _prompt_submit_reply, _under("systemMessage"), CODEX_HOOK),
     "copilot": Hook(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from atref import Request
+    from atref import Request, Workspace
 
 
 class Share(NamedTuple):
@@ -12,5 +12,16 @@ class Share(NamedTuple):
 
     prompt: str
     pasted: Sequence[tuple[int, int]] = ()
-    policy: "Callable[[Request], object] | None" = None
     notes: Sequence[str] = ()
+
+
+class Divider:
+    """Divides one prompt between the host and atref. This one is for a host that reads nothing itself."""
+
+    def __init__(self, prompt: str, cwd: str, lang: str) -> None:
+        self._prompt = prompt
+        self.policy: Callable[[Request], object] | None = None
+
+    def our_share(self, workspace: "Workspace") -> Share:
+        """`workspace` has this divider's `policy`."""
+        return Share(self._prompt)
