@@ -9,8 +9,8 @@ from helpers import body, expand, fates, numbered, only, write
 from producers import pdf, workbook
 
 import atref
-from atref._read.json_stream import Scanner
-from atref._read.log_digest import log_digest
+from atref._read.json_values import Scanner
+from atref._read.logs import log_digest
 
 
 def table(rows, delimiter=",", above=""):
@@ -129,7 +129,7 @@ def test_json_whose_records_look_like_a_log_still_has_its_paths(root):
 
 
 def test_the_scanner_reads_the_same_wherever_the_blocks_break(monkeypatch):
-    monkeypatch.setattr("atref._read.json_stream.BLOCK", 16)
+    monkeypatch.setattr("atref._read.json_values.BLOCK", 16)
     chance = random.Random(0)
 
     def value(depth):

@@ -84,7 +84,7 @@ def project(root):
 @pytest.mark.parametrize(
     ("target", "prompt"),
     [
-        ("atref._read.decoding.checked_as_text", "@bad.py"),
+        ("atref._read.blob.checked_as_text", "@bad.py"),
         ("atref._code.python.definitions", "@bad.py#poison"),
         ("atref._code.python.definitions", "@bad.py refund"),
         ("atref._rank.chosen.rank", "@bad.py refund"),

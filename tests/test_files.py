@@ -7,7 +7,7 @@ from helpers import body, expand, fates, limited, numbered, only, write
 
 import atref
 from atref._errors import Refusal
-from atref._read.ranges import select
+from atref._read.selection import select
 from atref._syntax.selectors import LineRange, Tail
 
 CHINESE = "// 读取配置文件，如果不存在就使用默认值\n"

@@ -5,7 +5,7 @@ from atref._files.gate import unreadable
 from atref._files.walk import Walker
 from atref._kinds.kind import Content, Kind, Ref
 from atref._limits import Work
-from atref._read.listing import Listing
+from atref._read.document import Listing
 from atref._wording import model_note, phrase
 
 

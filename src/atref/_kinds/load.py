@@ -12,7 +12,7 @@ from atref._kinds.policy import Policy
 from atref._limits import Work
 from atref._read.blob import Blob
 from atref._read.document import Document, unreadable_for
-from atref._read.oversized import text_of
+from atref._read.lines import text_of
 from atref._read.reader import Reader
 from atref._text import byte_size
 from atref._types import Tier

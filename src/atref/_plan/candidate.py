@@ -15,7 +15,7 @@ from atref._plan.focus import Focus
 from atref._plan.forms import Forms
 from atref._plan.outcome import Outcome, blaming
 from atref._read.document import Document, Picture, Text, Unreadable
-from atref._read.oversized import Oversized
+from atref._read.lines import Oversized
 from atref._types import Kind, Status, Tier
 from atref._wording import phrase
 
@@ -133,7 +133,7 @@ class Candidate:
     @cached_property
     def outlines(self) -> list[Outcome]:
         """The whole outline, then ever shallower ones. Without definitions there is none."""
-        from atref._read.outline import outlines
+        from atref._read.digest import outlines
 
         self.load()
         try:

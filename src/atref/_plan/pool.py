@@ -19,8 +19,8 @@ from atref._rank.passages import Scored, Subject, rank
 from atref._rank.question import Question
 from atref._rank.selection import Room, select
 from atref._rank.texts import Divided, divided, has_a_match, worth_sending
-from atref._read.excerpts import gap_chars
 from atref._read.lines import Lines
+from atref._read.passages import gap_chars
 
 # A file's two tags, without its path.
 _TAG_CHARS = 90

@@ -8,10 +8,10 @@ from atref._rank.passages import Scored, Subject, rank
 from atref._rank.question import Question
 from atref._rank.selection import Room, matched_words, select
 from atref._rank.texts import Divided, divided, has_a_match, worth_sending
+from atref._read.digest import row
 from atref._read.document import Document, Excerpt, Text
-from atref._read.excerpts import ROW_CHARS, excerpt
 from atref._read.lines import GAP
-from atref._read.outline import row
+from atref._read.passages import ROW_CHARS, excerpt
 from atref._wording import joined, phrase
 
 # The share of the room that tells what else the text has. In a log that is its errors, which matter more.

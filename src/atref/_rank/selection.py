@@ -7,9 +7,8 @@ from typing import NamedTuple
 from atref._rank.passages import Scored
 from atref._rank.question import Question
 from atref._rank.words import count_terms
-from atref._read.excerpts import ROW_CHARS, gap_chars
 from atref._read.lines import Lines
-from atref._read.passages import Passage
+from atref._read.passages import ROW_CHARS, Passage, gap_chars
 
 # When this many in a row have not fitted, the room is as good as full.
 _PATIENCE = 300

@@ -12,8 +12,7 @@ from atref._rank.passages import Scored
 from atref._rank.question import Question
 from atref._read import logs
 from atref._read.document import Document
-from atref._read.lines import Lines
-from atref._read.oversized import Oversized
+from atref._read.lines import Lines, Oversized
 from atref._read.passages import Passage, passages
 
 # A few records show what thousands that differ only in their numbers are like.

@@ -1,17 +1,24 @@
-"""What stands in for a source better than its two ends do: an outline, a table's sample, a log's errors."""
+"""What stands in for a source better than its two ends do: an outline, a table's sample, a log's errors.
+
+An outline gives each definition's line range, so that an agent can read the right range in one step.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from atref._code.definition import Definition
 from atref._read.document import Excerpt, Text
-from atref._read.lines import GAP, runs
-from atref._text import clip
+from atref._read.lines import GAP, runs, span
+from atref._text import clip, visible
 from atref._types import Status
 from atref._wording import joined, phrase
 
 # One minified line or one huge cell must not crowd out the rest.
 _MAX_ROW = 600
+
+_MAX_LABEL = 120
+_MAX_OUTLINE_DEPTH = 5
 
 
 class Part(NamedTuple):
@@ -69,3 +76,27 @@ def quoted(first: int, texts: Sequence[str], line_format: str | None, max_row: i
     if line_format:
         rows = [line_format.format(number=number, text=row) for number, row in enumerate(rows, first)]
     return "\n".join(rows)
+
+
+def outlines(definitions: Sequence[Definition]) -> list[Excerpt]:
+    """The whole outline, then ever shallower ones."""
+    listed = [one for one in definitions if not one.minor and one.depth <= _MAX_OUTLINE_DEPTH]
+    depths = sorted({one.depth for one in listed}, reverse=True)
+    return [
+        Excerpt(
+            "\n".join(row(one) for one in listed if one.depth <= depth),
+            attributes=(("outline", "line ranges" if depth == depths[0] else "line ranges, outer levels only"),),
+            message=phrase("outlined"),
+        )
+        for depth in depths
+    ]
+
+
+def outline(definitions: Sequence[Definition]) -> Digest | None:
+    """The outline that was asked for. Its deepest entries are the first to give way."""
+    parts = [Part(one.depth, row(one)) for one in definitions if not one.minor and one.depth <= _MAX_OUTLINE_DEPTH]
+    return Digest(parts, "line ranges", phrase("outline", count=len(parts))) if parts else None
+
+
+def row(one: Definition) -> str:
+    return f"{span(one.first, one.last)}{' ' * (1 + one.depth)}{visible(clip(one.label, _MAX_LABEL))}"

@@ -1,18 +1,21 @@
-"""What was read from a source, and the parts of it that can be sent.
+"""What was read from a source (a text, a picture, a folder's listing or a refusal), and the parts that can be sent.
 
 A document is too large to compare or print, and building those methods would slow every start.
 """
 
+from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Literal, NamedTuple, Protocol, Self
 
 from atref._code.definition import Definition
 from atref._errors import Refusal, bare
-from atref._read.tables import Header
+from atref._lazy import cached_property
 from atref._syntax.selectors import Selector
+from atref._text import byte_size, visible
 from atref._types import Image, Kind, Ranges, Status
-from atref._wording import ModelNote
+from atref._wording import ModelNote, phrase
 
 Shape = Literal["text", "table", "log", "json", "patch"]
 
@@ -25,6 +28,23 @@ class Excerpt(NamedTuple):
     attributes: tuple[tuple[str, str], ...] = ()
     message: str = ""
     partial: bool = False
+
+
+class Header(NamedTuple):
+    """A table's header. `number` is its line, below any title rows."""
+
+    number: int
+    text: str
+    delimiter: str
+    columns: list[str]
+
+
+class TableSpan(NamedTuple):
+    """A table's header line, and the last line of the table."""
+
+    number: int
+    text: str
+    last: int
 
 
 class Rereadable(Protocol):
@@ -116,3 +136,41 @@ class Unreadable(Document):
 
 def unreadable_for(refusal: Refusal, kind: Kind | None = None) -> Unreadable:
     return Unreadable(refusal=bare(refusal), kind=kind)
+
+
+def too_large(size: int, limit: int, next_step: str) -> Refusal:
+    return Refusal("too_large", phrase("too_large", size=byte_size(size), limit=byte_size(limit), next=next_step))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Listing(Text):
+    """A folder, as a tree. `entries` are paths below it, shallow first, with a slash on each name that is a folder."""
+
+    entries: list[tuple[str, ...]]
+    complete: bool
+
+    @property
+    def size(self) -> int:
+        return sum(len(entry[-1]) + 2 * len(entry) for entry in self.entries)
+
+    def whole(self) -> Excerpt:
+        return self._first(len(self.entries))
+
+    def cut(self, keep: int) -> Excerpt:
+        return self._first(bisect_right(self._ends, keep))
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(len(_listing_row(entry)) + 1 for entry in self.entries))
+
+    def _first(self, count: int) -> Excerpt:
+        rows = [_listing_row(entry) for entry in sorted(self.entries[:count])]
+        if count == len(self.entries) and self.complete:
+            return Excerpt("\n".join(rows), message=phrase("listing", count=count))
+        left_out = f"{len(self.entries) - count:,}{'' if self.complete else '+'}"
+        rows.append(f"[… cut: {left_out} more entries]")
+        return Excerpt("\n".join(rows), message=phrase("listing_cut", count=count, left_out=left_out), partial=True)
+
+
+def _listing_row(entry: tuple[str, ...]) -> str:
+    return "  " * (len(entry) - 1) + visible(entry[-1])

@@ -8,11 +8,10 @@ from dataclasses import replace
 from atref._cache import CONVERTING, Cache
 from atref._code.definition import Definition, sections
 from atref._convert.converted import Converted, Piece, has_text, notices
-from atref._convert.failures import too_large
 from atref._errors import Refusal
 from atref._limits import Limits, Work
 from atref._read.blob import Blob
-from atref._read.document import Document
+from atref._read.document import Document, too_large
 from atref._read.lines import Lines
 from atref._read.paged import Contents, PageReader
 from atref._read.stream import Stream

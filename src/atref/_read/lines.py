@@ -1,5 +1,6 @@
-"""Text as lines, or pages, with true numbers, and how it is cut."""
+"""A text as numbered lines or pages: how it is written out and cut, and what stands for one that is too large."""
 
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,9 +8,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from atref._code.definition import Definition
+from atref._errors import bare
 from atref._lazy import cached_property
-from atref._read.document import Excerpt, Rereadable, Shape, Text
-from atref._read.tables import Header
+from atref._read.document import Document, Excerpt, Header, Rereadable, Shape, Text, Unreadable
 from atref._types import Ranges
 from atref._wording import phrase
 
@@ -158,3 +159,26 @@ def plain(lines: Sequence[str], stream: Rereadable) -> Lines:
     """For text whose line numbers mean nothing to its reader: a page, a diff, a loader's answer."""
     numbers = range(1, len(lines) + 1)
     return Lines(numbers, lines, len(lines), None, None, how_to_narrow=phrase("raise_budget"), stream=stream)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Oversized(Unreadable):
+    """`read` raises `Refusal` unless it `can_be_held`. Parts of its `stream` are then shown in a `blank`."""
+
+    read: Callable[[], Lines]
+    can_be_held: bool = True
+    blank: Callable[[], Lines] | None = None
+    # How much of it may be sent.
+    most_chars: int = sys.maxsize
+
+    def definitions(self) -> Sequence[Definition]:
+        return self.read().definitions()
+
+
+def text_of(document: Document | None) -> str:
+    """All its text, with no line numbers. Raises `Refusal` if it has none that can be held."""
+    if isinstance(document, Oversized):
+        document = document.read()
+    if isinstance(document, Unreadable):
+        raise bare(document.refusal)
+    return "\n".join(document.texts) if isinstance(document, Lines) else ""

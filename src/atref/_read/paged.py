@@ -14,8 +14,7 @@ from atref._errors import Reason, Refusal, bare
 from atref._limits import Limits
 from atref._read.blob import Blob
 from atref._read.document import Document, Text
-from atref._read.lines import PAGES, Lines, runs, span
-from atref._read.oversized import Oversized
+from atref._read.lines import PAGES, Lines, Oversized, runs, span
 from atref._read.stream import Stream
 from atref._read.text import TextReader
 from atref._syntax.selectors import PageRange, Search, Selector

@@ -1,15 +1,16 @@
-"""Divides a text into passages: the pieces that a question can choose among."""
+"""Divides a text into the passages that a question can choose among, and writes out those that were chosen."""
 
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from atref._code.definition import Definition
 from atref._read import logs, tables
-from atref._read.lines import PAGES, Lines
+from atref._read.document import Excerpt
+from atref._read.lines import GAP, PAGES, Lines, span
 
 # A definition longer than this is split, so that a small budget can still hold parts of several.
 MAX_LINES = 50
@@ -22,6 +23,10 @@ _MAX_HEADERS, _MAX_HEADER_CHARS = 4, 200
 _WORDS_OF_PROSE = 8
 _BREAK = re.compile(r"[.!?;]\s|[。！？；\n]|[\s,，}]")
 _COMMENT = ("#", "//", "/*", "*", "--", "<!--")
+
+# What a line's number and its tab cost, and a gap's line without the mention, in characters of ordinary text.
+ROW_CHARS = 9
+_GAP_CHARS = 40
 
 
 class Passage(NamedTuple):
@@ -216,3 +221,63 @@ def _code_lines(texts: Sequence[str]) -> list[bool]:
         found.append(not in_docstring and not quotes and not text.lstrip().startswith(_COMMENT))
         in_docstring ^= quotes % 2 == 1
     return found
+
+
+def gap_chars(lines: Lines) -> int:
+    return _GAP_CHARS + len(lines.mention or "")
+
+
+def excerpt(lines: Lines, passages: Iterable[Passage], is_all: bool) -> Excerpt:
+    """The passages in file order, with their headers, and a line for each gap.
+
+    `is_all` says that `lines` is all that was asked for. Unless the passages come to that, it is `partial`.
+    """
+    whole: set[int] = set()
+    pieces: dict[int, list[tuple[int, int]]] = {}
+    for passage in passages:
+        whole.update(passage.headers)
+        if passage.chars:
+            pieces.setdefault(passage.start, []).append(passage.chars)
+        else:
+            whole.update(range(passage.start, passage.stop))
+    texts = {index: _joined_pieces(lines.texts[index], spans) for index, spans in pieces.items()}
+    texts |= {index: lines.texts[index] for index in whole}
+    texts |= {index: lines.texts[index] for index in _cheap_gaps(lines, sorted(texts))}
+    if is_all and len(texts) == len(lines.texts) and all(texts[index] == lines.texts[index] for index in pieces):
+        return lines.whole()
+    first, last = (lines.numbers[0], lines.numbers[-1]) if is_all else (1, lines.total or lines.numbers[-1])
+    rows, done = [], first - 1
+    for index in sorted(texts):
+        number = lines.numbers[index]
+        rows += [*_gap(lines, done + 1, number - 1), lines.row(number, texts[index])]
+        done = number
+    rows += _gap(lines, done + 1, last)
+    return lines.excerpt(rows, (lines.numbers[index] for index in sorted(texts)))._replace(partial=True)
+
+
+def _cheap_gaps(lines: Lines, sent: Sequence[int]) -> Iterator[int]:
+    """The lines that take less room than it would to say that they are missing."""
+    for before, after in pairwise([-1, *sent, len(lines.texts)]):
+        if after - before <= gap_chars(lines):
+            between = lines.texts[before + 1 : after]
+            if sum(len(text) + ROW_CHARS for text in between) <= gap_chars(lines) or not "".join(between).strip():
+                yield from range(before + 1, after)
+
+
+def _gap(lines: Lines, first: int, last: int) -> list[str]:
+    if first > last:
+        return []
+    if lines.mention:
+        return [f"[{GAP} {lines.mention}{lines.unit.selector}{first}-{last}]"]
+    return [f"[{GAP} cut: {lines.unit.plural} {span(first, last)}; a question about them would choose them]"]
+
+
+def _joined_pieces(text: str, spans: list[tuple[int, int]]) -> str:
+    """The pieces of one long line or page."""
+    parts, done = [], 0
+    for start, stop in [*sorted(spans), (len(text), len(text))]:
+        if start > done:
+            parts.append(f"[{GAP} {start - done:,} characters]")
+        parts.append(text[start:stop])
+        done = stop
+    return "".join(parts)

@@ -1,14 +1,14 @@
-"""The lines of the definitions, or sections, that a name stands for."""
+"""Finds the definitions or the sections that a name, a title or an anchor stands for, and picks their lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import accumulate
 from urllib.parse import unquote
 
 from atref._code.definition import Definition
 from atref._errors import Refusal
-from atref._read.headings import headings_named
 from atref._read.lines import Lines
 from atref._syntax.selectors import OPERATOR, Symbol
 from atref._text import fold
@@ -17,6 +17,13 @@ from atref._wording import joined, phrase
 _MAX_COMPARED = 5_000
 # What may end the name of a Ruby method. After a heading it is the sentence's.
 _MARKS = "?!="
+
+_DIGITS = r"\d一二三四五六七八九十百零"
+# In a slug: "2.1", "二、", "第四章", "Chapter 4" and "附录 A".
+_NUMBER = (
+    rf"(?:第-?[{_DIGITS}]+-?(?:部分|[章节条篇课讲步卷])-?|(?:chapter|section|part|step|appendix|附录)-?(?:\d+|[a-z]|[ivx]+)-"
+    rf"|[{_DIGITS}]+-)+"
+)
 
 
 def pick(symbol: Symbol, lines: Lines, search_instead: str) -> Lines:
@@ -68,7 +75,7 @@ def may_define(language: str | None, text: str, symbol: Symbol) -> bool:
 
 def named(name: str, known: Sequence[Definition]) -> list[Definition]:
     if known and known[0].role == "heading":
-        return headings_named(name, known, exactly=name.endswith(tuple(_MARKS)))
+        return _headings_named(name, known, exactly=name.endswith(tuple(_MARKS)))
     names = parts_of(name)
     # In data, `#name` is the key at the top if there is one, and not every `name` at any depth.
     if exact := [one for one in known if one.role == "key" and one.names == names]:
@@ -114,3 +121,49 @@ def _near(name: str, known: Sequence[Definition]) -> list[str]:
     last = fold(parts_of(name)[-1])
     near = get_close_matches(last, by_name, 3, 0.7) or [other for other in by_name if last in other][:3]
     return [by_name[other] for other in near]
+
+
+def _headings_named(name: str, known: Sequence[Definition], exactly: bool) -> list[Definition]:
+    """Those of the closest spelling that finds any, or if `exactly` only those with this very title.
+
+    Sites differ in what their anchors make of spaces and punctuation.
+    """
+    title, slug = fold(name), "-".join(re.findall(r"\w+", fold(name)))
+    tests: list[Callable[[Definition], bool]] = [
+        lambda one: fold(one.title) == title,
+        lambda one: one.names[0] == slug,
+        lambda one: _is_alike(title, one.names[0]),
+        lambda one: _is_alike(title, _number_and_title(one)[1]),
+        lambda one: not slug.isascii() and _is_alike(title, _number_and_title(one)[0]),
+    ]
+    if exactly or not slug:
+        return list(filter(tests[0], known))
+    for test in tests:
+        if found := list(filter(test, known)):
+            return found
+    # GitHub's anchor for the second "Usage" is `usage-1`.
+    repeat = re.fullmatch(r"(.*\D)-([1-9]\d{0,3})", slug)
+    if repeat is None:
+        return []
+    namesakes = [one for one in known if _is_alike(repeat[1], one.names[0])]
+    index = int(repeat[2])
+    return namesakes[index : index + 1]
+
+
+def _number_and_title(heading: Definition) -> tuple[str, str]:
+    slug = heading.names[0]
+    number = re.match(_NUMBER, slug)
+    return (number[0], slug[number.end() :]) if number else ("", slug)
+
+
+def _is_alike(asked: str, slug: str) -> bool:
+    """`v120` may be "v1.2.0" as GitHub spells it, but `v1.2.0` is never "v12.0"."""
+    if not slug or re.sub(r"[\W_]+", "", asked) != re.sub(r"[\W_]+", "", slug):
+        return False
+    theirs, ours = _number_ends(asked), _number_ends(slug)
+    return theirs == ours if re.search(r"\d\.\d", asked) else theirs <= ours
+
+
+def _number_ends(slug: str) -> set[int]:
+    """After how many digits each number ends."""
+    return set(accumulate(map(len, re.findall(r"\d+", slug))))

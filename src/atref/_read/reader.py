@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 from atref._cache import CONVERTING, Cache
-from atref._convert.failures import too_large
 from atref._convert.sniff import HEAD_BYTES, kind_of, sniff
 from atref._errors import Refusal
 from atref._limits import Limits, Work
 from atref._read.blob import Blob, size_of
 from atref._read.cleaning import Cleaner
-from atref._read.document import Document, Picture, unreadable_for
-from atref._read.lines import Lines
-from atref._read.oversized import text_of
+from atref._read.document import Document, Picture, too_large, unreadable_for
+from atref._read.lines import Lines, text_of
 from atref._read.text import TextOptions, TextReader
 from atref._syntax.selectors import Selector, Several, Symbol
 from atref._wording import phrase

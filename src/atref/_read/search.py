@@ -8,9 +8,8 @@ from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._read.document import Excerpt, Text
+from atref._read.document import Excerpt, TableSpan, Text
 from atref._read.lines import GAP, Lines
-from atref._read.tables import Heading
 from atref._text import BLOCK, clip, split_lines
 from atref._wording import joined, phrase
 
@@ -30,7 +29,7 @@ class Hits(Text):
     lines: Lines
     numbers: list[int]
     clipped: bool
-    headings: Sequence[Heading] = ()
+    headings: Sequence[TableSpan] = ()
     # Gives the matches of a log with its repeats counted.
     fold: Callable[[], Text] | None = None
 

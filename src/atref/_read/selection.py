@@ -1,14 +1,19 @@
-"""Applies a selector to a text: lines, a search, a definition, a value's path, or the outline."""
+"""Applies a selector to a text: lines, a search, a definition, a value's path, or the outline.
 
+A range is taken from a stream, in memory that depends on the range alone.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from atref._errors import Refusal, bare
-from atref._read.document import Document, Text
-from atref._read.lines import Lines
-from atref._read.oversized import Oversized
-from atref._read.ranges import Within, select
+from atref._lazy import cached_property
+from atref._read.document import Document, Rereadable, Shape, Text
+from atref._read.lines import Lines, Oversized
 from atref._read.stream import Stream
 from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol, Tail
 from atref._text import split_lines
@@ -17,7 +22,7 @@ from atref._wording import phrase
 OUTLINE = "outline"
 
 
-class PartReader(NamedTuple):
+class SelectorReader(NamedTuple):
     """A search keeps `searched_chars` of its newest matches, and any other part may have `selected_chars`."""
 
     line_format: str
@@ -87,7 +92,7 @@ class PartReader(NamedTuple):
         )
 
     def _value(self, symbol: Symbol, stream: Stream, mention: str, instead: str) -> Lines:
-        from atref._read.json_digest import value_at
+        from atref._read.json_values import value_at
 
         name, line, text = value_at(symbol, lambda: stream, stream.has_records, self.selected_chars, instead)
         return replace(self._part(line, split_lines(text), None, mention), selector=symbol.as_found(name))
@@ -106,7 +111,7 @@ def _early_end(selector: LineRange | Tail, total: int | None) -> str:
 
 
 def _outline(symbol: Symbol, lines: Lines) -> Text:
-    from atref._read.outline import outline
+    from atref._read.digest import outline
 
     try:
         found = lines.digest() or outline(lines.definitions())
@@ -117,3 +122,111 @@ def _outline(symbol: Symbol, lines: Lines) -> Text:
     if found is None:
         raise Refusal("no_symbol", phrase("no_outline", next=lines.how_to_narrow))
     return replace(found, is_useful_in_part=True, selector=Symbol(symbol.text, symbol.sigil, OUTLINE))
+
+
+class Selected(NamedTuple):
+    """`total` is None where the stream was left before its end."""
+
+    first: int
+    texts: list[str]
+    total: int | None
+
+
+def select(blocks: Iterable[str], selector: LineRange | Tail, max_chars: int) -> Selected:
+    if isinstance(selector, Tail):
+        if not selector.count:
+            raise Refusal("bad_range", phrase("range_backwards"))
+        return _tail(blocks, selector.count, max_chars)
+    if not selector.anchor or (selector.last is not None and selector.last < selector.first):
+        raise Refusal("bad_range", phrase("range_backwards"))
+    selection = _between(blocks, selector.first, selector.last, max_chars)
+    if selection.total is not None and selector.anchor > selection.total:
+        raise Refusal("bad_range", phrase("range_past_end", line=selector.anchor, total=selection.total))
+    return selection
+
+
+def _between(blocks: Iterable[str], first: int, last: int | None, max_chars: int) -> Selected:
+    kept: list[str] = []
+    size = newlines = 0
+    open_line = False
+    for block in filter(None, blocks):
+        if last is not None and newlines >= last:
+            return Selected(first, split_lines("".join(kept)), None)
+        before, newlines = newlines, newlines + block.count("\n")
+        open_line = not block.endswith("\n")
+        if newlines + 1 < first:
+            continue
+        if last is not None and newlines >= last:
+            block = block[: len(block) - len(block.split("\n", last - before)[-1])]
+        kept.append(block.split("\n", max(0, first - 1 - before))[-1])
+        size += len(kept[-1])
+        if size > max_chars:
+            raise _too_much()
+    return Selected(first, split_lines("".join(kept)), newlines + open_line)
+
+
+def _tail(blocks: Iterable[str], count: int, max_chars: int) -> Selected:
+    kept: deque[str] = deque()
+    has_let_go = False
+    size = newlines = 0
+    for block in filter(None, blocks):
+        kept.append(block)
+        size += len(block)
+        newlines += block.count("\n")
+        while size - len(kept[0]) > max_chars + 1:
+            size -= len(kept.popleft())
+            has_let_go = True
+    total = newlines + bool(kept and not kept[-1].endswith("\n"))
+    held = split_lines("".join(kept))
+    texts = held[-count:]
+    # Once blocks are let go, the first line that is held may have lost its start.
+    reaches_past_held = has_let_go and count >= len(held)
+    if reaches_past_held or sum(map(len, texts)) + len(texts) > max_chars:
+        raise _too_much()
+    return Selected(total - len(texts) + 1, texts, total)
+
+
+def _too_much() -> Refusal:
+    return Refusal("too_large", phrase("selection_too_large"))
+
+
+class Within:
+    """A text with every line outside a range left blank, so that those inside keep their numbers."""
+
+    header = None
+
+    def __init__(self, text: Rereadable, selector: LineRange | Tail) -> None:
+        self._text = text
+        self._selector = selector
+
+    @property
+    def shape(self) -> Shape:
+        return self._text.shape
+
+    def digest(self) -> None:
+        return None
+
+    def __iter__(self) -> Iterator[str]:
+        first, last = self._bounds
+        number = 1
+        for block in self._text:
+            if number > last:
+                return
+            newlines = block.count("\n")
+            if number < first or number + newlines > last:
+                lines = enumerate(block.split("\n"), number)
+                block = "\n".join(line if first <= at <= last else "" for at, line in lines)
+            yield block
+            number += newlines
+
+    @cached_property
+    def _bounds(self) -> tuple[int, int]:
+        if isinstance(self._selector, LineRange):
+            return self._selector.first, self._selector.last or sys.maxsize
+        total, ends_a_line = 0, True
+        for block in filter(None, self._text):
+            total += block.count("\n")
+            ends_a_line = block.endswith("\n")
+        if not ends_a_line:
+            total += 1
+        return total - self._selector.count + 1, sys.maxsize

@@ -1,4 +1,4 @@
-"""A list of ranges, pages or names, as one source."""
+"""Reads a selector that lists several ranges, pages or names, and joins the parts into one document."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from atref._code.languages import language_of
 from atref._lazy import cached_property
-from atref._read import tables
-from atref._read.document import Shape, Text
+from atref._read.document import Header, Shape, TableSpan, Text
 from atref._text import split_lines
 
 _SAMPLE_CHARS = 1 << 16
+_TABLES = (".csv", ".tsv", ".tab")
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -31,10 +31,11 @@ class Stream:
     def shape(self) -> Shape:
         """A name that tells wins. What is piped in has none, so it is judged by its first lines."""
         from atref._read.logs import is_log
+        from atref._read.tables import is_table
 
         if self._is_converted:
             return "text"
-        if self._name.endswith(tables.ENDINGS):
+        if self._name.endswith(_TABLES):
             return "table"
         if self._name.endswith((".diff", ".patch")) or "".join(self._first_lines[:1]).startswith("diff --git "):
             return "patch"
@@ -46,18 +47,22 @@ class Stream:
         if language == "json" or "".join(self._first_lines[:5]).lstrip().startswith(("{", "[")):
             return "json"
         is_nameless = "." not in self._name.rpartition("/")[2]
-        return "table" if is_nameless and tables.is_table(self._first_lines) else "text"
+        return "table" if is_nameless and is_table(self._first_lines) else "text"
 
     @cached_property
-    def header(self) -> tables.Header | None:
-        return tables.header_of(self._first_lines) if self.shape == "table" else None
+    def header(self) -> Header | None:
+        from atref._read.tables import header_of
 
-    def table_headers(self) -> list[tables.Heading]:
+        return header_of(self._first_lines) if self.shape == "table" else None
+
+    def table_headers(self) -> list[TableSpan]:
         """What a row needs above it, to be understood."""
         if self._is_converted:
+            from atref._read.tables import markdown_tables
+
             texts = split_lines("".join(self))
-            return [tables.Heading(first, texts[first - 1], last) for first, last in tables.markdown_tables(texts)]
-        return [tables.Heading(self.header.number, self.header.text, sys.maxsize)] if self.header else []
+            return [TableSpan(first, texts[first - 1], last) for first, last in markdown_tables(texts)]
+        return [TableSpan(self.header.number, self.header.text, sys.maxsize)] if self.header else []
 
     @property
     def is_json(self) -> bool:
@@ -72,25 +77,25 @@ class Stream:
 
     def digest(self) -> Text | None:
         if self._is_converted:
-            from atref._read.table_digest import sheets_digest
+            from atref._read.tables import sheets_digest
 
             return sheets_digest(split_lines("".join(self)), self._line_format)
         if self.header:
-            from atref._read.table_digest import csv_digest
+            from atref._read.tables import csv_digest
 
             return csv_digest(self, self.header, self._line_format)
         if self.shape == "log":
-            from atref._read.log_digest import log_digest
+            from atref._read.logs import log_digest
 
             return log_digest(self, self._line_format)
         if self.shape == "json":
-            from atref._read.json_digest import json_digest
+            from atref._read.json_values import json_digest
 
             return json_digest(self)
         return None
 
     def folded_search(self, needle: str) -> Text:
-        from atref._read.log_digest import folded_search
+        from atref._read.logs import folded_search
 
         return folded_search(self, needle, self._line_format)
 

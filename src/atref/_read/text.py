@@ -1,4 +1,4 @@
-"""Text: all of it, or the part that a selector picks."""
+"""Reads a blob that is text: all of it, or the part that a selector picks, at once or as a stream by its size."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,16 +9,13 @@ from typing import IO, NamedTuple, NoReturn
 from atref._cache import Cache
 from atref._code.definition import Definition
 from atref._code.languages import definitions, language_of
-from atref._convert.failures import too_large
 from atref._errors import Refusal, bare
 from atref._limits import Limits, Steps, Work
-from atref._read.blob import Blob
+from atref._read.blob import Blob, Decoding
 from atref._read.cleaning import Cleaner, may_shrink
-from atref._read.decoding import Decoding
-from atref._read.document import Document
-from atref._read.lines import Lines, Parse, plain
-from atref._read.oversized import Oversized
-from atref._read.selection import OUTLINE, PartReader
+from atref._read.document import Document, too_large
+from atref._read.lines import Lines, Oversized, Parse, plain
+from atref._read.selection import OUTLINE, SelectorReader
 from atref._read.stream import Stream
 from atref._syntax.selectors import Selector, Symbol
 from atref._text import BLOCK, byte_size, split_lines
@@ -45,7 +42,9 @@ class TextReader:
         self._limits = limits
         self._cache = cache
         self._work = work
-        self._parts = PartReader(options.line_format, options.whole_bytes, options.selected_chars, options.folds_logs)
+        self._parts = SelectorReader(
+            options.line_format, options.whole_bytes, options.selected_chars, options.folds_logs
+        )
 
     def read(self, blob: Blob, file: IO[bytes], size: int, selector: Selector | None, expects_misses: bool) -> Document:
         decoding = self._decoding(blob)
@@ -108,7 +107,7 @@ class TextReader:
         def parse() -> Sequence[Definition]:
             self._work.spend(len(text) * Steps.PARSED_BYTE)
             if language == "json":
-                from atref._read.json_digest import keys
+                from atref._read.json_values import keys
 
                 return keys(text)
             return definitions(language, text, self._limits.parsed_lines)

@@ -1,11 +1,9 @@
 """What a web server sent, if it is neither an image nor a document."""
 
 from atref._cache import CONVERTING
-from atref._convert.failures import checked_as_text
 from atref._errors import Refusal
 from atref._limits import Steps, Work
-from atref._read.blob import Served
-from atref._read.decoding import with_encoding
+from atref._read.blob import Served, checked_as_text, with_encoding
 from atref._read.document import Document
 from atref._read.text import TextReader
 from atref._text import clip, decode, is_encoding

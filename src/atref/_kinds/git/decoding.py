@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from atref._read.decoding import encoding_remark
+from atref._read.blob import encoding_remark
 from atref._text import Decoded, decode
 from atref._wording import model_note
 

@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 from textwrap import indent
 
-from atref._convert.failures import too_large
 from atref._errors import Refusal, bare
 from atref._files.git import Repository
 from atref._files.globs import alternatives
@@ -16,6 +15,7 @@ from atref._kinds.git.states import is_cut_short, under_way
 from atref._kinds.git.written_paths import WrittenPath
 from atref._kinds.kind import Content, Found, Ref
 from atref._read.blob import Blob, opener
+from atref._read.document import too_large
 from atref._syntax.readings import is_pattern
 from atref._syntax.spelling import spell
 from atref._text import split_lines, visible

@@ -16,7 +16,7 @@ from atref._files.walk import Walker
 from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
 from atref._read.document import Unreadable
-from atref._read.oversized import Oversized
+from atref._read.lines import Oversized
 from atref._wording import phrase
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
 from atref._kinds.trace.frames import Frame
 from atref._read.document import Unreadable
-from atref._read.lines import Lines
-from atref._read.oversized import Oversized
+from atref._read.lines import Lines, Oversized
 from atref._text import fold
 from atref._wording import phrase
 
