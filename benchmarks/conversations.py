@@ -18,8 +18,7 @@ from screen import ENTER, Terminal
 
 import atref
 from atref._chat.journal import Journal
-from atref._chat.store import Store
-from atref._chat.store_file import StoreFile, default_path
+from atref._chat.store import Store, StoreFile, default_path
 from atref._chat.turn import Step, Turn
 
 TURNS = 200

@@ -10,6 +10,7 @@ import argparse
 import random
 import subprocess
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
@@ -59,7 +60,7 @@ def replay(clone, count, skip, chance):
             wanted = {"a later file of a commit" if turn else "the first file of a commit": path}
             if not turn:
                 wanted[BYSTANDER] = chance.choice(others)
-            with mock.patch("atref._picker.edits.time") as clock, atref.Workspace(clone) as workspace:
+            with mock.patch("atref._picker.activity.time", wraps=time) as clock, atref.Workspace(clone) as workspace:
                 clock.time.return_value = now
                 for group, target in wanted.items():
                     for kind, won in ask(workspace, target, chance):

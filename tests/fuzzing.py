@@ -346,8 +346,7 @@ def records(scratch):
     """The first byte chooses a record. One that is damaged is reported as that, or else can be shown and exported."""
     import atref
     from atref._chat.export import as_markdown
-    from atref._chat.store import Store, StoreFailed
-    from atref._chat.store_file import StoreFile
+    from atref._chat.store import Store, StoreFailed, StoreFile
     from atref.web import _contract, _views
 
     path = shutil.copy(HERE / "stored/conversations-1.sqlite", scratch)
@@ -379,9 +378,9 @@ def records(scratch):
 
 def agent_settings(scratch):
     """The first byte chooses the agent. Its file is refused, or else takes the entry once and gives it up again."""
-    from atref.integrations._hosts.places import PLACES
+    from atref.integrations._hosts.setups import SETUPS
 
-    entries = [PLACES[host].entry for host in ("claude-code", "copilot", "kimi", "gemini")]
+    entries = [SETUPS[host].entry for host in ("claude-code", "copilot", "kimi", "gemini")]
     words = ['"hooks"', '"mcpServers"', '"UserPromptSubmit"', "[[hooks]]\n", "hooks = [", "// mine\n", "/* , */", "{}"]
     words += ["[]", "null", "\r\n", "\ufeff", "的", '"""', "[hooks.mine]\n"]
 

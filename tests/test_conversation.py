@@ -10,7 +10,7 @@ from scripted import Call, Dropped, Error
 
 import atref
 from atref._chat.conversation import Conversation
-from atref._chat.events import Delta, Done, Expanded, Notice, TurnFailed
+from atref._chat.turn import Delta, Done, Expanded, Notice, TurnFailed
 
 PROTOCOLS = ["openai", "anthropic"]
 

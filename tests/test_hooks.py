@@ -12,7 +12,8 @@ from hook_calls import paths, recorded
 from scripted import Call
 
 import atref
-from atref.cli import _hook, _options, main
+from atref._environment import cache_folder
+from atref.cli import _hook, main
 from atref.integrations import _suggestions
 
 
@@ -141,7 +142,7 @@ def test_file_suggestions(cli, root, tmp_path):
 def test_an_index_too_slow_for_one_keystroke_is_built_for_the_next(root, monkeypatch):
     write(root, [f"{number}/file.txt" for number in range(300)])
     monkeypatch.setattr(_suggestions, "_PATIENCE_S", 0)
-    cache = _options.cache_folder()
+    cache = cache_folder()
     with atref.Workspace() as workspace:
         monkeypatch.setattr(
             workspace,

@@ -16,7 +16,7 @@ LAYERS = [
     "_history _plan",
     "_expand",
     "_workspace __init__",
-    "_chat",
+    "_chat _environment",
     "terminal web integrations cli __main__",
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}

@@ -13,7 +13,7 @@ from helpers import eventually, git, write
 
 import atref
 from atref._files.walk import Walker
-from atref._picker.names import Names
+from atref._picker.names import NameMatcher
 from atref._picker.workers import Workers
 
 
@@ -310,7 +310,7 @@ def test_a_slow_first_build_shows_progress_on_a_terminal(root, monkeypatch, caps
 
 
 def test_many_separate_changes_are_folded_together_and_lose_nothing(root, monkeypatch):
-    monkeypatch.setattr("atref._picker.packing._MAX_SMALL", 1)
+    monkeypatch.setattr("atref._picker.shard._MAX_SMALL", 1)
     monkeypatch.setattr("atref._picker.index._PAUSE_S", 0.01)
     with atref.Workspace() as workspace:
         for number in range(4):
@@ -322,7 +322,7 @@ def test_many_separate_changes_are_folded_together_and_lose_nothing(root, monkey
 
 
 def test_a_slow_search_holds_up_no_other(workspace, monkeypatch):
-    entered, release, state = threading.Event(), threading.Event(), Names.state
+    entered, release, state = threading.Event(), threading.Event(), NameMatcher.state
 
     def slow(names, text):
         if text == "read":
@@ -330,7 +330,7 @@ def test_a_slow_search_holds_up_no_other(workspace, monkeypatch):
             assert release.wait(20)
         return state(names, text)
 
-    monkeypatch.setattr(Names, "state", slow)
+    monkeypatch.setattr(NameMatcher, "state", slow)
     with ThreadPoolExecutor(1) as pool:
         held = pool.submit(paths, workspace, "read")
         assert entered.wait(20) and paths(workspace, "src/b") == ["src/b.py"]
@@ -369,8 +369,8 @@ def test_interleaved_keystrokes_go_on_from_their_own_last(root, workspace, monke
     monkeypatch.setattr("atref._picker.index.FRESH_S", 60)
     words = [letter * 8 for letter in "abcdefghij"]
     write(root, words)
-    letters, extend = [], Names._extend
-    monkeypatch.setattr(Names, "_extend", lambda *arguments: letters.append(arguments[2]) or extend(*arguments))
+    letters, extend = [], NameMatcher._extend
+    monkeypatch.setattr(NameMatcher, "_extend", lambda *arguments: letters.append(arguments[2]) or extend(*arguments))
     for length in range(1, 9):
         letters.clear()
         assert [paths(workspace, word[:length], limit=1) for word in words][2:] == [[word] for word in words][2:]

@@ -8,7 +8,7 @@ from helpers import eventually, write
 from test_ranking import plainly
 
 import atref
-from atref._picker import ranking, readings
+from atref._picker import pinyin, ranking
 
 
 def paths(workspace, query):
@@ -100,7 +100,7 @@ def test_an_index_saved_under_another_table_is_built_again(root, home, monkeypat
     monkeypatch.setattr("atref._picker.stamps.SETTLE_NS", 0)
     write(root, [f"d{number}/设计.md" for number in range(50)])
     with monkeypatch.context() as earlier:
-        earlier.setattr(readings, "edition", lambda: 1)
+        earlier.setattr(pinyin, "edition", lambda: 1)
         earlier.setattr("atref._picker.shard.readings", lambda _: (1,))
         with atref.Workspace(cache=home / "cache") as workspace:
             assert paths(workspace, "sheji") == []
@@ -124,8 +124,8 @@ def test_the_table_is_opened_only_for_a_han_name(root, name, opened):
 def test_the_file_that_is_read_says_what_pypinyin_does():
     import pypinyin
 
-    names = {number: syllable for syllable, number in readings.syllables().items()}
+    names = {number: syllable for syllable, number in pinyin.syllables().items()}
     for character in map(chr, range(0x4E00, 0x9FA6, 7)):
         found = pypinyin.pinyin(character, style=pypinyin.NORMAL, heteronym=True, errors="ignore")
-        expected = [one.replace("ê", "e") for some in found for one in some][: readings.MAX_READINGS]
-        assert [names[number] for number in readings.readings(character)] == expected
+        expected = [one.replace("ê", "e") for some in found for one in some][: pinyin.MAX_READINGS]
+        assert [names[number] for number in pinyin.readings(character)] == expected

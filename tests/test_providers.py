@@ -14,9 +14,9 @@ from producers import image, saved
 from scripted import SIGNATURE, Call, Declined, Dropped, Ended, Error, Reasoned
 
 import atref
-from atref._chat import pictures, retries
+from atref._chat import recovery
 from atref._chat.conversation import Conversation
-from atref._chat.events import Delta, Done, Notice, TurnFailed
+from atref._chat.turn import Delta, Done, Notice, TurnFailed
 from atref._limits import Limits
 
 PROTOCOLS = ["openai", "anthropic", "responses"]
@@ -66,7 +66,7 @@ class Chat:
 def chat(request, root, model, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{model.url}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", "the-real-key")
-    monkeypatch.setattr(retries, "BACKOFF_S", (0.01, 0.02, 0.04))
+    monkeypatch.setattr("atref._chat.failures.BACKOFF_S", (0.01, 0.02, 0.04))
     write(root, {f"{number}.png": image(colour=(number, 0, 0)) for number in range(24)})
     with asyncio.Runner() as runner:
         yield Chat(model, runner, getattr(request, "param", "openai"))
@@ -186,7 +186,7 @@ def test_a_servers_own_limit_on_images_is_learned(chat, model):
 
 
 def test_the_oldest_images_give_way_and_come_back_when_mentioned(chat, model):
-    assert (Limits().prompt_images, Limits().prompt_image_bytes) == (pictures.MAX_IMAGES, pictures.MAX_IMAGE_BYTES)
+    assert (Limits().prompt_images, Limits().prompt_image_bytes) == (recovery.MAX_IMAGES, recovery.MAX_IMAGE_BYTES)
     model.input_tokens = 0
     chat.send("@0.png")
     chat.send(" ".join(f"@{number}.png" for number in range(1, 20)))

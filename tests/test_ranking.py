@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from atref._picker import bits, packing, ranking
-from atref._picker.readings import readings, syllables
+from atref._picker import bits, ranking
+from atref._picker.pinyin import readings, syllables
 from atref._picker.search import Searcher
-from atref._picker.shard import Part
+from atref._picker.shard import Packer, Part, compacted
 
 
 def plainly(paths, text, limit=99):
@@ -67,7 +67,7 @@ def spelled(character, chance):
 @pytest.mark.parametrize("seed", range(18))
 def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
     chance = random.Random(seed)
-    monkeypatch.setattr(packing, "SHARD_SIZE", chance.choice([8, 64, 4096]))
+    monkeypatch.setattr("atref._picker.shard.SHARD_SIZE", chance.choice([8, 64, 4096]))
     accented = ["a", "B", "e\u0301", "é", "İ", "ſ", "Σ", "ß", " "]
     letters = ["aabAB_.1", "abcdAB-", "abかなÉ_🙂", accented, "西安先长行绿女嗯xaN'🙂", "重中山上𠀀〇丆sH."][seed % 6]
     # Spelling a name takes many more keystrokes, and each is more work for the plain scorer.
@@ -77,7 +77,7 @@ def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
     def word(longest):
         return "".join(chance.choices(letters, k=chance.randint(1, longest)))
 
-    folders, packer, paths = [""], packing.Packer(), set()
+    folders, packer, paths = [""], Packer(), set()
     for _ in range(entries):
         folder, name = chance.choice(folders), word(chance.choice(lengths)) + chance.choice(["", "", "/"])
         if not {folder + name.rstrip("/"), folder + name.rstrip("/") + "/"} & paths:
@@ -89,7 +89,7 @@ def test_the_index_agrees_with_the_plain_scorer(seed, monkeypatch):
         if chance.random() < 0.2:
             gone = chance.choice(sorted(paths))
             paths = {path for path in paths if path != gone and not (gone.endswith("/") and path.startswith(gone))}
-            parts = packing.compacted([Part(shard, bits.without(live, shard.subtree(gone))) for shard, live in parts])
+            parts = compacted([Part(shard, bits.without(live, shard.subtree(gone))) for shard, live in parts])
         real = "/".join(chance.choice(sorted(paths)).split("/")[-chance.randint(1, 3) :])[:14]
         text = chance.choice([real, word(8), f"{word(2)}/{word(3)}", f"{word(1)}/{word(2)}/{word(2)}"])
         text = "".join(spelled(character, chance) for character in text)[:16]

@@ -15,8 +15,8 @@ from helpers import git, write
 from hook_calls import recorded
 
 from atref.cli import main
-from atref.integrations._hosts import commands, jsonc, toml_tables
-from atref.integrations._hosts.places import PLACES
+from atref.integrations._hosts import entries, jsonc, toml_tables
+from atref.integrations._hosts.setups import SETUPS
 
 USER_FILES = {
     "claude-code": ".claude/settings.json",
@@ -60,7 +60,7 @@ def files_in(folder):
     return [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("host", PLACES)
+@pytest.mark.parametrize("host", SETUPS)
 def test_a_new_file_is_the_printed_snippet_and_goes_again(setup, cli, home, host):
     status, out, _ = setup(host, "--yes")
     file = home / USER_FILES[host]
@@ -205,7 +205,7 @@ def test_a_file_that_cannot_take_the_entry_is_left_alone_with_the_snippet_printe
     file = saved(home, host, content)
     before = file.read_bytes()
     status, out, err = setup(host, "--yes")
-    assert (status, out, says in err, str(file) in err) == (2, PLACES[host].entry.snippet(()), True, True)
+    assert (status, out, says in err, str(file) in err) == (2, SETUPS[host].entry.snippet(()), True, True)
     assert (host in setup()[1], setup(host, "--remove", "--yes")[0] in (0, 2)) == (True, True)
     assert (file.read_bytes(), files_in(home)) == (before, [USER_FILES[host]])
 
@@ -332,7 +332,7 @@ def test_the_command_runs_from_a_path_that_a_shell_would_act_on(setup, root, hom
     ],
 )
 def test_on_windows_each_host_gets_the_command_for_its_own_shell(setup, home, monkeypatch, host, written):
-    monkeypatch.setattr(commands, "is_windows", lambda: True)
+    monkeypatch.setattr(entries, "is_windows", lambda: True)
     monkeypatch.setattr(sys, "executable", "C:\\R&D\\it's\\python.exe")
     setup(host, "--yes")
     assert written in " ".join((home / USER_FILES[host]).read_text().split())

@@ -12,12 +12,10 @@ from producers import image
 from scripted import Call, Dropped
 
 import atref
-from atref._chat import store_file
 from atref._chat.conversation import Conversation
-from atref._chat.events import Delta, TurnFailed
 from atref._chat.export import as_markdown
-from atref._chat.store import Store
-from atref._chat.store_file import StoreFile
+from atref._chat.store import Store, StoreFile
+from atref._chat.turn import Delta, TurnFailed
 from atref.web import create_app
 
 SAMPLE = Path(__file__).parent / "stored/conversations-1.sqlite"
@@ -125,7 +123,7 @@ def test_a_full_disk_keeps_what_was_saved_and_the_chat_goes_on(reopen, root, mod
         database.execute("PRAGMA max_page_count = 1")
         return database
 
-    monkeypatch.setattr(store_file.sqlite3, "connect", full)
+    monkeypatch.setattr(sqlite3, "connect", full)
     send(conversation, "long " * 9000)
     send(conversation, "after")
     assert ("disk is full" in conversation.journal.problem, len(conversation.journal.turns)) == (True, 3)

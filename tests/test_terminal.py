@@ -9,7 +9,7 @@ from scripted import Error
 
 import atref
 from atref.terminal import MentionCompleter
-from atref.terminal._pasted import Pasted
+from atref.terminal._editor import PastedParts
 
 
 @pytest.mark.parametrize("protocol", ["openai", "anthropic"])
@@ -127,7 +127,7 @@ def test_the_completer_serves_other_programs(root):
 def test_pasted_spans_follow_any_edits():
     chance = random.Random(0)
     for _ in range(200):
-        pasted, letters = Pasted(), []
+        pasted, letters = PastedParts(), []
         for _ in range(15):
             at, action = chance.randint(0, len(letters)), chance.choice(["paste", "", "delete"])
             new = [

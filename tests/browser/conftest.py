@@ -6,7 +6,7 @@ from helpers import REPOSITORY
 from playwright.sync_api import expect, sync_playwright
 
 import atref
-from atref._chat.store_file import default_path
+from atref._chat.store import default_path
 from atref.web import create_app
 
 AXE = REPOSITORY / "node_modules/axe-core/axe.min.js"

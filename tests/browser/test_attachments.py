@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from producers import image
 from scripted import Error
 
-from atref._chat.store_file import default_path
+from atref._chat.store import default_path
 
 HAND_OVER = """(target, [type, name, bytes]) => {
   const data = new DataTransfer();

@@ -6,7 +6,7 @@ from helpers import eventually, write
 from playwright.sync_api import expect
 from scripted import Dropped, Error
 
-from atref._chat.store_file import default_path
+from atref._chat.store import default_path
 
 
 def test_a_reload_and_a_restart_keep_the_turns_the_draft_and_what_was_sent(open_page, root, model):

@@ -11,7 +11,7 @@ from helpers import eventually, git, write
 from scripted import Call
 
 from atref.cli import main
-from atref.integrations._hosts import commands
+from atref.integrations._hosts import entries
 
 SHOW_HOOKS = "--output-format", "stream-json", "--verbose"
 
@@ -85,7 +85,7 @@ def test_a_paste_is_not_expanded(claude, root):
 def test_the_entry_for_windows_needs_no_shell(start, monkeypatch, tmp_path):
     claude = start("claude-code")
     write(tmp_path, {"a b\\'c": tmp_path / sys.prefix})
-    monkeypatch.setattr(commands, "is_windows", lambda: True)
+    monkeypatch.setattr(entries, "is_windows", lambda: True)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "a b\\'c/bin/python"))
     assert main(["setup", "claude-code", "--yes"]) == 0
     assert "alpha = 1" in claude.ask("@src/a.py:1")

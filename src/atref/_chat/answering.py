@@ -9,15 +9,16 @@ from importlib import import_module
 from typing import Any
 
 from atref import Workspace
-from atref._chat.counts import Counts, Usage
-from atref._chat.events import Delta, Done, Notice, ToolCall, TurnFailed
-from atref._chat.history import History
-from atref._chat.pictures import images_in
-from atref._chat.recovery import Recovery
-from atref._chat.turn import Kept, Turn
+from atref._chat.counts import Calibration, Usage
+from atref._chat.recovery import Recovery, images_in
+from atref._chat.turn import Delta, Done, History, Notice, Shrinkage, ToolCall, Turn, TurnFailed
 from atref._wording import joined, phrase
 
-_SHRUNK = {Kept.MARKERS: "shrunk_context", Kept.NO_TOOL_CALLS: "shrunk_tool_calls", Kept.WORDS: "shrunk_replies"}
+_SHRUNK = {
+    Shrinkage.MARKERS: "shrunk_context",
+    Shrinkage.NO_TOOL_CALLS: "shrunk_tool_calls",
+    Shrinkage.WORDS: "shrunk_replies",
+}
 
 
 class Answerer:
@@ -28,20 +29,20 @@ class Answerer:
         self._use_tools = use_tools
         self._model: Any = None
         self._connected_to: tuple[str, str | None] | None = None
-        self._counts = Counts()
+        self._calibration = Calibration()
         self._recovery = Recovery(workspace, use_tools)
 
     @property
     def ratio(self) -> float:
         """The provider's tokens for each of ours."""
-        return self._counts.ratio
+        return self._calibration.ratio
 
     def make_room(self, history: History) -> list[Notice]:
         """Comes before expanding, so that nothing is called unchanged whose snapshot is about to go."""
         settings = self._workspace.settings
         limit = settings.history_budget / self.ratio
         if self._connected_to == (settings.model, settings.base_url):
-            limit = min(limit, self._recovery.room.history_tokens)
+            limit = min(limit, self._recovery.capacity.history_tokens)
         step = history.shrink(limit)
         return [Notice(phrase(_SHRUNK[step]))] if step else []
 
@@ -57,7 +58,7 @@ class Answerer:
             self._model = provider.connect(settings.model, settings.base_url)
             if self._connected_to:
                 # What one model counted or refused says nothing of the next.
-                self._counts, self._recovery = Counts(), Recovery(self._workspace, self._use_tools)
+                self._calibration, self._recovery = Calibration(), Recovery(self._workspace, self._use_tools)
             self._connected_to = settings.model, settings.base_url
 
     async def answer(self, history: History, turn: Turn) -> AsyncGenerator[Notice | Delta | ToolCall | Done, None]:
@@ -73,7 +74,7 @@ class Answerer:
         usages: list[Usage] = []
         calls: Counter[str] = Counter()
         try:
-            async with aclosing(exchange(self._model, sent, offered, recovery.room.answer_chars)) as events:
+            async with aclosing(exchange(self._model, sent, offered, recovery.capacity.answer_chars)) as events:
                 async for event in events:
                     if isinstance(event, Usage):
                         usages.append(event)
@@ -87,14 +88,13 @@ class Answerer:
             raise TurnFailed(self._recover(error, history, sent)) from None
         recovery.succeeded(turn)
         summary = _summary(calls, usages, self.ratio)
-        if warning := self._counts.learn(usages):
+        if warning := self._calibration.learn(usages):
             yield Notice(warning)
         yield Done(summary)
 
     def _recover(self, error: Exception, history: History, sent: list[Turn]) -> str:
         """Changes what the server refused, and returns the line to show: its own words, then the next step."""
-        from atref._chat.failures import explain
-        from atref._chat.retries import asked_delay
+        from atref._chat.failures import asked_delay, explain
 
         failure = explain(error, bool(images_in(sent)), self._recovery.use_tools)
         next_step = self._recovery.after(failure, history.turns, sent, self.ratio)

@@ -9,12 +9,10 @@ from typing import Any
 
 from atref import Expansion, Workspace, estimate_tokens
 from atref._chat.answering import Answerer
-from atref._chat.attaching import attached_before
-from atref._chat.events import LINE_KINDS, Done, Event, Expanded, MovedOn, TurnFailed
-from atref._chat.history import History
+from atref._chat.drafts import attached_before
 from atref._chat.journal import Journal
 from atref._chat.store import Store
-from atref._chat.turn import Turn
+from atref._chat.turn import LINE_KINDS, Done, Event, Expanded, History, MovedOn, Turn, TurnFailed
 from atref._wording import localise, phrase
 
 Spans = Sequence[tuple[int, int]]

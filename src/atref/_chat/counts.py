@@ -53,7 +53,7 @@ class Usage(NamedTuple):
         return self.counted < _SMALL_TOKENS or (is_the_newest and 2 * self.newest < self.text)
 
 
-class Counts:
+class Calibration:
     """For one model."""
 
     def __init__(self) -> None:

@@ -1,5 +1,9 @@
-"""Tells what a provider's error means. Servers share no codes, so most are known by their words."""
+"""What a provider's error means, and whether to try the request again.
 
+Servers share no codes, so most errors are known by their words. The SDKs would try again by themselves, but in silence.
+"""
+
+import math
 import os
 import re
 from typing import Literal, NamedTuple
@@ -7,6 +11,7 @@ from typing import Literal, NamedTuple
 from pydantic_ai import exceptions
 
 from atref._text import clip
+from atref._wording import phrase
 
 FailureKind = Literal[
     "key", "rate", "quota", "overflow", "no_images", "image_count", "bad_image", "no_tools", "filtered", "other",
@@ -14,14 +19,23 @@ FailureKind = Literal[
 
 _MAX_CAUSE = 400
 
+_DOES_NOT_SUPPORT = r"(?:does not|doesn['’]t) support"
+# The refusal must end with the feature: "does not support image/webp" and "… images over 5 MB" are about one image.
+_ENDS = r"(?=\s*(?:$|[.,;:(\"'\\]|- |(?:for|by|with|on|in) this (?:model|server)))"
+# A refused key is often quoted in part, with stars for the rest.
+_QUOTED_KEY = re.compile(r"\bsk-[\w*-]{4,}|(?<![\w-])[\w-]*+\*{3,}[\w-]*")
+
+# One for each further try, where the server names no delay.
+BACKOFF_S = (1.0, 2.0, 4.0)
+# Past this, the person had better decide whether to wait.
+LONGEST_WAIT_S = 30
+_PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504, 529)
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-_DOES_NOT_SUPPORT = r"(?:does not|doesn['’]t) support"
-# The refusal must end with the feature: "does not support image/webp" and "… images over 5 MB" are about one image.
-_ENDS = r"(?=\s*(?:$|[.,;:(\"'\\]|- |(?:for|by|with|on|in) this (?:model|server)))"
 _NO_IMAGES = _any_of(
     rf"{_DOES_NOT_SUPPORT} (?:images|image inputs?|vision|multi-?modal(?: \w+)?){_ENDS}",  # Ollama, LM Studio
     r"missing data required for image input",  # Ollama
@@ -52,8 +66,6 @@ _OVERFLOW = _any_of(
 _WINDOW = _any_of(
     r"(?:context (?:size|length)|model length|n_ctx)(?: is| of| only|[ :('\"])+(\d{3,9})", r"> (\d{3,9}) maximum"
 )
-# A refused key is often quoted in part, with stars for the rest.
-_QUOTED_KEY = re.compile(r"\bsk-[\w*-]{4,}|(?<![\w-])[\w-]*+\*{3,}[\w-]*")
 
 
 class Filtered(Exception):
@@ -114,3 +126,39 @@ def _words(error: Exception) -> str:
 def _number(pattern: re.Pattern[str], text: str) -> int | None:
     found = pattern.search(text)
     return int(found[found.lastindex or 0]) if found else None
+
+
+class Wait(NamedTuple):
+    seconds: float
+    notice: str
+
+
+def asked_delay(error: Exception) -> float | None:
+    seconds: float | None = getattr(error, "retry_after", None)
+    return seconds if seconds is not None and 0 <= seconds < math.inf else None
+
+
+def wait_after(error: Exception, failure: Failure, waits_so_far: int) -> Wait | None:
+    """None if trying again is of no use, or has been done enough."""
+    if waits_so_far == len(BACKOFF_S) or not _may_pass(error, failure):
+        return None
+    seconds = asked_delay(error)
+    if seconds is None:
+        seconds = BACKOFF_S[waits_so_far]
+    if seconds > LONGEST_WAIT_S:
+        return None
+    what = phrase("no_connection", cause=failure.cause)
+    if failure.status:
+        what = phrase("provider_said", status=failure.status, cause=failure.cause)
+    notice = phrase("retrying", what=what, seconds=f"{round(seconds, 2):g}", number=waits_so_far + 1, of=len(BACKOFF_S))
+    return Wait(seconds, notice)
+
+
+def _may_pass(error: Exception, failure: Failure) -> bool:
+    # Local servers answer 500 for what they will never take, and those have a kind of their own.
+    if failure.kind not in ("rate", "other"):
+        return False
+    if isinstance(error, exceptions.ModelConnectionError):
+        return not isinstance(error, exceptions.ModelTimeoutError)
+    headers = getattr(error, "headers", None) or {}
+    return failure.status in _PASSING_STATUSES and headers.get("x-should-retry") != "false"

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from atref._chat.events import MovedOn, TurnFailed
 from atref._chat.store import BEAT_S, Store, StoreFailed
-from atref._chat.turn import Turn
+from atref._chat.turn import MovedOn, Turn, TurnFailed
 from atref._secrets.finding import secrets_in
 from atref._wording import phrase
 
@@ -49,13 +48,13 @@ class Journal:
         """Takes in what another process has done. It is quick when there is nothing."""
         if self._is_writing:
             return
-        head = self._stored(lambda store: store.head(self.name))
+        summary = self._stored(lambda store: store.summary(self.name))
         if self._store is None:
             return
-        if head is None:
+        if summary is None:
             self.title, self.turns, self.revision = "", [], 0
-        elif head.revision == self.revision and not self.is_running:
-            self.title = head.title
+        elif summary.revision == self.revision and not self.is_running:
+            self.title = summary.title
         elif loaded := self._stored(lambda store: store.load(self.name)):
             self.title, self.revision, self.turns = loaded
 
@@ -64,8 +63,8 @@ class Journal:
         self.refresh()
         since = time.time()
         while self._store and self.is_running:
-            head = self._stored(lambda store: store.head(self.name))
-            if head and head.beat > since:
+            summary = self._stored(lambda store: store.summary(self.name))
+            if summary and summary.beat > since:
                 raise TurnFailed(phrase("still_answering"))
             await asyncio.sleep(_POLL_S)
             self.refresh()

@@ -1,12 +1,13 @@
-"""Choosing the model through pydantic-ai, and one turn's requests with the tool calls between them."""
+"""Talks to a model through pydantic-ai: choosing it, and one turn's requests with the tool calls between them."""
 
 import asyncio
 import json
 import os
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from itertools import count
+from typing import NamedTuple
 
 from pydantic_ai import ModelAPIError, ToolDefinition, UserError
 from pydantic_ai import messages as wire
@@ -15,13 +16,10 @@ from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 
 from atref import Workspace, estimate_tokens
 from atref._chat.counts import Usage
-from atref._chat.events import Delta, Notice, ToolCall, TurnFailed
-from atref._chat.failures import Filtered, explain, without_keys
-from atref._chat.messages import Native, messages_for
-from atref._chat.pictures import images_in
-from atref._chat.retries import wait_after
-from atref._chat.turn import Call, Step, Turn
-from atref._text import clip
+from atref._chat.failures import Filtered, explain, wait_after, without_keys
+from atref._chat.recovery import images_in
+from atref._chat.turn import AnsweredCall, Delta, Notice, Step, ToolCall, Turn, TurnFailed
+from atref._text import clip, well_formed
 from atref._wording import phrase
 
 MAX_REQUESTS = 25
@@ -81,7 +79,7 @@ async def exchange(
     images = sum(source.tokens for source in images_in(turns).values())
     already_sent = before + sum(source.tokens for source in images_in([turn]).values())
     for _ in range(MAX_REQUESTS):
-        messages, estimated, step = messages_for(model, turns), before + turn.tokens(), Step()
+        messages, estimated, step = _messages_for(model, turns), before + turn.tokens(), Step()
         turn.steps.append(step)
         async with aclosing(_request(model, messages, parameters, step, bool(images))) as events:
             async for event in events:
@@ -101,7 +99,7 @@ async def exchange(
             answer = "[error: there is no such tool]"
             if tools:
                 answer = _shortened(await asyncio.to_thread(tools.run_tool, call.tool_name, call.args), answer_chars)
-            calls.append(Call(call.tool_call_id, call.tool_name, call.args_as_json_str(), answer))
+            calls.append(AnsweredCall(call.tool_call_id, call.tool_name, call.args_as_json_str(), answer))
         step.calls = calls
     raise TurnFailed(phrase("too_many_requests", limit=MAX_REQUESTS))
 
@@ -119,7 +117,7 @@ async def _request(
                     if text := _text_of(event):
                         step.text += text
                         yield Delta(text)
-                step.native = Native(model, stream.get())
+                step.native = NativeResponse(model, stream.get())
                 return
         except ModelAPIError as error:
             wait = wait_after(error, explain(error, has_images, bool(parameters.function_tools)), waits)
@@ -153,3 +151,48 @@ def _text_of(event: object) -> str:
     if isinstance(event, wire.PartDeltaEvent) and isinstance(event.delta, wire.TextPartDelta):
         return event.delta.content_delta
     return ""
+
+
+class NativeResponse(NamedTuple):
+    """A message as its model wrote it. Any other model would reject its signed reasoning and its items' ids."""
+
+    model: Model
+    response: wire.ModelResponse
+
+
+def _messages_for(model: Model, turns: Sequence[Turn]) -> list[wire.ModelMessage]:
+    """Any model takes these, whichever model wrote them."""
+    # One server's ids may repeat, or hold marks that the next refuses. Nine letters and digits suit them all.
+    call_ids = (f"call{number:05}" for number in count())
+    messages: list[wire.ModelMessage] = []
+    for turn in turns:
+        messages.append(_question(turn))
+        for step in turn.sent_steps():
+            is_its_own = step.native is not None and step.native.model is model
+            response = step.native.response if is_its_own else _rebuilt(step, call_ids)
+            messages.append(response)
+            answers = [
+                wire.ToolReturnPart(call.name, call.answer, part.tool_call_id)
+                for call, part in zip(step.calls, response.tool_calls, strict=True)
+            ]
+            if answers:
+                messages.append(wire.ModelRequest(answers))
+    return messages
+
+
+def _question(turn: Turn) -> wire.ModelRequest:
+    """Context and words are parts of one message: some chat templates refuse two user messages in a row."""
+    parts = [
+        well_formed(part) if isinstance(part, str)
+        else wire.BinaryContent(part.data, media_type=part.media_type, vendor_metadata={"detail": "high"})
+        for part in turn.parts()
+    ]  # fmt: skip
+    content = parts[0] if len(parts) == 1 and isinstance(parts[0], str) else parts
+    return wire.ModelRequest([wire.UserPromptPart(content)])
+
+
+def _rebuilt(step: Step, call_ids: Iterator[str]) -> wire.ModelResponse:
+    # Anthropic refuses a block of only white space.
+    texts = [wire.TextPart(well_formed(step.text))] if step.text.strip() else []
+    calls = [wire.ToolCallPart(call.name, call.arguments, next(call_ids)) for call in step.calls]
+    return wire.ModelResponse([*texts, *calls])

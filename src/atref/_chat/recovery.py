@@ -1,14 +1,13 @@
-"""What a server has refused so far, and how requests are changed so that sending again works."""
+"""Changes requests so that the server takes them: without what it refused, within its window, and with fewer images."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from atref import Workspace
-from atref._chat import pictures
-from atref._chat.overflow import Room
-from atref._chat.turn import Turn
+from atref import Source, Workspace, estimate_tokens
+from atref._chat.turn import History, Shrinkage, Turn
 from atref._text import clip
-from atref._wording import phrase
+from atref._wording import joined, phrase
 
 if TYPE_CHECKING:
     from atref._chat.failures import Failure
@@ -16,6 +15,21 @@ if TYPE_CHECKING:
 # Not every server says that an image is what it choked on.
 _MAY_BE_AN_IMAGE = (400, 415, 422, 500)
 _MAX_NAMES = 200
+
+# The rest of the window is for the reply, and for the error in our estimate.
+_PART_OF_THE_WINDOW = 0.75
+# About what the instructions and the tools' definitions take.
+_FIXED_TOKENS = 400
+# With less than these, a source or a tool's answer would tell nothing.
+_LEAST_CONTEXT_TOKENS = 500
+_LEAST_ANSWER_CHARS = 500
+
+# What the library lets one prompt carry.
+MAX_IMAGES = 20
+MAX_IMAGE_BYTES = 12 << 20
+
+# A turn's index in the request, and a source's index in the turn.
+ImagePosition = tuple[int, int]
 
 
 class Outgoing(NamedTuple):
@@ -30,16 +44,16 @@ class Recovery:
 
     def __init__(self, workspace: Workspace, use_tools: bool) -> None:
         self.use_tools = use_tools
-        self.room = Room()
+        self.capacity = Capacity()
         self._workspace = workspace
-        self._most_images = pictures.MAX_IMAGES
+        self._most_images = MAX_IMAGES
         # Images by their hashes: those that a failed request carried, and those that the last request left out.
         self._suspects: set[str | None] = set()
         self._left_out: set[str | None] = set()
         self._has_just_failed = False
 
     def outgoing(self, history: list[Turn], turn: Turn) -> Outgoing:
-        earlier = [one for one in history if one.number >= self.room.first_turn]
+        earlier = [one for one in history if one.number >= self.capacity.first_turn]
         notices: list[str] = []
         if len(earlier) < len(history):
             notices.append(phrase("turns_left_out", count=len(history) - len(earlier)))
@@ -47,28 +61,28 @@ class Recovery:
             # A chat template with no tools has no role for their answers either.
             earlier = [replace(one, steps=[step for step in one.steps if not step.calls]) for one in earlier]
         turns = [*earlier, turn]
-        images = pictures.images_in(turns)
-        places = set(images)
+        images = images_in(turns)
+        positions = set(images)
         if self._workspace.settings.images:
-            places = pictures.giving_way(turns, self._most_images, self._suspects)
-        sources = [images[place] for place in sorted(places)]
-        known = self._left_out - pictures.hashes_in(turn)
+            positions = _images_to_leave_out(turns, self._most_images, self._suspects)
+        sources = [images[position] for position in sorted(positions)]
+        known = self._left_out - _hashes_in(turn)
         if names := [source.target for source in sources if source.sha256 not in known]:
             notices.append(self._on_images_left_out(clip(", ".join(names), _MAX_NAMES)))
         self._left_out = {source.sha256 for source in sources}
-        return Outgoing(pictures.without(turns, places), notices)
+        return Outgoing(_with_markers_for(turns, positions), notices)
 
     def succeeded(self, turn: Turn) -> None:
         self._has_just_failed = False
-        self._suspects -= pictures.hashes_in(turn)
+        self._suspects -= _hashes_in(turn)
 
     def after(self, failure: "Failure", history: list[Turn], sent: list[Turn], ratio: float) -> str:
         """Changes what the server refused, and returns the next step for the person."""
         workspace, settings = self._workspace, self._workspace.settings
         if failure.kind == "overflow":
-            earlier = [one for one in history if one.number >= self.room.first_turn]
+            earlier = [one for one in history if one.number >= self.capacity.first_turn]
             window = failure.limit / ratio if failure.limit else None
-            return phrase("too_long_for_model", next=self.room.make(workspace, earlier, sent[-1], window))
+            return phrase("too_long_for_model", next=self.capacity.make_room(workspace, earlier, sent[-1], window))
         if failure.kind == "no_images":
             workspace.configure(replace(settings, images=False))
             return phrase("refuses_images")
@@ -79,7 +93,7 @@ class Recovery:
             return phrase("refuses_tools")
         if failure.kind == "image_count" and failure.limit:
             self._most_images = min(self._most_images, failure.limit)
-            if len(pictures.images_in(sent[-1:])) > failure.limit:
+            if len(images_in(sent[-1:])) > failure.limit:
                 return phrase("mention_fewer_images", limit=failure.limit)
             return phrase("older_images_give_way", limit=failure.limit)
         if self._suspect_earlier_images(failure, sent):
@@ -93,7 +107,7 @@ class Recovery:
         self._has_just_failed = is_rejection
         if not is_suspect:
             return False
-        hashes = {source.sha256 for source in pictures.images_in(sent[:-1]).values()} - self._suspects
+        hashes = {source.sha256 for source in images_in(sent[:-1]).values()} - self._suspects
         self._suspects |= hashes
         return bool(hashes)
 
@@ -117,3 +131,127 @@ def _advice(failure: "Failure") -> str:
     if failure.status == 404:
         return phrase("check_model_name")
     return phrase("check_server")
+
+
+class Capacity:
+    """What one model is known to have room for, in our tokens."""
+
+    def __init__(self) -> None:
+        self.history_tokens = float("inf")
+        self.answer_chars: int | None = None
+        # Turns with a lower number are not sent at all.
+        self.first_turn = 0
+
+    def make_room(self, workspace: Workspace, earlier: list[Turn], turn: Turn, window: float | None) -> str:
+        """Aims at the window if the server named it, and else at half the request. Returns what to tell the person."""
+        words = _FIXED_TOKENS + estimate_tokens(turn.expansion.prompt)
+        if window and words > window:
+            return phrase("shorten_message")
+        answers = sum(step.tokens() for step in turn.steps)
+        context = _FIXED_TOKENS + turn.tokens() - answers - words
+        before = _tokens(earlier)
+        total = words + context + answers + before
+        target = total / 2
+        if window and total > window * _PART_OF_THE_WINDOW:
+            target = window * _PART_OF_THE_WINDOW
+            self.history_tokens = target / 2
+        room = max(0, target - words)
+        # One huge message must not cost the whole history, which does not come back.
+        changes = [self._shrink_history(earlier, max(room - context - answers, room / 2))]
+        room -= _tokens([one for one in earlier if one.number >= self.first_turn])
+        if context + answers > room:
+            part = max(0, room) / max(1, context + answers)
+            changes += [_lower_budget(workspace, turn, part), self._shorten_answers(turn, part)]
+        if any(changes):
+            return phrase("made_room", changes=joined(changes))
+        return phrase("shorten_message")
+
+    def _shrink_history(self, earlier: list[Turn], limit: float) -> str:
+        before = _tokens(earlier)
+        History(earlier).shrink(limit)
+        sizes = [one.tokens() for one in earlier]
+        left = sum(sizes)
+        if left <= limit:
+            return phrase("set_aside_context") if left < before else ""
+        # Only the person's own words are left, and even they are too many.
+        for one, size in zip(earlier, sizes, strict=True):
+            if left > limit:
+                left -= size
+                self.first_turn = one.number + 1
+        return phrase("set_aside_turns")
+
+    def _shorten_answers(self, turn: Turn, part: float) -> str:
+        longest = max((len(call.answer) for step in turn.steps for call in step.calls), default=0)
+        chars = max(_LEAST_ANSWER_CHARS, int(longest * part))
+        if chars >= min(longest, self.answer_chars or longest):
+            return ""
+        self.answer_chars = chars
+        return phrase("shortened_answers", chars=chars)
+
+
+def _lower_budget(workspace: Workspace, turn: Turn, part: float) -> str:
+    expansion, settings = turn.expansion, workspace.settings
+    if expansion.tokens <= _LEAST_CONTEXT_TOKENS or expansion.budget.used > settings.budget:
+        # The second is a retry whose attachments are kept only as they were sent, so no budget bears on it.
+        return ""
+    budget = int(expansion.budget.used * max(part, _LEAST_CONTEXT_TOKENS / expansion.tokens))
+    workspace.configure(replace(settings, budget=budget))
+    return phrase("lowered_budget", budget=budget)
+
+
+def _tokens(turns: list[Turn]) -> int:
+    return sum(turn.tokens() for turn in turns)
+
+
+def images_in(turns: Sequence[Turn]) -> dict[ImagePosition, Source]:
+    return {
+        (turn_index, index): source
+        for turn_index, turn in enumerate(turns)
+        for index, source in enumerate(turn.expansion.sources)
+        if source.image and turn.shrinkage is Shrinkage.NONE
+    }
+
+
+def _hashes_in(turn: Turn) -> set[str]:
+    """Of all that it mentions, be it sent or unchanged."""
+    return {source.sha256 for source in turn.expansion.sources if source.sha256}
+
+
+def _images_to_leave_out(turns: Sequence[Turn], most: int, suspects: Collection[str | None]) -> set[ImagePosition]:
+    """Images of earlier turns count towards a provider's limits too, so the oldest give way.
+
+    The last turn's own images always go, as its receipt says. `suspects` go only if it mentions them.
+    """
+    last = len(turns) - 1
+    last_mentioned = {sha256: index for index, turn in enumerate(turns) for sha256 in _hashes_in(turn)}
+    images = images_in(turns)
+    turn_of = {position: last_mentioned[source.sha256 or ""] for position, source in images.items()}
+    left_out = set()
+    count = size = 0
+    for position in sorted(images, key=lambda position: (turn_of[position], position), reverse=True):
+        source = images[position]
+        assert source.image
+        fits = count < most and size + len(source.image.data) <= MAX_IMAGE_BYTES
+        is_trusted = source.sha256 not in suspects or turn_of[position] == last
+        if position[0] == last or (fits and is_trusted):
+            count, size = count + 1, size + len(source.image.data)
+        else:
+            left_out.add(position)
+    return left_out
+
+
+def _with_markers_for(turns: Sequence[Turn], positions: Collection[ImagePosition]) -> list[Turn]:
+    """Copies that have markers for these images. Each shares its steps with the turn that it is a copy of.
+
+    A turn keeps its images, and they come back when they are mentioned again.
+    """
+    copies = list(turns)
+    for turn_index, index in positions:
+        expansion = copies[turn_index].expansion
+        sources = list(expansion.sources)
+        source = sources[index]
+        sources[index] = replace(source, content=source.marker, image=None)
+        context = expansion.context.replace(source.content, source.marker, 1)
+        expansion = replace(expansion, context=context, sources=tuple(sources))
+        copies[turn_index] = replace(copies[turn_index], expansion=expansion)
+    return copies

@@ -1,19 +1,22 @@
-"""One workspace's saved conversations, drafts and typed lines. Any method may raise `StoreFailed`."""
+"""Saved conversations, drafts and typed lines: the SQLite file, the queries, and the JSON in its rows.
 
+That JSON is part of the stored format: a field may be added, and none renamed or removed.
+"""
+
+import json
+import os
 import sqlite3
+import threading
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
 
-from atref import Workspace
-from atref._chat import records
-from atref._chat.records import Written
-from atref._chat.store_file import StoreFailed, StoreFile
-from atref._chat.turn import Kept, Turn
+from atref import AtrefError, Budget, Expansion, Image, Mention, Source, Workspace
+from atref._chat.turn import AnsweredCall, ShownLine, Shrinkage, Step, Turn
 from atref._text import well_formed
-
-__all__ = ["BEAT_S", "Store", "StoreFailed"]
+from atref._wording import phrase
 
 # A running turn is saved this often. One that has missed several beats belongs to a process that is gone.
 BEAT_S = 0.5
@@ -22,8 +25,44 @@ _TYPED_LINES = 500
 _DRAFTS = 50
 _ID = "(SELECT id FROM conversations WHERE workspace = ? AND name = ?)"
 
+FORMAT = 1
+# "atrf", which tells this file from any other database.
+_APPLICATION = 0x61747266
+_BUSY_S = 5
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_OF_A_TURN = "FOREIGN KEY (conversation, number) REFERENCES turns ON DELETE CASCADE"
+# What was sent is large and never changes, so it has tables of its own, apart from the answer that grows.
+_TABLES = (
+    "conversations (id INTEGER PRIMARY KEY, workspace TEXT, name TEXT, title TEXT, revision INTEGER, updated REAL,"
+    " UNIQUE (workspace, name))",
+    "turns (conversation INTEGER REFERENCES conversations ON DELETE CASCADE, number INTEGER, state TEXT, kept INTEGER,"
+    " beat REAL, answer BLOB, PRIMARY KEY (conversation, number))",
+    f"sent (conversation INTEGER, number INTEGER, body BLOB, PRIMARY KEY (conversation, number), {_OF_A_TURN})",
+    "images (conversation INTEGER, number INTEGER, source INTEGER, data BLOB,"
+    f" PRIMARY KEY (conversation, number, source), {_OF_A_TURN})",
+    "drafts (workspace TEXT, name TEXT, body BLOB, updated REAL, PRIMARY KEY (workspace, name))",
+    "typed (id INTEGER PRIMARY KEY, workspace TEXT, name TEXT, body BLOB)",
+)
 
-class Head(NamedTuple):
+_SOURCE_FIELDS = (
+    *("target", "selector", "root", "kind", "tier", "status", "reason", "message"),
+    *("count", "encoding", "chars", "tokens", "sha256", "marker"),
+)
+
+
+class StoreFailed(AtrefError):
+    """One line for the person."""
+
+
+class SavedDraft(NamedTuple):
+    """A person's text, with the parts that were pasted. `attachments` has the id of each upload by its name."""
+
+    text: str
+    pasted: Sequence[tuple[int, int]] = ()
+    attachments: Mapping[str, str] = {}
+
+
+class Summary(NamedTuple):
     """`updated` and `beat`, which is the last turn's, are seconds since 1970."""
 
     name: str
@@ -34,7 +73,102 @@ class Head(NamedTuple):
     beat: float
 
 
+def default_path() -> str:
+    import platformdirs
+
+    return os.path.join(platformdirs.user_data_dir("atref", appauthor=False), "conversations.sqlite")
+
+
+class StoreFile:
+    """It is the user's data: if it cannot be read, it is left alone."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        # The inode of the file that was found sound, and the state of one that was not, with what is wrong.
+        self._sound: int | None = None
+        self._damaged: tuple[object, str] = None, ""
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view. Reading makes no file: where there is none yet, the tables are empty."""
+        with self._explaining(), closing(self._connect(self.path if self.exists else ":memory:")) as database:
+            database.execute("BEGIN")
+            self._prepare(database)
+            yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of it is written, or none."""
+        with self._explaining():
+            if not os.path.exists(self.path):
+                os.makedirs(os.path.dirname(self.path) or ".", mode=0o700, exist_ok=True)
+                # SQLite gives its journal the permissions of the file.
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            with closing(self._connect(self.path)) as database:
+                database.execute("BEGIN IMMEDIATE")
+                self._prepare(database)
+                yield database
+                database.execute("COMMIT")
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self.path) and os.path.getsize(self.path) > 0
+
+    def _connect(self, path: str) -> sqlite3.Connection:
+        if path == self.path:
+            self._check()
+        database = sqlite3.connect(path, timeout=_BUSY_S, isolation_level=None)
+        # What is deleted is overwritten too.
+        database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        return database
+
+    def _check(self) -> None:
+        """Once for each file. A write could otherwise succeed beside the damage, and make it worse."""
+        with self._lock:
+            found = os.stat(self.path)
+            state = found.st_ino, found.st_size, found.st_mtime_ns
+            if self._sound != found.st_ino and self._damaged[0] != state:
+                with closing(sqlite3.connect(self.path, timeout=_BUSY_S)) as database:
+                    (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict == "ok":
+                    self._sound = found.st_ino
+                else:
+                    self._damaged = state, verdict.splitlines()[-1]
+            if self._sound != found.st_ino:
+                raise StoreFailed(phrase("store_damaged", path=self.path, cause=self._damaged[1]))
+
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        (application,) = database.execute("PRAGMA application_id").fetchone()
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if application == _APPLICATION and version > FORMAT:
+            raise StoreFailed(phrase("store_too_new", path=self.path, found=version, known=FORMAT))
+        if application == _APPLICATION:
+            return
+        if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise StoreFailed(phrase("store_damaged", path=self.path, cause=phrase("store_foreign")))
+        for table in _TABLES:
+            database.execute(f"CREATE TABLE {table}")
+        database.execute(f"PRAGMA application_id = {_APPLICATION}")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise StoreFailed(phrase("store_damaged", path=self.path, cause=repr(error))) from None
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or str(error)
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                self._sound = None
+                raise StoreFailed(phrase("store_damaged", path=self.path, cause=cause)) from None
+            raise StoreFailed(phrase("store_unwritable", path=self.path, cause=cause)) from None
+
+
 class Store:
+    """One workspace's part of the file. Any method may raise `StoreFailed`."""
+
     def __init__(self, file: StoreFile, workspace: Workspace) -> None:
         self._file = file
         self._workspace = workspace
@@ -45,20 +179,20 @@ class Store:
         """With saving off, what was saved before can still be opened, renamed and deleted."""
         return self._workspace.settings.save_chats
 
-    def heads(self) -> list[Head]:
+    def summaries(self) -> list[Summary]:
         """The latest first."""
         with self._file.reading() as database:
-            return self._heads(database, "", ())
+            return self._summaries(database, "", ())
 
-    def head(self, name: str) -> Head | None:
+    def summary(self, name: str) -> Summary | None:
         with self._file.reading() as database:
-            return next(iter(self._heads(database, "AND name = ?", (name,))), None)
+            return next(iter(self._summaries(database, "AND name = ?", (name,))), None)
 
     def load(self, name: str) -> tuple[str, int, list[Turn]] | None:
         """Its title, revision and turns."""
         where = (self._key, name)
         with self._file.reading() as database:
-            head = next(iter(self._heads(database, "AND name = ?", (name,))), None)
+            summary = next(iter(self._summaries(database, "AND name = ?", (name,))), None)
             images: dict[int, dict[int, bytes]] = defaultdict(dict)
             query = f"SELECT number, source, data FROM images WHERE conversation = {_ID}"
             for number, source, data in database.execute(query, where):
@@ -68,12 +202,12 @@ class Store:
             for number, state, kept, beat, sent, answer in database.execute(
                 f"{query} WHERE conversation = {_ID} ORDER BY number", where
             ):
-                turn = records.turn_from(sent, answer, images[number], self._workspace.settings.lang)
+                turn = _turn_from(sent, answer, images[number], self._workspace.settings.lang)
                 is_gone = abs(time.time() - beat) > _GONE_AFTER_S
-                turn.number, turn.kept = number, Kept(kept)
+                turn.number, turn.shrinkage = number, Shrinkage(kept)
                 turn.state = "stopped" if state == "running" and is_gone else state
                 turns.append(turn)
-        return (head.title, head.revision, turns) if head else None
+        return (summary.title, summary.revision, turns) if summary else None
 
     def begin(self, name: str, title: str, turn: Turn, replaced: int | None) -> bool:
         """False, with nothing written, if another process has added to the conversation since it was read."""
@@ -87,14 +221,14 @@ class Store:
                 " ON CONFLICT (workspace, name) DO UPDATE SET revision = excluded.revision, updated = excluded.updated",
                 (*where, well_formed(title), turn.number, now),
             )
-            place = (database.execute(f"SELECT {_ID}", where).fetchone()[0], turn.number)
-            database.execute("DELETE FROM turns WHERE conversation = ? AND number = ?", (place[0], replaced))
-            answer = records.answer_of(turn)
-            database.execute("INSERT INTO turns VALUES (?, ?, 'running', 0, ?, ?)", (*place, now, answer))
-            database.execute("INSERT INTO sent VALUES (?, ?, ?)", (*place, records.sent_of(turn)))
+            turn_key = (database.execute(f"SELECT {_ID}", where).fetchone()[0], turn.number)
+            database.execute("DELETE FROM turns WHERE conversation = ? AND number = ?", (turn_key[0], replaced))
+            answer = _answer_json(turn)
+            database.execute("INSERT INTO turns VALUES (?, ?, 'running', 0, ?, ?)", (*turn_key, now, answer))
+            database.execute("INSERT INTO sent VALUES (?, ?, ?)", (*turn_key, _sent_json(turn)))
             for index, source in enumerate(turn.expansion.sources):
                 if source.image:
-                    database.execute("INSERT INTO images VALUES (?, ?, ?, ?)", (*place, index, source.image.data))
+                    database.execute("INSERT INTO images VALUES (?, ?, ?, ?)", (*turn_key, index, source.image.data))
         return True
 
     def beat(self, name: str, turn: Turn) -> None:
@@ -107,7 +241,7 @@ class Store:
             self._update(database, name, turn)
             database.executemany(
                 f"UPDATE turns SET kept = ? WHERE conversation = {_ID} AND number = ? AND kept < ?",
-                [(int(one.kept), *where, one.number, int(one.kept)) for one in every_turn if one.kept],
+                [(int(one.shrinkage), *where, one.number, int(one.shrinkage)) for one in every_turn if one.shrinkage],
             )
             query = f"UPDATE conversations SET revision = revision + 1, updated = ? WHERE id = {_ID}"
             database.execute(query, (time.time(), *where))
@@ -125,45 +259,136 @@ class Store:
                 for table in ("conversations", "drafts", "typed"):
                     database.execute(f"DELETE FROM {table} WHERE workspace = ? AND name = ?", (self._key, name))
 
-    def keep_draft(self, name: str, draft: Written) -> None:
+    def keep_draft(self, name: str, draft: SavedDraft) -> None:
         """An empty one is kept too, since the latest says which conversation was open."""
         if not self.is_wanted or not (draft.text or self._file.exists):
             return
         with self._file.writing() as database:
-            row = (self._key, name, records.body_of(draft), time.time())
+            row = (self._key, name, _draft_json(draft), time.time())
             database.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?)", row)
             self._trim(database, "drafts", "updated", _DRAFTS)
 
-    def draft(self, name: str | None) -> tuple[str, Written] | None:
+    def draft(self, name: str | None) -> tuple[str, SavedDraft] | None:
         """That conversation's, or else the latest, with its conversation's name."""
         with self._file.reading() as database:
             query = "SELECT name, body FROM drafts WHERE workspace = ? AND name = ifnull(?, name) ORDER BY updated DESC"
             row = database.execute(query, (self._key, name)).fetchone()
-            return (row[0], records.written_from(row[1])) if row else None
+            return (row[0], _draft_from(row[1])) if row else None
 
-    def keep_typed(self, name: str, line: Written) -> None:
+    def keep_typed(self, name: str, line: SavedDraft) -> None:
         if self.is_wanted:
             with self._file.writing() as database:
-                database.execute("INSERT INTO typed VALUES (NULL, ?, ?, ?)", (self._key, name, records.body_of(line)))
+                database.execute("INSERT INTO typed VALUES (NULL, ?, ?, ?)", (self._key, name, _draft_json(line)))
                 self._trim(database, "typed", "id", _TYPED_LINES)
 
-    def typed(self) -> list[Written]:
+    def typed(self) -> list[SavedDraft]:
         """The oldest first."""
         with self._file.reading() as database:
             rows = database.execute("SELECT body FROM typed WHERE workspace = ? ORDER BY id", (self._key,))
-            return [records.written_from(body) for (body,) in rows]
+            return [_draft_from(body) for (body,) in rows]
 
-    def _heads(self, database: sqlite3.Connection, condition: str, values: tuple[str, ...]) -> list[Head]:
+    def _summaries(self, database: sqlite3.Connection, condition: str, values: tuple[str, ...]) -> list[Summary]:
         query = (
             "SELECT name, title, revision, updated, count(*), max(beat) FROM conversations"
             f" JOIN turns ON conversation = id WHERE workspace = ? {condition} GROUP BY id ORDER BY updated DESC"
         )
-        return [Head(*row) for row in database.execute(query, (self._key, *values))]
+        return [Summary(*row) for row in database.execute(query, (self._key, *values))]
 
     def _update(self, database: sqlite3.Connection, name: str, turn: Turn) -> None:
         query = f"UPDATE turns SET state = ?, beat = ?, answer = ? WHERE conversation = {_ID} AND number = ?"
-        database.execute(query, (turn.state, time.time(), records.answer_of(turn), self._key, name, turn.number))
+        database.execute(query, (turn.state, time.time(), _answer_json(turn), self._key, name, turn.number))
 
     def _trim(self, database: sqlite3.Connection, table: str, order: str, count: int) -> None:
         oldest = f"SELECT rowid FROM {table} WHERE workspace = ? ORDER BY {order} DESC LIMIT -1 OFFSET {count}"
         database.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", (self._key,))
+
+
+def _draft_json(draft: SavedDraft) -> bytes:
+    return _encoded(draft._asdict())
+
+
+def _draft_from(body: bytes) -> SavedDraft:
+    record = json.loads(body)
+    text, attachments = record["text"], dict(record["attachments"])
+    if not all(isinstance(one, str) for one in (text, *attachments, *attachments.values())):
+        raise ValueError("a draft holds something other than text")
+    return SavedDraft(text, _spans(record["pasted"]), attachments)
+
+
+def _sent_json(turn: Turn) -> bytes:
+    result = turn.expansion
+    return _encoded(
+        {
+            "prompt": result.prompt,
+            "pasted": turn.pasted,
+            "context": result.context,
+            "mode": result.mode,
+            "tokens": result.tokens,
+            "budget": [result.budget.limit, result.budget.used, result.budget.counter],
+            "warnings": result.warnings,
+            "mentions": [[one.text, one.span, one.sources, one.message, one.kind] for one in result.mentions],
+            "sources": [_source_record(source, result.context) for source in result.sources],
+        }
+    )
+
+
+def _answer_json(turn: Turn) -> bytes:
+    return _encoded({"steps": [[step.text, step.calls] for step in turn.steps], "lines": turn.lines})
+
+
+def _turn_from(sent: bytes, answer: bytes, images: Mapping[int, bytes], lang: str) -> Turn:
+    record, answered = json.loads(sent), json.loads(answer)
+    context = record["context"]
+    expansion = Expansion(
+        prompt=record["prompt"],
+        context=context,
+        mode=record["mode"],
+        tokens=record["tokens"],
+        budget=Budget(*record["budget"]),
+        warnings=tuple(record["warnings"]),
+        mentions=tuple(
+            Mention(text, tuple(span), tuple(sources), message, kind)
+            for text, span, sources, message, kind in record["mentions"]
+        ),
+        sources=tuple(_source(one, context, images.get(index)) for index, one in enumerate(record["sources"])),
+        _prose=(),
+        _lang=lang,
+    )
+    return Turn(
+        expansion,
+        _spans(record["pasted"]),
+        steps=[Step(text, [AnsweredCall(*call) for call in calls]) for text, calls in answered["steps"]],
+        lines=[ShownLine(*line) for line in answered["lines"]],
+    )
+
+
+def _source_record(source: Source, context: str) -> dict[str, Any]:
+    """Its content is a span of the context, which is stored once."""
+    start, image = context.index(source.content), source.image
+    return {name: getattr(source, name) for name in _SOURCE_FIELDS} | {
+        "ranges": source.ranges,
+        "content": [start, start + len(source.content)],
+        "image": image and [image.media_type, image.width, image.height],
+    }
+
+
+def _source(record: Mapping[str, Any], context: str, data: bytes | None) -> Source:
+    start, end = record["content"]
+    image = None
+    if record["image"] and data:
+        media_type, width, height = record["image"]
+        image = Image(media_type, width, height, data)
+    plain = {name: record[name] for name in _SOURCE_FIELDS}
+    return Source(**plain, ranges=_spans(record["ranges"]), content=context[start:end], image=image)
+
+
+def _spans(pairs: Sequence[Sequence[int]]) -> tuple[tuple[int, int], ...]:
+    spans = tuple((start, end) for start, end in pairs)
+    if not all(type(number) is int and number >= 0 for span in spans for number in span):
+        raise ValueError("a span is not two places in a text")
+    return spans
+
+
+def _encoded(record: object) -> bytes:
+    # A name on disk need not be valid Unicode.
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "surrogatepass")

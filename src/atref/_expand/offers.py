@@ -18,7 +18,7 @@ from atref._lazy import cached_property
 from atref._picker.forms import Branches, form_rows
 from atref._picker.index import identity
 from atref._picker.results import Found, Match, Menu, Row
-from atref._picker.symbols import Place, query_for, rows, rows_in_file
+from atref._picker.symbols import MentionedFile, query_for, rows, rows_in_file
 from atref._syntax.characters import has_extension
 from atref._text import fold
 
@@ -120,7 +120,7 @@ class Offers:
         document = call.loader.load(kind.Found(call.paths.ref(entry)), "named").document
         with suppress(Refusal), call.loader.working():
             definitions = document.definitions() if document else ()
-            return Menu(rows_in_file(Place(path, entry.root or ""), sigil, typed, definitions, self._limit))
+            return Menu(rows_in_file(MentionedFile(path, entry.root or ""), sigil, typed, definitions, self._limit))
         return Menu([])
 
     def symbols_like(self, typed: str) -> Menu:
@@ -159,7 +159,7 @@ class Offers:
             found = (one for one in found if catalog.permits(one[0]))
         first_root = self._call.gate.roots[0]
         placed = (
-            (Place(file.target if file.root == first_root else file.path.replace(os.sep, "/"), file.root), one)
+            (MentionedFile(file.target if file.root == first_root else file.path.replace(os.sep, "/"), file.root), one)
             for file, one in found
         )
         return Menu(list(islice(rows(placed, "#", query), self._limit)), building, truncated)

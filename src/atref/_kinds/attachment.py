@@ -9,8 +9,7 @@ from atref._read.blob import Blob, opener
 from atref._read.document import Document
 from atref._read.lines import Lines
 from atref._syntax.readings import readings
-from atref._syntax.scan import Token
-from atref._syntax.spelling import spell
+from atref._syntax.scan import Token, spell
 from atref._text import byte_size, visible
 from atref._wording import phrase
 

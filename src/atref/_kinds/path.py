@@ -11,11 +11,19 @@ from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._limits import Steps, Work
 from atref._read.blob import Blob
 from atref._syntax.characters import has_extension
-from atref._syntax.readings import Reading, is_anchored, plain_reading, readings
-from atref._syntax.respellings import bracketed, is_respelled, is_uri, linked, spellings
-from atref._syntax.scan import MAX_READING, Token
+from atref._syntax.readings import (
+    Reading,
+    bracketed,
+    is_anchored,
+    is_respelled,
+    is_uri,
+    linked,
+    plain_reading,
+    readings,
+    spellings,
+)
+from atref._syntax.scan import MAX_READING, Token, spell
 from atref._syntax.selectors import Selector
-from atref._syntax.spelling import spell
 from atref._text import visible
 from atref._wording import phrase
 

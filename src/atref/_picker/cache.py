@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from atref._picker import readings
+from atref._picker import pinyin
 from atref._picker.shard import Part, Planes, Shard
 from atref._picker.stamps import Tracked, Watch
 from atref._picker.tree import Snapshot, Tree
@@ -40,7 +40,7 @@ class Cache:
     def _fits(self, header: dict[str, Any]) -> bool:
         if header["identity"] != self._identity:
             return False
-        return header["readings"] is None or header["readings"] == readings.edition()
+        return header["readings"] is None or header["readings"] == pinyin.edition()
 
     def _restore(self, header: dict[str, Any], pieces: Iterator[memoryview]) -> None:
         folders = dict(zip(str(next(pieces), "utf-8").split("\n"), next(pieces).cast("q"), strict=True))
@@ -72,7 +72,7 @@ class Cache:
         has_sounds = any(part.shard.planes.sounds for part in snapshot.parts)
         header = {
             "identity": self._identity,
-            "readings": readings.edition() if has_sounds else None,
+            "readings": pinyin.edition() if has_sounds else None,
             "sizes": list(map(len, pieces)),
             "shards": [list(map(len, part.shard.planes)) for part in snapshot.parts],
             "watches": list(stamps.watches.items()),

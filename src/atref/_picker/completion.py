@@ -8,9 +8,9 @@ from typing import Protocol
 from atref._errors import UsageError
 from atref._picker import ranking
 from atref._picker.results import Found, Match, Menu, Row
-from atref._syntax.cursor import Draft, draft_at
-from atref._syntax.names import is_like_code
-from atref._syntax.spelling import spell
+from atref._syntax.characters import is_like_code
+from atref._syntax.cursor import PartialMention, partial_mention_at
+from atref._syntax.scan import spell
 from atref._text import fold, slashed
 from atref._wording import localise
 
@@ -90,40 +90,40 @@ def complete(
 ) -> Completion | None:
     if not isinstance(text, str) or not 0 <= cursor <= len(text):
         raise UsageError(f"complete takes a str and a cursor within it, not {type(text).__name__} and {cursor!r}")
-    draft = draft_at(text, cursor, pasted)
-    if draft is None:
+    partial = partial_mention_at(text, cursor, pasted)
+    if partial is None:
         return None
-    menu = _menu(draft, limit, offers)
+    menu = _menu(partial, limit, offers)
     if menu is None:
         return None
     rows = menu.rows[:limit]
-    finished_at = _end_if_finished(draft, offers)
+    finished_at = _end_if_finished(partial, offers)
     return Completion(
-        span=(draft.start, finished_at or draft.end),
-        query=draft.query,
-        choices=tuple(_choice(*_reach(row, draft, finished_at, offers), draft, text, lang) for row in rows),
+        span=(partial.start, finished_at or partial.end),
+        query=partial.query,
+        choices=tuple(_choice(*_reach(row, partial, finished_at, offers), partial, text, lang) for row in rows),
         building=menu.building,
         truncated=menu.truncated,
-        enter_accepts=bool(rows) and not finished_at and _is_wanted(rows, draft, offers),
+        enter_accepts=bool(rows) and not finished_at and _is_wanted(rows, partial, offers),
     )
 
 
-def _menu(draft: Draft, limit: int, offers: Offers) -> Menu | None:
-    query = draft.query
+def _menu(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
+    query = partial.query
     offers.note_typing(query)
     custom = offers.of_a_custom_kind(query)
     if custom is not None:
         return custom if custom.rows else None
-    symbols = _symbols(draft, offers)
+    symbols = _symbols(partial, offers)
     if symbols and (symbols.rows or symbols.building):
         return symbols
     # A file may be called `#notes#`.
     if symbols and not query.startswith("#"):
         return None
-    paths = _paths(draft, "", offers)
+    paths = _paths(partial, "", offers)
     prefix = _BEFORE_A_PATH.match(query)
     if prefix and not (paths and any(prefix[0] in row.match.path for row in paths.rows)):
-        return _paths(draft._replace(query=query[prefix.end() :]), prefix[0], offers)
+        return _paths(partial._replace(query=query[prefix.end() :]), prefix[0], offers)
     forms = offers.forms(query)
     menu = paths or Menu([])
     if is_like_code(query) and re.fullmatch(r"[\w$]+(?:(?:\.|::)[\w$]*)*", query):
@@ -138,21 +138,21 @@ def _menu(draft: Draft, limit: int, offers: Offers) -> Menu | None:
     return menu._replace(rows=rows)
 
 
-def _symbols(draft: Draft, offers: Offers) -> Menu | None:
+def _symbols(partial: PartialMention, offers: Offers) -> Menu | None:
     """By the first reading of the query whose path names something."""
-    for path, sigil, typed in draft.as_symbol():
+    for path, sigil, typed in partial.as_symbol():
         menu = offers.symbols_in(path, sigil, typed)
         if menu is not None:
             return menu
     return None
 
 
-def _paths(draft: Draft, prefix: str, offers: Offers) -> Menu | None:
-    found = offers.paths(draft.query)
+def _paths(partial: PartialMention, prefix: str, offers: Offers) -> Menu | None:
+    found = offers.paths(partial.query)
     matches = list(found.matches)
-    if draft.is_past_a_name:
+    if partial.is_past_a_name:
         # A near match would invite Tab to replace what follows the name.
-        matches = [one for one in matches if fold(draft.query) in fold(one.path)]
+        matches = [one for one in matches if fold(partial.query) in fold(one.path)]
         if not matches:
             return None
     rows = [Row(match, _mention(prefix, slashed(match.path, match.kind))) for match in matches]
@@ -164,45 +164,45 @@ def _mention(prefix: str, path: str) -> str:
     return "@" + prefix + spell(path).removeprefix("@")
 
 
-def _end_if_finished(draft: Draft, offers: Offers) -> int | None:
+def _end_if_finished(partial: PartialMention, offers: Offers) -> int | None:
     """Where the mention ends, if the cursor is inside one that names a file."""
-    is_between_names = draft.query.endswith("/") or not draft.query
-    for tail, end in draft.tails:
+    is_between_names = partial.query.endswith("/") or not partial.query
+    for tail, end in partial.tails:
         # In `@src/|tests are slow`, that a folder has the next word's name is chance.
-        is_a_word = is_between_names and not (draft.query and re.search("[./]", tail))
-        if not is_a_word and offers.exists(_without_a_prefix(draft.query) + tail):
+        is_a_word = is_between_names and not (partial.query and re.search("[./]", tail))
+        if not is_a_word and offers.exists(_without_a_prefix(partial.query) + tail):
             return end
     return None
 
 
-def _reach(row: Row, draft: Draft, finished_at: int | None, offers: Offers) -> tuple[Row, int]:
+def _reach(row: Row, partial: PartialMention, finished_at: int | None, offers: Offers) -> tuple[Row, int]:
     """What the row inserts, and up to where. A folder in the middle of a path keeps the rest, if it has that too."""
     if row.match.kind == "directory":
-        for tail, end in draft.tails:
+        for tail, end in partial.tails:
             name, slash, inside = tail.partition("/")
             is_this_name = not name or end == finished_at or row.match.path.endswith(name)
             path = row.match.path + slash + inside
             if inside and is_this_name and offers.exists(path):
-                prefix = draft.query.removesuffix(_without_a_prefix(draft.query))
+                prefix = partial.query.removesuffix(_without_a_prefix(partial.query))
                 return row._replace(mention=_mention(prefix, path)), end
-    return row, finished_at or _end_for(row, draft)
+    return row, finished_at or _end_for(row, partial)
 
 
-def _end_for(row: Row, draft: Draft) -> int:
+def _end_for(row: Row, partial: PartialMention) -> int:
     """What follows the cursor goes only if the row has it too, so that no word is ever lost."""
     path = slashed(row.match.path, row.match.kind)
-    for tail, end in draft.tails:
-        is_an_ending = draft.query and tail[0] in "./" and path.endswith(tail)
-        if is_an_ending or re.search(rf"(?:^|[/#.:]){re.escape(draft.query + tail)}/?\Z", path):
+    for tail, end in partial.tails:
+        is_an_ending = partial.query and tail[0] in "./" and path.endswith(tail)
+        if is_an_ending or re.search(rf"(?:^|[/#.:]){re.escape(partial.query + tail)}/?\Z", path):
             return end
-    return draft.end
+    return partial.end
 
 
-def _is_wanted(rows: list[Row], draft: Draft, offers: Offers) -> bool:
-    query = _without_a_prefix(draft.query)
+def _is_wanted(rows: list[Row], partial: PartialMention, offers: Offers) -> bool:
+    query = _without_a_prefix(partial.query)
     if not query:
         return True
-    if any(_is_spelled_out(row.match, draft.query) for row in rows if not row.is_a_start) or offers.exists(query):
+    if any(_is_spelled_out(row.match, partial.query) for row in rows if not row.is_a_start) or offers.exists(query):
         return False
     best = rows[0].match
     if best.kind == "symbol":
@@ -224,9 +224,9 @@ def _without_a_prefix(query: str) -> str:
     return query[prefix.end() :] if prefix else query
 
 
-def _choice(row: Row, end: int, draft: Draft, text: str, lang: str) -> Choice:
-    start, mention = draft.start, row.mention
-    if end > draft.end and _SELECTOR.match(text, end):
+def _choice(row: Row, end: int, partial: PartialMention, text: str, lang: str) -> Choice:
+    start, mention = partial.start, row.mention
+    if end > partial.end and _SELECTOR.match(text, end):
         accept = Edit(start, end, mention, start + len(mention))
     else:
         accept = Edit(start, end + text.startswith(" ", end), mention + " ", start + len(mention) + 1)

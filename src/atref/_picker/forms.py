@@ -11,7 +11,7 @@ from atref._files.repositories import repository_top
 from atref._files.storage import exists
 from atref._limits import Limits, Work
 from atref._picker.results import Match, Row
-from atref._syntax.spelling import spell
+from atref._syntax.scan import spell
 from atref._wording import phrase
 
 GIT = "git:"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from atref._files.gate import Gate
 from atref._files.walk import Walker
 from atref._limits import Work
-from atref._picker.packing import Packer, compacted
+from atref._picker.shard import Packer, compacted
 from atref._picker.tree import Snapshot, Tree, names_in
 from atref._settings.values import Settings
 

@@ -1,13 +1,15 @@
 """Matches one query segment against every name in a shard. Each keystroke extends the state of the one before."""
 
-from collections.abc import Iterator
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
 from functools import reduce
 from operator import or_
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from atref._picker import bits, ranking
 from atref._picker.bits import Number
-from atref._picker.memo import Memo
 from atref._picker.shard import Shard, cell
 
 # For each position. A state has at most 3 sets there and fewer with each letter, so this holds 20 to 40 people's.
@@ -20,8 +22,41 @@ _LOOK_BACK = 16
 # For each position in the name, the entries in which a match ends there. Positions with none are left out.
 Ends = dict[int, int]
 
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
 
-class State(NamedTuple):
+
+class Memo(Generic[Key, Value]):
+    """What earlier keystrokes worked out, shared by everyone who types.
+
+    It keeps the values that were put last, up to `room` sets of a shard in all. A value must never change.
+    Reading does not keep a value: a keystroke reads the one before it, and so makes it the least likely to be needed.
+    """
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._used = 0
+        self._items: OrderedDict[Key, tuple[Value, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Key) -> Value | None:
+        item = self._items.get(key)
+        return item[0] if item else None
+
+    def put(self, key: Key, value: Value, sets: int, max_values: int = sys.maxsize) -> None:
+        """`sets` is how many the value holds: each takes a bit for every entry, however few are in it."""
+        size = max(sets, 1)
+        with self._lock:
+            if key in self._items:
+                self._used -= self._items.pop(key)[1]
+            self._items[key] = value, size
+            self._used += size
+            while self._used > self._room or len(self._items) > max_values:
+                _, (_, freed) = self._items.popitem(last=False)
+                self._used -= freed
+
+
+class MatchState(NamedTuple):
     """Where the text matches: as a substring, as the leftmost subsequence, and at word starts."""
 
     text: str
@@ -42,14 +77,14 @@ def union(ends: Ends) -> int:
     return reduce(or_, ends.values(), 0)
 
 
-class Names:
+class NameMatcher:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
-        self._states: Memo[str, State] = Memo(_MEMO_SETS * shard.width)
+        self._states: Memo[str, MatchState] = Memo(_MEMO_SETS * shard.width)
         self._remembered = _LEAST_REMEMBERED
         self._last = ""
 
-    def state(self, text: str) -> State:
+    def state(self, text: str) -> MatchState:
         shorter = (self._states.get(text[:length]) for length in range(len(text), 0, -1)[:_LOOK_BACK])
         known = next(filter(None, shorter), None)
         self._adapt(text, is_known=known is not None)
@@ -71,7 +106,7 @@ class Names:
             self._remembered = max(self._remembered - 1, _LEAST_REMEMBERED)
         self._last = text
 
-    def _begin(self, letter: str) -> State:
+    def _begin(self, letter: str) -> MatchState:
         shard = self._shard
         having, unmatched = shard.having(letter), shard.everything
         runs, first, words = {}, {}, {}
@@ -83,9 +118,9 @@ class Names:
                     unmatched ^= hit
                 if hit := here & starts:
                     words[position] = hit
-        return State(letter, runs, first, words, bits.tabulate(first.items()))
+        return MatchState(letter, runs, first, words, bits.tabulate(first.items()))
 
-    def _extend(self, state: State, letter: str) -> State:
+    def _extend(self, state: MatchState, letter: str) -> MatchState:
         having, word_starts = self._shard.having(letter), self._shard.planes.word_starts
         runs, subsequence, words = {}, {}, {}
         # The entries that matched the text so far at some earlier position, and now look for this letter.
@@ -106,7 +141,7 @@ class Names:
                     hit &= (word_starts[position] | in_word) if in_word else word_starts[position]
                     if hit:
                         words[position] = hit
-        return State(state.text + letter, runs, subsequence, words, state.first)
+        return MatchState(state.text + letter, runs, subsequence, words, state.first)
 
     def exact(self, text: str, among: int) -> int:
         among = bits.equal_to(self._shard.planes.name_length, len(text), among)
@@ -116,7 +151,7 @@ class Names:
             among = cell(self._shard.having(letter), position, among)
         return among
 
-    def cost(self, state: State, among: int) -> Number:
+    def cost(self, state: MatchState, among: int) -> Number:
         """`ranking`'s cost of the match, for the entries in `among`, which all match."""
         prefix = state.prefix() & among
         exact = bits.equal_to(self._shard.planes.name_length, len(state.text), prefix)
@@ -134,11 +169,11 @@ class Names:
         return bits.add(cost, bits.tabulate(groups))
 
     @staticmethod
-    def offset_cost(state: State, among: int, weight: int) -> Number:
+    def offset_cost(state: MatchState, among: int, weight: int) -> Number:
         return bits.times(bits.only(state.first, among), weight)
 
     @staticmethod
-    def _starts(ends: Ends, state: State) -> Iterator[tuple[int, int]]:
+    def _starts(ends: Ends, state: MatchState) -> Iterator[tuple[int, int]]:
         return ((position + 1 - len(state.text), hit) for position, hit in ends.items())
 
     def one_edit_away(self, text: str, among: int) -> int:

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from atref._picker import pinyin
-from atref._picker.pinyin import Fit
-from atref._picker.readings import holds_han
+from atref._picker.pinyin import Fit, holds_han
 from atref._text import fold
 
 # The tiers of a query without a slash. Pinyin follows every match that a person would mean by the letters themselves,

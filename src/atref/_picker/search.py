@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from atref._picker import bits, ranking
 from atref._picker.bits import Number
-from atref._picker.memo import Memo
-from atref._picker.names import Names, union
+from atref._picker.names import Memo, NameMatcher, union
 from atref._picker.pinyin import Fit
 from atref._picker.ranking import Query
 from atref._picker.shard import Part, Shard
@@ -84,7 +83,7 @@ class _ShardSearch:
     def __init__(self, shard: Shard) -> None:
         self._shard = shard
         self._planes = shard.planes
-        self._names = Names(shard)
+        self._names = NameMatcher(shard)
         self._sounds = Sounds(shard)
         self._taken: Memo[tuple[str, ...], _Taken] = Memo(_MEMO_SETS)
 

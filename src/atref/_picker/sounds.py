@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from atref._picker import bits, pinyin, ranking
 from atref._picker.bits import Number
-from atref._picker.memo import Memo
-from atref._picker.names import Ends, union
-from atref._picker.pinyin import Fit, Step
-from atref._picker.readings import MAX_READINGS
+from atref._picker.names import Ends, Memo, union
+from atref._picker.pinyin import MAX_READINGS, Fit, Step
 from atref._picker.shard import Shard, cell
 
 # A query of four syllables takes some 300 sets, so this holds a few.

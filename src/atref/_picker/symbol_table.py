@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from atref._kinds.symbol.catalog import CodeFile, is_aside
 from atref._picker import bits, ranking
-from atref._picker.packing import Packer
 from atref._picker.ranking import Query
 from atref._picker.search import Searcher
-from atref._picker.shard import Part, split
+from atref._picker.shard import Packer, Part, split
 from atref._picker.symbols import Named
 
 Defined = tuple[CodeFile, Named]

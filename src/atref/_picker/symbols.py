@@ -10,8 +10,8 @@ from atref._code.definition import Definition
 from atref._picker import ranking
 from atref._picker.ranking import Query
 from atref._picker.results import Match, Row
+from atref._syntax.scan import spell
 from atref._syntax.selectors import MAX_NAME, Symbol, selector_at
-from atref._syntax.spelling import spell
 from atref._wording import phrase
 
 
@@ -29,7 +29,7 @@ class Named(NamedTuple):
         return self.name.replace(".", "/")
 
 
-class Place(NamedTuple):
+class MentionedFile(NamedTuple):
     """A file, as it is mentioned."""
 
     path: str
@@ -55,7 +55,9 @@ def query_for(typed: str) -> Query | None:
     return ranking.parse(re.sub(r"::|\.|(?<=\w)#", "/", typed))
 
 
-def rows_in_file(place: Place, sigil: str, typed: str, definitions: Sequence[Definition], limit: int) -> list[Row]:
+def rows_in_file(
+    file: MentionedFile, sigil: str, typed: str, definitions: Sequence[Definition], limit: int
+) -> list[Row]:
     query = query_for(typed)
     if query is None:
         return []
@@ -64,19 +66,19 @@ def rows_in_file(place: Place, sigil: str, typed: str, definitions: Sequence[Def
         ranks = ((ranking.rank(query, one.as_path), one) for one in found)
         order = {one: ranking.order(one.as_path, rank) for rank, one in ranks if rank}
         found = sorted(order, key=order.__getitem__)
-    return list(islice(rows(((place, one) for one in found), sigil, query), limit))
+    return list(islice(rows(((file, one) for one in found), sigil, query), limit))
 
 
-def rows(found: Iterable[tuple[Place, Named]], sigil: str, query: Query) -> Iterator[Row]:
-    for place, one in found:
+def rows(found: Iterable[tuple[MentionedFile, Named]], sigil: str, query: Query) -> Iterator[Row]:
+    for file, one in found:
         line = one.line if one.needs_line else None
         selector = sigil + one.name + (f":{line}" if line else "")
         # A heading such as "2024" would read back as a line number.
         if selector_at(selector + " ", 0) == Symbol("", "", one.name, line):
             rank = ranking.rank(query, one.as_path)
-            positions = ranking.positions(one.as_path, rank, len(place.path + sigil)) if rank else ()
-            match = Match(place.path + selector, "symbol", positions, place.root)
-            yield Row(match, spell(place.path) + selector, phrase("defined_at", word=one.word, line=one.line))
+            positions = ranking.positions(one.as_path, rank, len(file.path + sigil)) if rank else ()
+            match = Match(file.path + selector, "symbol", positions, file.root)
+            yield Row(match, spell(file.path) + selector, phrase("defined_at", word=one.word, line=one.line))
 
 
 def _word(one: Definition) -> str:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from atref._files.ignore import Rules
 from atref._files.walk import Folder, Walker
 from atref._picker import bits
-from atref._picker.packing import Packer, compacted
-from atref._picker.shard import Part, build
+from atref._picker.shard import Packer, Part, build, compacted
 from atref._picker.stamps import Stamps
 from atref._text import UNPRINTABLE
 

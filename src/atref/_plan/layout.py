@@ -12,8 +12,8 @@ from atref._plan.family import Family
 from atref._plan.forms import Forms
 from atref._plan.outcome import Outcome
 from atref._plan.roster import Roster
+from atref._syntax.scan import spell
 from atref._syntax.selectors import Symbol
-from atref._syntax.spelling import spell
 from atref._text import clip, visible
 from atref._wording import joined, phrase
 

@@ -1,4 +1,4 @@
-"""The classes of characters, and the file extensions, that tell a name from the prose around it."""
+"""What tells a name from the prose around it: classes of characters, file extensions, and the look of code."""
 
 import re
 
@@ -26,6 +26,9 @@ _EXTENSIONS = frozenset(
 )
 EXTENSION = re.compile(r"\.([A-Za-z0-9]+)")
 
+_WORD = r"[A-Za-z_$][A-Za-z0-9_$]{0,100}+"
+_NAME = rf"{_WORD}(?:(?:\.|::){_WORD}){{0,10}}+(?![A-Za-z0-9_$/\\@\xc0-\u024f]|[-.:#][A-Za-z0-9/*{{])"
+
 
 def is_extension(ending: str) -> bool:
     return ending.lower() in _EXTENSIONS
@@ -46,3 +49,15 @@ def shed(text: str, starred: bool = False) -> str:
         if text[end] in spare:
             spare[text[end]] -= 1
     return text[:end]
+
+
+def bare_name(text: str, position: int) -> str | None:
+    found = re.compile(_NAME).match(text, position)
+    return found[0] if found and is_like_code(found[0]) else None
+
+
+def is_like_code(name: str) -> bool:
+    """It has an inner `_`, `.`, `::` or capital. `Response.json` is code, and `response.json` is a file."""
+    if has_extension(name) and not re.match("[A-Z][a-z]", name):
+        return False
+    return re.search(r".(?:[_.]|::).|.[A-Z]", name) is not None

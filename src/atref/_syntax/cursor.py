@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from atref._syntax.characters import CJK_PUNCTUATION, GLUED, QUOTES, is_extension
+from atref._syntax.readings import address
 from atref._syntax.scan import MAX_READING, Token, scan, unquoted
-from atref._syntax.urls import address
 
 _REST_OF_PATH = re.compile(r"(?:[\w./\\-]*[\w/])?")
 _SYMBOL = re.compile(r"(#|::)([\w$~.:#-]*[?!=]?)\Z")
@@ -15,7 +15,7 @@ _MAX_SIGILS = 6
 _MAX_TAILS = 4
 
 
-class Draft(NamedTuple):
+class PartialMention(NamedTuple):
     """A completion replaces `start` to `end`: the `query` before the cursor, and a closing quote just after it.
 
     The text alone cannot tell `@src/a|.py` from `@READ|please`, so whatever else follows the cursor is a list of
@@ -44,7 +44,7 @@ class Draft(NamedTuple):
                 yield self.query[: found.start()], found[1], found[2]
 
 
-def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft | None:
+def partial_mention_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> PartialMention | None:
     token = _last_token_before(text, cursor, pasted)
     if token is None or cursor - token.start > MAX_READING or address(token):
         return None
@@ -52,23 +52,23 @@ def draft_at(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Draft
     if token.quoted is None:
         if len(typed) > len(token.run):
             return None
-        return Draft(token.start, cursor, typed.replace("\\ ", " "), _tails(text, cursor))
+        return PartialMention(token.start, cursor, typed.replace("\\ ", " "), _tails(text, cursor))
     if 0 < token.quote_end <= cursor:
         symbol = text[token.quote_end : cursor]
         if not _SYMBOL.fullmatch(symbol):
             return None
-        return Draft(token.start, cursor, token.quoted + symbol, _tails(text, cursor))
+        return PartialMention(token.start, cursor, token.quoted + symbol, _tails(text, cursor))
     if not typed or "\n" in typed:
         return None
     closing = QUOTES[typed[0]]
     query = unquoted(typed[1:], closing)
     line = text[cursor : cursor + MAX_READING].partition("\n")[0]
     if line.startswith(closing) and _closes_the_mention(line):
-        return Draft(token.start, cursor + 1, query)
+        return PartialMention(token.start, cursor + 1, query)
     if token.quote_end <= cursor + 1:
-        return Draft(token.start, cursor, query)
+        return PartialMention(token.start, cursor, query)
     rest = unquoted(text[cursor : token.quote_end - 1], closing)
-    return Draft(token.start, cursor, query, ((rest, token.quote_end),))
+    return PartialMention(token.start, cursor, query, ((rest, token.quote_end),))
 
 
 def _last_token_before(text: str, cursor: int, pasted: Sequence[tuple[int, int]]) -> Token | None:

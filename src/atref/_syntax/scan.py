@@ -1,4 +1,4 @@
-"""Finds where mentions may start, in one pass that skips code, pasted text and our own contexts."""
+"""Finds where mentions may start, in one pass that skips code, pasted text and our own contexts, and writes them."""
 
 import re
 from bisect import bisect_right
@@ -26,6 +26,9 @@ _INNER_QUOTE = {
     "”": "””",
 }
 _QUOTED = {left: rf"(?:{_INNER_QUOTE[right]}|[^{right}\\\n]++|\\)*+({right})?" for left, right in QUOTES.items()}
+
+# A backtick could open a code span that swallows the next mention; a final backslash would escape the space after it.
+_NEEDS_QUOTES = re.compile(rf"[{SPACE}`]|^[{''.join(QUOTES)}]|^@+$|\\$")
 
 
 class Token(NamedTuple):
@@ -165,3 +168,12 @@ class _InlineCode:
         if following == len(runs) or runs[following] > self._breaks[bisect_right(self._breaks, position)]:
             return position
         return runs[following]
+
+
+def spell(path: str) -> str:
+    """The path as a mention that `scan` reads back."""
+    if path.startswith("~/"):
+        path = "./" + path
+    if _NEEDS_QUOTES.search(path):
+        return '@"' + path.replace('"', '""') + '"'
+    return "@" + path

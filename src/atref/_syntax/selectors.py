@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, shed
-from atref._syntax.names import is_like_code
+from atref._syntax.characters import CJK_PUNCTUATION, GLUED, SPACE, is_like_code, shed
 
 # A single line number usually comes from a stack trace, and means little without its neighbours.
 AROUND = 20

@@ -7,13 +7,12 @@ from contextlib import aclosing
 
 from atref import Expansion
 from atref._chat.conversation import Conversation
-from atref._chat.events import Event, Expanded, TurnFailed
+from atref._chat.turn import Event, Expanded, TurnFailed
 from atref._text import visible
 from atref._wording import localise, phrase
 from atref.cli import _options
 from atref.cli._input import read_input
-from atref.cli._printing import PlainReply, print_receipt, print_turn, tell
-from atref.cli._progress import IndexProgress
+from atref.cli._printing import PlainReply, print_notice, print_receipt, print_turn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
+    with _options.workspace(arguments, _options.IndexProgress(arguments.lang)) as workspace:
         given = read_input(arguments.text, workspace)
         if given.hint and not arguments.quiet:
-            tell(given.hint)
+            print_notice(given.hint)
         conversation = Conversation(workspace, not arguments.no_tools)
         try:
             if workspace.settings.model:
@@ -39,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
             events = _unless_sources_are_missing(events, arguments.strict, workspace.settings.lang)
             asyncio.run(print_turn(events, not workspace.settings.model, PlainReply(), arguments.quiet))
         except TurnFailed as failure:
-            tell(visible(str(failure)), is_error=True)
+            print_notice(visible(str(failure)), is_error=True)
             return 1
     return 0
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from atref import Expansion
+from atref._environment import wants_color
 from atref._text import harmless
 from atref.cli import _options
 from atref.cli._input import read_input
-from atref.cli._progress import IndexProgress
 
 _FORMATS = ["text", "json", "openai", "openai-responses", "anthropic", "gemini"]
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
+    with _options.workspace(arguments, _options.IndexProgress(arguments.lang)) as workspace:
         if arguments.format == "text":
             workspace.configure(replace(workspace.settings, images=False))
         given = read_input(arguments.text, workspace)
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
             sys.stdout.flush()
     finally:
         if failed or not arguments.quiet:
-            for text in filter(None, [result.receipt(color=_options.wants_color()), given.hint]):
+            for text in filter(None, [result.receipt(color=wants_color()), given.hint]):
                 print(text, file=sys.stderr)
     return 1 if failed else 0
 

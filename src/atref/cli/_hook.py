@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from atref import UsageError
+from atref._environment import cache_folder, roots
 from atref._text import clip, visible
 from atref._wording import localise, phrase
 from atref.cli import _options
@@ -65,7 +66,7 @@ def _output(argv: Sequence[str]) -> str:
 
         arguments.root = arguments.root or [os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()]
         with _options.workspace(arguments) as workspace:
-            return suggestions(text_field(call, "query"), workspace, _options.cache_folder())
+            return suggestions(text_field(call, "query"), workspace, cache_folder())
     hook = HOOKS[arguments.host]
     prompt = hook.words(call)
     if "@" not in prompt and "＠" not in prompt:
@@ -73,21 +74,21 @@ def _output(argv: Sequence[str]) -> str:
     from atref.integrations._prompt_hooks import answer
 
     cwd = call.get("cwd") or os.getcwd()
-    roots = _options.roots(arguments.root, cwd)
+    folders = roots(arguments.root, cwd)
     hook = hook._replace(cap=None) if arguments.no_cap else hook
-    context, receipt = answer(hook, prompt, cwd, roots, _options.settings(arguments, roots), _options.cache_folder())
+    context, receipt = answer(hook, prompt, cwd, folders, _options.settings(arguments, folders), cache_folder())
     return _lines(hook.reply(context, receipt)) if receipt else ""
 
 
 def _config(arguments: argparse.Namespace, argv: Sequence[str]) -> str:
-    from atref.integrations._hosts.places import PLACES, harness_patch
+    from atref.integrations._hosts.setups import SETUPS, harness_patch
 
     flags = [word for word in argv if word != "--print-config"]
     flags.remove(arguments.host)
-    place = PLACES.get(arguments.host)
-    told = [phrase(place.advice), phrase("paste_into", place=place.user_file)] if place else [phrase("harness_patch")]
+    setup = SETUPS.get(arguments.host)
+    told = [phrase(setup.advice), phrase("paste_into", place=setup.user_file)] if setup else [phrase("harness_patch")]
     print(*(visible(localise(line, arguments.lang or "auto")) for line in told), sep="\n", file=sys.stderr)
-    return place.entry.snippet(flags) if place else harness_patch(flags)
+    return setup.entry.snippet(flags) if setup else harness_patch(flags)
 
 
 def _lines(objects: list[Json]) -> str:

@@ -1,20 +1,22 @@
 """The flags that several commands share, and the workspace that they describe."""
 
 import argparse
-import os
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from atref import Settings, Workspace, _text
-from atref._files.repositories import repository_top
-from atref._wording import phrase
+from atref._environment import cache_folder, roots
+from atref._wording import localise, phrase
 
 if TYPE_CHECKING:
     from atref import Expansion
 
 _OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
+
+_PROGRESS_AFTER_S = 0.5
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -55,11 +57,6 @@ def add_adapter(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
 
 
-def has_losses(result: "Expansion") -> bool:
-    """What `--strict` forbids."""
-    return any(source.status in ("cut", "dropped", "refused") for source in result.sources)
-
-
 def amount(text: str) -> int:
     number = _text.amount(text)
     if number is None:
@@ -67,17 +64,9 @@ def amount(text: str) -> int:
     return number
 
 
-def roots(given: list[str] | None, here: str | None = None) -> list[str]:
-    """Without `--root`: the current folder, then the top of its repository unless that is home or above it."""
-    if given:
-        return given
-    here = os.path.realpath(here or os.getcwd())
-    top = repository_top(here)
-    if top is None:
-        return [here]
-    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
-    too_wide = home.startswith(os.path.join(top, "")) or top == os.path.dirname(top)
-    return [here] if too_wide else [here, top]
+def has_losses(result: "Expansion") -> bool:
+    """What `--strict` forbids."""
+    return any(source.status in ("cut", "dropped", "refused") for source in result.sources)
 
 
 def settings(arguments: argparse.Namespace, folders: list[str]) -> Settings:
@@ -113,11 +102,17 @@ def workspace(arguments: argparse.Namespace, on_index: Callable[[int, int], obje
     return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder(), on_index=on_index)
 
 
-def cache_folder() -> str:
-    import platformdirs
+class IndexProgress:
+    """For `on_index`: a line on the terminal. A quick build, or one whose stderr is no terminal, shows nothing."""
 
-    return platformdirs.user_cache_dir("atref", appauthor=False)
+    def __init__(self, lang: str | None) -> None:
+        self.is_wanted = sys.stderr.isatty()
+        self._lang = lang or "auto"
+        self._began = 0.0
 
-
-def wants_color() -> bool:
-    return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    def __call__(self, done: int, total: int) -> None:
+        if not done:
+            self._began = time.monotonic()
+        if self.is_wanted and time.monotonic() - self._began > _PROGRESS_AFTER_S:
+            line = localise(phrase("indexing_words", done=done, total=total), self._lang) if done < total else ""
+            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)

@@ -6,13 +6,12 @@ from contextlib import aclosing
 from typing import Protocol
 
 from atref import Expansion
-from atref._chat.events import LINE_KINDS, Event, Expanded
-from atref._chat.turn import Line, Turn
+from atref._chat.turn import LINE_KINDS, Event, Expanded, ShownLine, Turn
+from atref._environment import wants_color
 from atref._text import harmless, painted, visible
-from atref.cli._options import wants_color
 
 
-def tell(text: str, is_error: bool = False) -> None:
+def print_notice(text: str, is_error: bool = False) -> None:
     text = harmless(text)
     print(painted(text, "red" if is_error else "dim") if wants_color() else text, file=sys.stderr, flush=True)
 
@@ -50,7 +49,7 @@ async def print_turn(events: AsyncGenerator[Event, None], show_prompt: bool, rep
         async with aclosing(events):
             async for event in events:
                 if not isinstance(event, Expanded):
-                    _print_line(Line(LINE_KINDS[type(event)], event.text), reply, quiet)
+                    _print_line(ShownLine(LINE_KINDS[type(event)], event.text), reply, quiet)
                     continue
                 if show_prompt:
                     print(harmless(f"{event.expansion.context}\n\n{event.expansion.prompt}".strip()), flush=True)
@@ -68,10 +67,10 @@ def print_again(turn: Turn, reply: Reply) -> None:
     reply.end()
 
 
-def _print_line(line: Line, reply: Reply, quiet: bool) -> None:
+def _print_line(line: ShownLine, reply: Reply, quiet: bool) -> None:
     if line.kind == "delta":
         reply.write(line.text)
         return
     reply.end()
     if not quiet:
-        tell(("↳ " if line.kind == "tool" else "") + visible(line.text), is_error=line.kind == "error")
+        print_notice(("↳ " if line.kind == "tool" else "") + visible(line.text), is_error=line.kind == "error")

@@ -10,7 +10,7 @@ import webbrowser
 
 from atref import UsageError
 from atref._chat.conversation import Conversation
-from atref._chat.store_file import default_path
+from atref._chat.store import default_path
 from atref._wording import needs
 from atref.cli import _options
 from atref.web import create_app

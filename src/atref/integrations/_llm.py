@@ -16,7 +16,7 @@ def register_fragment_loaders(register: Callable[[str, Callable[[str], list[Any]
 def fragments(argument: str) -> list[Any]:
     """Anything that atref takes after an @, such as at:src/a.py#add, at:spec.pdf#page=3, at:git:diff or at:codebase."""
     from atref import Settings, Workspace
-    from atref.cli._options import cache_folder, roots, wants_color
+    from atref._environment import cache_folder, roots, wants_color
 
     folders, text = roots(None), "@" + argument
     with Workspace(folders, settings=Settings.load(folders[0]), cache=cache_folder()) as workspace:

@@ -1,27 +1,57 @@
-"""The prompt line and its keys."""
+"""The prompt line: its keys, and how it looks, with coloured mentions, the menu and the bottom bar."""
 
 import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, get_app
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_done
+from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import BufferControl, ConditionalContainer, FormattedTextControl, HSplit, Layout, Window
+from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
+from prompt_toolkit.utils import get_cwidth
 
-from atref import Edit
-from atref.terminal._draft import Draft
-from atref.terminal._view import STYLE, layout
+from atref import Edit, Expansion
+from atref._text import clip, visible
+from atref._wording import localise, phrase
+from atref.terminal._completer import highlighted
+from atref.terminal._editor import Editor
 
 # How long Esc may wait to become an arrow key, and then Alt-Enter.
 _ESCAPE_S = 0.05
 
+_STYLE = Style.from_dict(
+    {
+        "prompt": "ansicyan bold",
+        "resolved": "ansigreen",
+        "partly": "ansiyellow",
+        "refused": "ansired",
+        "pending": "ansicyan",
+        "match": "ansicyan",
+        "selected": "reverse",
+        "quiet": "ansibrightblack",
+    }
+)
+_MENU_ROWS = 8
+_MAX_NAMES = 120
+# Worst first.
+_LOOKS = {"refused": "class:refused", "dropped": "class:partly", "cut": "class:partly", "pending": "class:pending"}
 
-class Line:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+
+class PromptLine:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
         self._app: Application[str] = Application(
-            layout(draft),
-            style=STYLE,
-            key_bindings=_keys(draft),
+            _layout(editor),
+            style=_STYLE,
+            key_bindings=_keys(editor),
             color_depth=ColorDepth.MONOCHROME if os.environ.get("NO_COLOR") else None,
             max_render_postpone_time=None,
         )
@@ -31,47 +61,47 @@ class Line:
         """Raises `EOFError` when the person is done."""
 
         def start() -> None:
-            self._draft.restart(kept)
-            self._app.create_background_task(self._draft.follow_menu(self._app.invalidate))
-            self._app.create_background_task(self._draft.follow_preview(self._app.invalidate))
+            self._editor.restart(kept)
+            self._app.create_background_task(self._editor.follow_menu(self._app.invalidate))
+            self._app.create_background_task(self._editor.follow_preview(self._app.invalidate))
 
         return await self._app.run_async(pre_run=start, handle_sigint=False)
 
 
-def _keys(draft: Draft) -> KeyBindings:
-    keys, buffer = KeyBindings(), draft.buffer
+def _keys(editor: Editor) -> KeyBindings:
+    keys, buffer = KeyBindings(), editor.buffer
 
     def insert(text: str, origin: str) -> None:
         at = buffer.cursor_position
-        draft.apply(Edit(at, at, text, at + len(text)), origin)
+        editor.apply(Edit(at, at, text, at + len(text)), origin)
 
     @keys.add("enter")
     @keys.add("c-j")
     def accept_or_send(event: KeyPressEvent) -> None:
-        choice = draft.settle()
-        if choice and draft.enter_accepts:
-            draft.apply(choice.accept)
+        choice = editor.settle()
+        if choice and editor.enter_accepts:
+            editor.apply(choice.accept)
         elif buffer.text.strip():
-            draft.pasted.keep()
+            editor.pasted.keep()
             buffer.append_to_history()
             event.app.exit(result=buffer.text)
 
     @keys.add("tab")
     def accept(_: KeyPressEvent) -> None:
-        if choice := draft.settle():
-            draft.apply(choice.accept)
+        if choice := editor.settle():
+            editor.apply(choice.accept)
         else:
-            draft.open_menu()
+            editor.open_menu()
 
     @keys.add("c-o")
     def use_pasted_mentions(_: KeyPressEvent) -> None:
-        draft.use_pasted()
+        editor.use_pasted()
 
     @keys.add("right")
     def step_or_move(_: KeyPressEvent) -> None:
-        choice = draft.settle()
+        choice = editor.settle()
         if choice and choice.step and buffer.text[buffer.cursor_position : choice.step.end] in ("", '"'):
-            draft.step(choice.step)
+            editor.step(choice.step)
         else:
             buffer.cursor_position += 1
 
@@ -79,15 +109,15 @@ def _keys(draft: Draft) -> KeyBindings:
     @keys.add("down")
     def move(event: KeyPressEvent) -> None:
         is_up = event.key_sequence[0].key == Keys.Up
-        if draft.settle():
-            draft.move(-1 if is_up else 1)
+        if editor.settle():
+            editor.move(-1 if is_up else 1)
         else:
-            draft.move_in_the_history(is_up)
+            editor.move_in_the_history(is_up)
 
     @keys.add("escape")
     def close_menu(_: KeyPressEvent) -> None:
-        draft.settle()
-        draft.dismiss()
+        editor.settle()
+        editor.dismiss()
 
     @keys.add("escape", "enter")
     def new_line(_: KeyPressEvent) -> None:
@@ -112,3 +142,128 @@ def _keys(draft: Draft) -> KeyBindings:
             buffer.text = ""
 
     return keys
+
+
+def _layout(editor: Editor) -> Layout:
+    line = Window(
+        BufferControl(editor.buffer, lexer=_MentionColours(editor)),
+        wrap_lines=True,
+        dont_extend_height=True,
+        get_line_prefix=lambda row, wraps: [("class:prompt", "  " if row or wraps else "› ")],
+    )
+    below = Window(FormattedTextControl(lambda: _menu(editor) + _bar(editor)), dont_extend_height=True, wrap_lines=True)
+    return Layout(HSplit([line, ConditionalContainer(below, ~is_done)]))
+
+
+class _MentionColours(Lexer):
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+
+    def invalidation_hash(self) -> int:
+        return id(self._editor.preview)
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        looks = _looks(self._editor.preview, document.text) if self._editor.preview else {}
+        starts = list(accumulate((len(line) + 1 for line in document.lines), initial=0))
+
+        def line(number: int) -> StyleAndTextTuples:
+            parts: StyleAndTextTuples = []
+            done, end = starts[number], starts[number + 1] - 1
+            for (first, last), look in looks.items():
+                if done <= first < end:
+                    parts += ("", document.text[done:first]), (look, document.text[first:last])
+                    done = last
+            return [*parts, ("", document.text[done:end])]
+
+        return line
+
+
+def _looks(preview: Expansion, text: str) -> dict[tuple[int, int], str]:
+    """The style of each mention, by its span. The preview may be a few keys older than the text."""
+    looks = {}
+    for mention in preview.mentions:
+        if mention.sources and text.startswith(mention.text, mention.span[0]):
+            statuses = {preview.sources[index].status for index in mention.sources}
+            look = next((look for status, look in _LOOKS.items() if status in statuses), "class:resolved")
+            is_partly_refused = look == "class:refused" and len(statuses) > 1
+            looks[mention.span] = "class:partly" if is_partly_refused else look
+    return looks
+
+
+def _menu(editor: Editor) -> StyleAndTextTuples:
+    menu = editor.menu
+    rows: StyleAndTextTuples = []
+    if menu is None:
+        return rows
+    top = max(0, editor.selected + 1 - _MENU_ROWS)
+    for index, choice in enumerate(menu.choices[top : top + _MENU_ROWS], top):
+        # The end of a path says more than its start.
+        path, room = choice.match.path, get_app().output.get_size().columns - 6
+        detail = f"  {visible(choice.detail)}" if choice.detail and get_cwidth(choice.detail) < room * 0.7 else ""
+        room -= get_cwidth(detail)
+        skip = next(start for start in range(len(path) + 1) if get_cwidth(path[start:]) <= max(0, room))
+        look = "class:selected " if index == editor.selected and editor.enter_accepts else ""
+        rows += ("", "▸ " if index == editor.selected else "  "), (look, "…" if skip else "")
+        rows += [(look + part[0], part[1]) for part in highlighted(choice.match, skip)]
+        rows += ("class:quiet", detail), ("", "\n")
+    if menu.choices:
+        rows.append(
+            ("class:quiet", f"  {_worded(phrase('enter_picks' if editor.enter_accepts else 'enter_sends'), editor)}\n")
+        )
+    if menu.building or menu.truncated:
+        rows.append(
+            ("class:quiet", f"  {_worded(phrase('still_indexing' if menu.building else 'menu_capped'), editor)}\n")
+        )
+    return rows
+
+
+def _bar(editor: Editor) -> StyleAndTextTuples:
+    settings, preview = editor.conversation.workspace.settings, editor.preview
+    key = "cost_in_chars" if settings.counter == "chars" else "cost"
+    cost = phrase(key, used=preview.budget.used if preview else 0, limit=settings.budget)
+    if indexing := editor.conversation.workspace.indexing:
+        cost = phrase("indexing_words", done=indexing[0], total=indexing[1])
+    mode = {"inject": phrase("mode_inject"), "auto": phrase("mode_auto"), "reference": phrase("mode_reference")}[
+        settings.mode
+    ]
+    parts = [_worded(part, editor) for part in (cost, mode, settings.model or phrase("model_unset"))]
+    bar: StyleAndTextTuples = [("class:quiet", "  " + visible(" · ".join(parts)))]
+    if preview:
+        problems = [one for one in preview.sources if one.status in ("refused", "dropped", "cut")]
+        if problems and not (editor.menu and editor.menu.choices):
+            first = problems[0]
+            bar.append((_LOOKS[first.status], "\n  " + visible(f"{first.target}: {first.message}")))
+        if preview.warnings:
+            bar.append(("class:partly", f"\n  {preview.warnings[0]}"))
+    if editor.unused:
+        names = clip(visible(" ".join(dict.fromkeys(mention.text for mention in editor.unused))), _MAX_NAMES)
+        bar.append(("class:partly", "\n  " + _worded(phrase("pasted_files", names=names), editor)))
+    return bar
+
+
+def _worded(message: str, editor: Editor) -> str:
+    return localise(message, editor.conversation.workspace.settings.lang)
+
+
+@contextmanager
+def holding_keys() -> Iterator[None]:
+    """What is typed or pasted while a reply or a command runs waits for the next prompt.
+
+    Without the marks around it, a paste would pass for typing, and its `!` lines would run.
+    """
+    if sys.platform == "win32":
+        # There prompt_toolkit tells a paste by its arriving all at once.
+        yield
+    else:
+        import termios
+
+        usual, held = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
+        # No echo into the reply, no limit on a line's length, and Ctrl-C discards nothing.
+        held[3] = held[3] & ~(termios.ECHO | termios.ICANON) | termios.NOFLSH
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, held)
+        print("\x1b[?2004h", end="", flush=True)
+        try:
+            yield
+        finally:
+            print("\x1b[?2004l", end="", flush=True)
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, usual)

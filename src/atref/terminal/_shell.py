@@ -13,14 +13,14 @@ MAX_OUTPUT_BYTES = 20 << 20
 _LONGEST_LINE = 1 << 16
 
 
-class Ran(NamedTuple):
+class CommandResult(NamedTuple):
     """`status` is None if it did not run to its end."""
 
     output: bytes
     status: int | None
 
 
-def run(command: str) -> Ran:
+def run(command: str) -> CommandResult:
     output, status = bytearray(), None
     with subprocess.Popen(command, shell=True, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT) as process:
         assert process.stdout
@@ -38,7 +38,7 @@ def run(command: str) -> Ran:
             process.kill()
     if not output.endswith(b"\n") and output:
         print()
-    return Ran(bytes(output), status)
+    return CommandResult(bytes(output), status)
 
 
 def _as_it_would_look(line: str) -> str:

@@ -1,25 +1,28 @@
-"""The routes."""
+"""The app and all its routes: for the draft, for settings, and for conversations that have been held."""
 
 import asyncio
 import os
-from collections.abc import AsyncIterable, Awaitable, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
+from fastapi import Path as PathParameter
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from atref import UsageError, Workspace
-from atref._chat.pasted import unused_mentions
-from atref._chat.store_file import StoreFailed, StoreFile
+from atref._chat.drafts import unused_mentions
+from atref._chat.export import as_markdown, file_name
+from atref._chat.journal import Journal
+from atref._chat.store import SavedDraft, StoreFailed, StoreFile
 from atref._text import clip
 from atref._wording import localise, phrase
 from atref.web import _contract as wire
-from atref.web import _markdown, _saved, _settings, _views
+from atref.web import _markdown, _settings, _views
 from atref.web._chats import Chats
 from atref.web._guard import Guard, is_a_host_pattern
 from atref.web._uploads import Uploads
@@ -32,13 +35,15 @@ _BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"t
 
 T = TypeVar("T")
 
+ConversationName = Annotated[str, PathParameter(pattern=wire.CONVERSATION)]
+
 
 def create_app(
     workspaces: Workspace | Mapping[str, Workspace],
     *,
     token: str | None,
     hosts: Iterable[str] = (),
-    settings: _settings.Policy = "fixed",
+    settings: _settings.SettingsMode = "fixed",
     tools: bool = True,
     conversations: str | os.PathLike[str] | None = None,
 ) -> FastAPI:
@@ -50,7 +55,7 @@ def create_app(
     file to save those in, where everyone who reaches the app can read them.
     """
     named = {"default": workspaces} if isinstance(workspaces, Workspace) else dict(workspaces)
-    if not named or token == "" or settings not in get_args(_settings.Policy):
+    if not named or token == "" or settings not in get_args(_settings.SettingsMode):
         raise UsageError("create_app takes a workspace, a token that is None or not empty, and fixed, live or saved")
     names = list(hosts)
     if isinstance(hosts, str) or not all(map(is_a_host_pattern, names)):
@@ -62,12 +67,12 @@ def create_app(
     app.add_exception_handler(RequestValidationError, _problem)
     chats = Chats(tools, StoreFile(os.path.abspath(conversations)) if conversations else None)
     app.include_router(_routes(named, settings, chats), prefix="/api", responses=_PROBLEMS)
-    app.mount("/static", _Files(directory=_STATIC))
+    app.mount("/static", _StaticFiles(directory=_STATIC))
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
     return app
 
 
-def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats) -> APIRouter:
+def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: Chats) -> APIRouter:
     keeper = _settings.SettingsKeeper(named.values(), policy)
 
     uploads = Uploads()
@@ -79,7 +84,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         request.state.lang = named[workspace].settings.lang
         return named[workspace]
 
-    Found = Annotated[Workspace, Depends(find)]
+    Space = Annotated[Workspace, Depends(find)]
     api = APIRouter(generate_unique_id_function=lambda route: route.name)
 
     @api.get("/workspaces")
@@ -87,14 +92,14 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         return list(named)
 
     @api.post("/{workspace}/complete")
-    def complete(space: Found, caret: wire.Caret) -> wire.Completion | None:
+    def complete(space: Space, caret: wire.Caret) -> wire.Completion | None:
         """The choices for the mention under the cursor. It never waits for the index."""
         return _views.completion(
             space.complete(caret.text, caret.cursor, limit=_MENU_ROWS, pasted=caret.pasted), caret, space.settings.mode
         )
 
     @api.post("/{workspace}/preview")
-    async def preview(space: Found, draft: wire.Draft, request: Request) -> wire.Preview:
+    async def preview(space: Space, draft: wire.Draft, request: Request) -> wire.Preview:
         """The cost so far, with no content. No URL is fetched."""
         attached = uploads.of(space, draft.attachments)
         previewing = chats.of(space, draft.conversation).preview(draft.text, draft.pasted, attached)
@@ -106,13 +111,13 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         return shown
 
     @api.get("/{workspace}/indexing")
-    async def indexing(space: Found) -> wire.Indexing | None:
+    async def indexing(space: Space) -> wire.Indexing | None:
         """How far the index is that a preview or a turn is waiting for."""
         progress = space.indexing
         return wire.Indexing(done=progress[0], total=progress[1]) if progress else None
 
     @api.post("/{workspace}/expand")
-    async def expand(space: Found, draft: wire.Wanted) -> wire.Expansion:
+    async def expand(space: Space, draft: wire.Wanted) -> wire.Expansion:
         attached = uploads.of(space, draft.attachments)
         if draft.standalone and space.settings.mode == "auto":
             result = await space.aexpand(draft.text, pasted=draft.pasted, attachments=attached, mode="inject")
@@ -121,7 +126,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         return _views.expansion(result, space.settings.enabled)
 
     @api.post("/{workspace}/source")
-    async def source(space: Found, pointer: wire.Pointer) -> wire.Content:
+    async def source(space: Space, pointer: wire.Pointer) -> wire.Content:
         """Exactly what the model will get for one source. URLs are fetched only if it is one that is still pending."""
         conversation, attached = chats.of(space, pointer.conversation), uploads.of(space, pointer.attachments)
         shown = _views.content(await conversation.preview(pointer.text, pointer.pasted, attached), pointer)
@@ -131,7 +136,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
 
     @api.post("/{workspace}/attachments", openapi_extra=_BYTES)
     async def attach(
-        space: Found,
+        space: Space,
         request: Request,
         name: str,
         conversation: Annotated[str | None, Query(pattern=wire.CONVERSATION)] = None,
@@ -142,7 +147,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
         return uploads.add(space, name, await request.body(), in_use)
 
     @api.post("/{workspace}/chat")
-    async def chat(space: Found, message: wire.Message) -> AsyncIterable[wire.Event]:
+    async def chat(space: Space, message: wire.Message) -> AsyncIterable[wire.Event]:
         """One turn, as JSON Lines. Hanging up stops it, and the conversation keeps what had come by then."""
         try:
             attached = uploads.of(space, message.attachments)
@@ -154,23 +159,89 @@ def _routes(named: dict[str, Workspace], policy: _settings.Policy, chats: Chats)
                 yield event
 
     @api.post("/{workspace}/markdown", response_model_exclude_defaults=True)
-    def markdown(space: Found, replies: wire.Replies) -> list[list[list[wire.Piece]]]:
+    def markdown(space: Space, replies: wire.Replies) -> list[list[list[wire.Piece]]]:
         """For each text, its blocks, each as pieces to build elements from. They hold no HTML."""
         return [_markdown.blocks(text) for text in replies.texts]
 
     @api.get("/{workspace}/settings")
-    def settings(space: Found) -> wire.Settings:
+    def settings(space: Space) -> wire.Settings:
         return keeper.shown(space)
 
     @api.patch("/{workspace}/settings")
-    def change_settings(space: Found, change: wire.Change) -> wire.Settings:
+    def change_settings(space: Space, change: wire.Change) -> wire.Settings:
         if policy == "fixed":
             raise HTTPException(403, localise(phrase("settings_fixed"), space.settings.lang))
         keeper.apply(change, space)
         return keeper.shown(space)
 
-    _saved.add_routes(api, find, chats)
+    _add_conversation_routes(api, find, chats)
     return api
+
+
+def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Workspace]], chats: Chats) -> None:
+    Space = Annotated[Workspace, Depends(find)]
+
+    def held(space: Workspace, name: str) -> Journal:
+        journal = chats.of(space, name).journal
+        if not journal.turns:
+            raise HTTPException(404, localise(phrase("no_such_chat"), space.settings.lang))
+        return journal
+
+    @api.get("/{workspace}/conversations")
+    def conversations(space: Space) -> wire.Conversations:
+        """The saved ones, the latest first."""
+        store = chats.store(space)
+        summaries = [wire.Head.model_validate(summary) for summary in store.summaries()] if store else []
+        return wire.Conversations(saving=bool(store and store.is_wanted), conversations=summaries)
+
+    @api.get("/{workspace}/conversations/{name}")
+    async def conversation(space: Space, name: ConversationName, since: int | None = None) -> wire.Conversation:
+        """One that has had no turn is empty. `turns` is null if nothing has happened `since` that revision."""
+        journal, settings = chats.of(space, name).journal, space.settings
+        is_same = since == journal.revision and not journal.is_running
+        return wire.Conversation(
+            title=journal.title,
+            revision=journal.revision,
+            problem=localise(journal.problem, settings.lang),
+            turns=None if is_same else [_views.turn(turn) for turn in journal.turns],
+        )
+
+    @api.patch("/{workspace}/conversations/{name}", status_code=204)
+    async def rename(space: Space, name: ConversationName, change: wire.Title) -> None:
+        held(space, name).rename(" ".join(change.title.split()))
+
+    @api.delete("/{workspace}/conversations/{name}", status_code=204)
+    async def delete(space: Space, name: ConversationName) -> None:
+        if store := chats.store(space):
+            store.delete(name)
+        chats.forget(space, name)
+
+    @api.get("/{workspace}/conversations/{name}/export")
+    async def export(space: Space, name: ConversationName) -> wire.Export:
+        journal = held(space, name)
+        markdown = as_markdown(journal.title, journal.turns, space.settings.lang)
+        return wire.Export(file_name=file_name(journal.title), markdown=markdown)
+
+    @api.get("/{workspace}/conversations/{name}/turns/{number}/sources/{index}")
+    async def sent_source(space: Space, name: ConversationName, number: int, index: int) -> wire.Content:
+        """Exactly what the model got in that turn, whatever has become of the file."""
+        results = [turn.expansion for turn in held(space, name).turns if turn.number == number]
+        if not results or not 0 <= index < len(results[0].sources):
+            raise HTTPException(404, f"the conversation has no turn {number} with a source {index}")
+        return _views.sent(results[0], index, space.settings.mode)
+
+    @api.get("/{workspace}/draft")
+    def draft(space: Space, conversation: str | None = None) -> wire.Draft | None:
+        """That conversation's, or else the one that was saved last."""
+        store = chats.store(space)
+        found = store.draft(conversation) if store and store.is_wanted else None
+        return wire.Draft(conversation=found[0], **found[1]._asdict()) if found else None
+
+    @api.put("/{workspace}/draft", status_code=204)
+    def keep_draft(space: Space, draft: wire.Draft) -> None:
+        store = chats.store(space)
+        if store and draft.conversation:
+            store.keep_draft(draft.conversation, SavedDraft(draft.text, draft.pasted, draft.attachments))
 
 
 async def _while_awaited(work: Awaitable[T], request: Request) -> T:
@@ -191,7 +262,7 @@ async def _while_awaited(work: Awaitable[T], request: Request) -> T:
     return working.result()
 
 
-class _Files(StaticFiles):
+class _StaticFiles(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Any:
         response = super().file_response(full_path, *arguments, **options)
         # Windows' registry often calls .js plain text, which a browser will not run as a module.

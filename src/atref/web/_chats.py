@@ -5,9 +5,8 @@ from contextlib import aclosing
 
 from atref import AtrefError, Workspace
 from atref._chat.conversation import Attachments, Conversation
-from atref._chat.events import LINE_KINDS, Expanded
-from atref._chat.store import Store
-from atref._chat.store_file import StoreFile
+from atref._chat.store import Store, StoreFile
+from atref._chat.turn import LINE_KINDS, Expanded
 from atref.web import _contract as wire
 from atref.web import _views
 

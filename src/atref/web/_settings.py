@@ -11,11 +11,11 @@ from atref._text import amount
 from atref._wording import language, localise, phrase
 from atref.web import _contract as wire
 
-Policy = Literal["fixed", "live", "saved"]
+SettingsMode = Literal["fixed", "live", "saved"]
 Rules = tuple[FileRule, ...]
 
 
-class Edit(NamedTuple):
+class _SettingEdit(NamedTuple):
     """From a setting's value now to its new one. With `is_here`, it is saved for this workspace alone."""
 
     key: str
@@ -30,7 +30,7 @@ _MODEL = ("model", "base_url")
 
 
 class SettingsKeeper:
-    def __init__(self, workspaces: Iterable[Workspace], policy: Policy) -> None:
+    def __init__(self, workspaces: Iterable[Workspace], policy: SettingsMode) -> None:
         self._policy = policy
         self._lock = threading.RLock()
         self._stamp: object = self
@@ -111,7 +111,7 @@ def _followed(current: Settings, before: Settings, now: Settings) -> Settings:
     return replace(current, **changes)
 
 
-def _save(edits: list[Edit], root: str) -> None:
+def _save(edits: list[_SettingEdit], root: str) -> None:
     """Each value goes to the table that it comes from, or it would be overridden again at the next start."""
     origins = Settings.origins(root)
     for key, change, is_here in edits:
@@ -119,7 +119,7 @@ def _save(edits: list[Edit], root: str) -> None:
         Settings.edit(key, change, workspace=None if origin == "global" else origin)
 
 
-def _edits(change: wire.Change, extends_globally: bool, lang: str) -> Iterator[Edit]:
+def _edits(change: wire.Change, extends_globally: bool, lang: str) -> Iterator[_SettingEdit]:
     values = change.model_dump(exclude_none=True, include=set(_PLAIN))
     if isinstance(change.budget, str):
         values["budget"] = _budget(change.budget, lang)
@@ -127,7 +127,7 @@ def _edits(change: wire.Change, extends_globally: bool, lang: str) -> Iterator[E
         for scope, key in _SCOPES.items():
             values[key] = tuple(_rule(rule, lang) for rule in change.rules if rule.scope == scope)
     for key, value in values.items():
-        yield Edit(
+        yield _SettingEdit(
             key, _setting_to(value), is_here=key == _SCOPES["workspace"] and (bool(value) or not extends_globally)
         )
     if change.rule:
@@ -138,15 +138,17 @@ def _setting_to(value: object) -> Callable[[Any], Any]:
     return lambda _: value
 
 
-def _rule_edits(old: wire.Rule | None, new: wire.Rule | None, extends_globally: bool, lang: str) -> Iterator[Edit]:
+def _rule_edits(
+    old: wire.Rule | None, new: wire.Rule | None, extends_globally: bool, lang: str
+) -> Iterator[_SettingEdit]:
     if new and not new.regex and "/" in new.pattern:
         raise UsageError(localise(phrase("rule_with_a_folder"), lang))
     if old and old.scope == "global" and extends_globally:
-        yield Edit(_SCOPES["workspace"], _swapping(_rule(old, lang), None))
+        yield _SettingEdit(_SCOPES["workspace"], _swapping(_rule(old, lang), None))
     for scope, key in _SCOPES.items():
         removed, added = (_rule(rule, lang) if rule and rule.scope == scope else None for rule in (old, new))
         if removed or added:
-            yield Edit(key, _swapping(removed, added), is_here=scope == "workspace")
+            yield _SettingEdit(key, _swapping(removed, added), is_here=scope == "workspace")
 
 
 def _swapping(removed: FileRule | None, added: FileRule | None) -> Callable[[Rules], Rules]:

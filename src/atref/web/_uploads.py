@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection, Mapping
 
 from atref import UsageError, Workspace
-from atref._chat.attaching import free_name
+from atref._chat.drafts import free_name
 from atref._files.deny import denied_files
 from atref._wording import localise, phrase
 from atref.web import _contract as wire

@@ -17,7 +17,7 @@ from atref._kinds.kind import Content, Found, Ref
 from atref._read.blob import Blob, opener
 from atref._read.document import too_large
 from atref._syntax.readings import is_pattern
-from atref._syntax.spelling import spell
+from atref._syntax.scan import spell
 from atref._text import split_lines, visible
 from atref._wording import model_note, phrase
 

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 from atref._errors import Refusal
 from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
-from atref._syntax.names import bare_name
-from atref._syntax.scan import Token
+from atref._syntax.characters import bare_name
+from atref._syntax.scan import Token, spell
 from atref._syntax.selectors import Selector, Several, Symbol, selector_at
-from atref._syntax.spelling import spell
 from atref._text import visible
 from atref._wording import joined, phrase
 

@@ -7,10 +7,9 @@ from atref._errors import Refusal
 from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
 from atref._read.blob import Blob, Served, opener
-from atref._syntax.scan import Token
+from atref._syntax.readings import address
+from atref._syntax.scan import Token, spell
 from atref._syntax.selectors import LineRange, PageRange, Selector, selector_at
-from atref._syntax.spelling import spell
-from atref._syntax.urls import address
 from atref._text import clip, visible
 from atref._wording import model_note, phrase
 

@@ -1,19 +1,31 @@
-"""atref's entry in the text of a host's settings: finding it, adding it, bringing it up to date and taking it out."""
+"""atref's entry in the text of a host's settings: finding it, adding it, bringing it up to date and taking it out.
+
+The entry holds the command that starts atref, which is written for the host's shell and read back here too.
+"""
 
 import json
+import os
 import re
+import shlex
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 from atref._wording import phrase
-from atref.integrations._hosts import commands, jsonc
+from atref.integrations._hosts import jsonc
 from atref.integrations._hosts.jsonc import Keys
 
 # In a path of keys, this stands for every item of an array.
 EACH = -1
 _COMMAND_KEYS = ("command", "bash", "powershell")
+
+_PROGRAM = re.compile(r"(?:.*[/\\])?(?:(atref)|python[\w.]*?|pypy[\w.]*?)(?:\.exe)?", re.IGNORECASE)
+# PowerShell takes the typographic single quotes for quotes too.
+_SINGLE_QUOTES = "['‘’‚‛]"
 
 
 class Unmergeable(ValueError):
@@ -47,7 +59,7 @@ class Syntax(Protocol):
 
 
 @dataclass(frozen=True)
-class Handler:
+class CommandEntry:
     """An object at `path` that runs atref with `arguments`.
 
     `fields` writes the command as the host wants it. `defaults` and `flags` are for a new entry, and the user may
@@ -113,7 +125,7 @@ class Handler:
 
     def _flags_of(self, entry: dict[str, Any]) -> list[str]:
         command = _command(entry)
-        arguments = commands.arguments_of(command if "args" in entry else commands.split(command[0]))
+        arguments = _arguments_of(command if "args" in entry else _words_of(command[0]))
         if arguments is None or not set(self.arguments) <= set(arguments):
             raise Unmergeable(phrase("setup_own_command"))
         for word in self.arguments:
@@ -122,7 +134,7 @@ class Handler:
 
     def _fields(self, flags: Sequence[str]) -> dict[str, Any]:
         missing = [flag for flag in self.always if flag not in flags]
-        return self.fields(commands.words([*self.arguments, *missing, *flags]))
+        return self.fields(atref_command([*self.arguments, *missing, *flags]))
 
     def _with_new(self, text: str, flags: Sequence[str]) -> str:
         """Last in its array, since Codex remembers the hooks that the user trusts by their position."""
@@ -181,7 +193,7 @@ class OpencodePlugin:
         return (
             f"{self._HEADING}{self._FORMAT}. Only flags that you add to the command are kept when it runs again.\n"
             f"import {{ plugin }} from {json.dumps(module)};\n\n"
-            f"export const atref = plugin({json.dumps(commands.words([*self._ARGUMENTS, *flags]))});\n"
+            f"export const atref = plugin({json.dumps(atref_command([*self._ARGUMENTS, *flags]))});\n"
         )
 
     def added_to(self, text: str) -> str:
@@ -194,7 +206,7 @@ class OpencodePlugin:
         if not text.strip():
             return []
         written = re.search(rf"{self._HEADING}(\d+)\..*= plugin\((\[.*\])\);", text, re.DOTALL)
-        arguments = commands.arguments_of([str(word) for word in jsonc.parse(written[2])]) if written else None
+        arguments = _arguments_of([str(word) for word in jsonc.parse(written[2])]) if written else None
         if not (written and arguments) or int(written[1]) > self._FORMAT:
             raise Unmergeable(phrase("setup_foreign_plugin"))
         return [word for word in arguments if word not in self._ARGUMENTS]
@@ -238,3 +250,51 @@ def _command(entry: Any) -> list[str]:
     line = next((entry[key] for key in _COMMAND_KEYS if key in entry), "")
     arguments = entry.get("args")
     return [str(word) for word in [line, *(arguments if isinstance(arguments, list) else ())]]
+
+
+def is_windows() -> bool:
+    return os.name == "nt"
+
+
+def atref_command(arguments: Sequence[str]) -> list[str]:
+    # A host's PATH may lack us. Without -P, a repository's own `json.py` would be imported.
+    return [sys.executable, "-P", "-m", "atref", *arguments]
+
+
+def _arguments_of(command: Sequence[str]) -> list[str] | None:
+    """What follows atref, if these words start it and nothing else."""
+    program = _PROGRAM.fullmatch(command[0]) if command else None
+    if program is None:
+        return None
+    if program[1]:
+        return list(command[1:])
+    rest = list(command[2:] if list(command[1:2]) == ["-P"] else command[1:])
+    return rest[2:] if rest[:2] == ["-m", "atref"] else None
+
+
+def for_powershell(command: Sequence[str]) -> str:
+    return " ".join(["&", *("'" + re.sub(_SINGLE_QUOTES, r"\g<0>\g<0>", word) + "'" for word in command)])
+
+
+def for_cmd(command: Sequence[str]) -> str:
+    """`list2cmdline` quotes for the program, and leaves bare what cmd.exe itself would act on."""
+    quoted = (subprocess.list2cmdline([word]) for word in command)
+    return " ".join(f'"{word}"' if re.fullmatch(r'[^"]*[&|<>^()][^"]*', word) else word for word in quoted)
+
+
+def _words_of(line: str) -> list[str]:
+    """The words of a line that is only words. One with a pipe, a variable or the like gives none.
+
+    A line is only words if writing them again gives the same line.
+    """
+    if line.startswith("& '"):
+        quoted = re.findall(rf"'((?:(?!{_SINGLE_QUOTES}).|{_SINGLE_QUOTES}{{2}})*)'", line)
+        command = [re.sub(rf"({_SINGLE_QUOTES})\1", r"\1", word) for word in quoted]
+        return command if for_powershell(command) == line else []
+    if re.match(r'"?[A-Za-z]:\\', line):
+        command = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', line)]
+        return command if for_cmd(command) == line else []
+    with suppress(ValueError):
+        if shlex.join(command := shlex.split(line)) == line:
+            return command
+    return []

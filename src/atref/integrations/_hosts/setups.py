@@ -1,4 +1,4 @@
-"""Where each host wants atref's entry, and in what form."""
+"""How atref is set up in each host: which settings file holds its entry, and in what form."""
 
 import json
 import shlex
@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from atref.integrations._hosts import commands, toml_tables
-from atref.integrations._hosts.entries import EACH, Entry, Handler, OpencodePlugin
+from atref.integrations._hosts import entries, toml_tables
+from atref.integrations._hosts.entries import EACH, CommandEntry, Entry, OpencodePlugin
 from atref.integrations._hosts.folders import user_folder
 
 _TIMEOUT_S = 30
 _PROMPT_SUBMIT = ("hooks", "UserPromptSubmit", EACH, "hooks", EACH)
 
 
-class Place(NamedTuple):
+class Setup(NamedTuple):
     """`file` lies in the user's folder of `agent`, whose command is `program`.
 
     `advice` names the message that follows setting up, and `parting` the one that follows removal. `extra` is the
@@ -41,7 +41,7 @@ def _without_a_shell(command: list[str]) -> dict[str, Any]:
 
 def _claude_code(command: list[str]) -> dict[str, Any]:
     """On Windows a line goes to Git Bash or to PowerShell, and no quoting suits both."""
-    return {"type": "command", **(_without_a_shell(command) if commands.is_windows() else _for_bash(command))}
+    return {"type": "command", **(_without_a_shell(command) if entries.is_windows() else _for_bash(command))}
 
 
 def _for_bash(command: list[str]) -> dict[str, Any]:
@@ -49,40 +49,40 @@ def _for_bash(command: list[str]) -> dict[str, Any]:
 
 
 def _codex(command: list[str]) -> dict[str, Any]:
-    line = commands.for_powershell(command) if commands.is_windows() else shlex.join(command)
+    line = entries.for_powershell(command) if entries.is_windows() else shlex.join(command)
     return {"type": "command", "command": line, "additionalContextLimit": 0}
 
 
 def _copilot(command: list[str]) -> dict[str, Any]:
-    if commands.is_windows():
-        return {"type": "command", "powershell": commands.for_powershell(command)}
+    if entries.is_windows():
+        return {"type": "command", "powershell": entries.for_powershell(command)}
     return {"type": "command", "bash": shlex.join(command)}
 
 
 def _kimi(command: list[str]) -> dict[str, Any]:
-    line = commands.for_cmd(command) if commands.is_windows() else shlex.join(command)
+    line = entries.for_cmd(command) if entries.is_windows() else shlex.join(command)
     return {"event": "UserPromptSubmit", "command": line}
 
 
 # These hosts start a server in the folder that they work in.
-_MCP_SERVER = Handler(("mcpServers", "atref"), ["mcp"], _without_a_shell, flags=["--root", "."])
+_MCP_SERVER = CommandEntry(("mcpServers", "atref"), ["mcp"], _without_a_shell, flags=["--root", "."])
 # The command has a path of this computer, so it goes in the file that a team does not share.
 _CLAUDE_FILES = "claude-code", "claude", "settings.json", ".claude/settings.local.json"
 
-PLACES = {
-    "claude-code": Place(
+SETUPS = {
+    "claude-code": Setup(
         *_CLAUDE_FILES,
-        Handler(_PROMPT_SUBMIT, ["hook", "claude-code"], _claude_code, {"timeout": _TIMEOUT_S}, is_strict=True),
+        CommandEntry(_PROMPT_SUBMIT, ["hook", "claude-code"], _claude_code, {"timeout": _TIMEOUT_S}, is_strict=True),
     ),
-    "file-suggestion": Place(
-        *_CLAUDE_FILES, Handler(["fileSuggestion"], ["hook", "file-suggestion"], _for_bash, is_strict=True)
+    "file-suggestion": Setup(
+        *_CLAUDE_FILES, CommandEntry(["fileSuggestion"], ["hook", "file-suggestion"], _for_bash, is_strict=True)
     ),
-    "codex": Place(
+    "codex": Setup(
         "codex",
         "codex",
         "hooks.json",
         ".codex/hooks.json",
-        Handler(
+        CommandEntry(
             _PROMPT_SUBMIT,
             ["hook", "codex"],
             _codex,
@@ -94,12 +94,12 @@ PLACES = {
         advice="setup_trust_codex",
         parting="setup_codex_positions",
     ),
-    "copilot": Place(
+    "copilot": Setup(
         "copilot",
         "copilot",
         "hooks/atref.json",
         ".github/hooks/atref.json",
-        Handler(
+        CommandEntry(
             ("hooks", "userPromptSubmitted", EACH),
             ["hook", "copilot"],
             _copilot,
@@ -107,21 +107,21 @@ PLACES = {
             base={"version": 1},
         ),
     ),
-    "kimi": Place(
+    "kimi": Setup(
         "kimi",
         "kimi",
         "config.toml",
         None,
-        Handler(("hooks", EACH), ["hook", "kimi"], _kimi, {"timeout": _TIMEOUT_S}, syntax=toml_tables),
+        CommandEntry(("hooks", EACH), ["hook", "kimi"], _kimi, {"timeout": _TIMEOUT_S}, syntax=toml_tables),
     ),
-    "opencode": Place("opencode", "opencode", "plugins/atref.js", ".opencode/plugins/atref.js", OpencodePlugin()),
-    "gemini": Place("gemini", "gemini", "settings.json", ".gemini/settings.json", _MCP_SERVER, extra="mcp"),
-    "qwen": Place("qwen", "qwen", "settings.json", ".qwen/settings.json", _MCP_SERVER, extra="mcp"),
+    "opencode": Setup("opencode", "opencode", "plugins/atref.js", ".opencode/plugins/atref.js", OpencodePlugin()),
+    "gemini": Setup("gemini", "gemini", "settings.json", ".gemini/settings.json", _MCP_SERVER, extra="mcp"),
+    "qwen": Setup("qwen", "qwen", "settings.json", ".qwen/settings.json", _MCP_SERVER, extra="mcp"),
 }
 
 
 def harness_patch(flags: Sequence[str]) -> str:
     """DeepSeek Harness has no settings file to merge into. It is given a patch, in YAML, which JSON is too."""
     plugin = str(Path(__file__).parent.with_name("dsh.mjs"))
-    entry = {"id": "atref", "name": plugin, "config": {"command": commands.words(["hook", "dsh", *flags])}}
+    entry = {"id": "atref", "name": plugin, "config": {"command": entries.atref_command(["hook", "dsh", *flags])}}
     return json.dumps([{"insert": [entry]}], indent=2, ensure_ascii=False) + "\n"
