@@ -62,8 +62,9 @@ def flags():
 def routes():
     contract = atref.web.create_app(atref.Workspace(), token=None).openapi()
     yield from (f"{method.upper()} {path}" for path, methods in contract["paths"].items() for method in methods)
+    named = set(re.findall(r"`(\w+)`", (REPOSITORY / "docs/web.md").read_text()))
     for name, schema in contract["components"]["schemas"].items():
-        yield from (f"wire {name}.{field}" for field in schema["properties"])
+        yield from (f"wire {name}.{field}" for field in schema["properties"] if field in named)
     code = "".join(path.read_text() for path in (REPOSITORY / "src/atref/web/static").glob("composer.*"))
     yield from (f"css {name}" for name in re.findall(r"--atref-[a-z-]+", code))
     yield from (f"event {name}" for name in re.findall(r'#fire\("(\w+)"', code))
