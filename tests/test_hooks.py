@@ -14,7 +14,7 @@ from scripted import Call
 import atref
 from atref._environment import cache_folder
 from atref.cli import _hook, main
-from atref.integrations import _suggestions
+from atref.integrations import _hook_answers
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "kimi", "opencode"])
@@ -141,7 +141,7 @@ def test_file_suggestions(cli, root, tmp_path):
 
 def test_an_index_too_slow_for_one_keystroke_is_built_for_the_next(root, monkeypatch):
     write(root, [f"{number}/file.txt" for number in range(300)])
-    monkeypatch.setattr(_suggestions, "_PATIENCE_S", 0)
+    monkeypatch.setattr(_hook_answers, "_SUGGESTING_S", 0)
     cache = cache_folder()
     with atref.Workspace() as workspace:
         monkeypatch.setattr(
@@ -149,7 +149,7 @@ def test_an_index_too_slow_for_one_keystroke_is_built_for_the_next(root, monkeyp
             "find",
             lambda *_, **__: atref.Found(query="", matches=(), building=True, truncated=False, indexed=0, unreadable=0),
         )
-        assert _suggestions.suggestions("", workspace, cache) == _suggestions.suggestions("", workspace, cache) == ""
+        assert _hook_answers.suggestions("", workspace, cache) == _hook_answers.suggestions("", workspace, cache) == ""
     assert eventually(lambda: [name for name in os.listdir(cache) if re.fullmatch(r"[0-9a-f]{8}\.index", name)])
 
 

@@ -14,7 +14,7 @@ from helpers import eventually, limited, write
 
 import atref
 from atref._files.gate import Gate
-from atref.integrations import _prompt_hooks
+from atref.integrations import _hook_answers
 from atref.integrations._hosts.hooks import HOOKS
 
 PROMPT = "where is the backoff capped? @codebase"
@@ -171,11 +171,11 @@ def test_with_no_fts5_the_files_go_in_path_order_and_it_says_so(cache, monkeypat
 
 def test_a_hook_out_of_time_says_so_and_the_index_is_finished_apart(root, home, monkeypatch):
     write(root, {f"big/{n}.txt": "cart total " * 50_000 for n in range(5)})
-    monkeypatch.setattr(_prompt_hooks, "_INDEXING_S", 0)
+    monkeypatch.setattr(_hook_answers, "_INDEXING_S", 0)
     cache = home / ".cache/atref"
 
     def message():
-        return _prompt_hooks.answer(HOOKS["codex"], PROMPT, str(root), [str(root)], atref.Settings(), str(cache))[1]
+        return _hook_answers.answer(HOOKS["codex"], PROMPT, str(root), [str(root)], atref.Settings(), str(cache))[1]
 
     # Only files that have been at rest for two seconds are stored.
     eventually(lambda: Path("big/4.txt").stat().st_ctime < time.time() - 2.1)

@@ -11,8 +11,8 @@ from atref._chat.turn import Event, Expanded, TurnFailed
 from atref._text import visible
 from atref._wording import localise, phrase
 from atref.cli import _options
-from atref.cli._input import read_input
 from atref.cli._printing import PlainReply, print_notice, print_receipt, print_turn
+from atref.cli._streams import IndexProgress, read_input
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments, _options.IndexProgress(arguments.lang)) as workspace:
+    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
         given = read_input(arguments.text, workspace)
         if given.hint and not arguments.quiet:
             print_notice(given.hint)

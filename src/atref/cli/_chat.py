@@ -23,6 +23,7 @@ from atref._text import amount, byte_size, harmless, is_network_path, visible
 from atref._wording import localise, needs, phrase
 from atref.cli import _options
 from atref.cli._printing import print_again, print_notice, print_receipt, print_turn
+from atref.cli._streams import IndexProgress
 from atref.terminal import _shell
 from atref.terminal._editor import Editor
 from atref.terminal._line import PromptLine, holding_keys
@@ -40,7 +41,7 @@ _LISTED = 30
 
 
 def run(arguments: argparse.Namespace) -> int:
-    progress = _options.IndexProgress(arguments.lang)
+    progress = IndexProgress(arguments.lang)
     with _options.workspace(arguments, progress) as workspace, asyncio.Runner() as runner:
         if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
             raise UsageError(localise(phrase("not_a_terminal"), workspace.settings.lang))
@@ -49,9 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 class _Chat:
-    def __init__(
-        self, workspace: Workspace, use_tools: bool, runner: asyncio.Runner, progress: _options.IndexProgress
-    ) -> None:
+    def __init__(self, workspace: Workspace, use_tools: bool, runner: asyncio.Runner, progress: IndexProgress) -> None:
         self._workspace = workspace
         self._use_tools = use_tools
         self._runner = runner

@@ -9,7 +9,7 @@ from atref import Expansion
 from atref._environment import wants_color
 from atref._text import harmless
 from atref.cli import _options
-from atref.cli._input import read_input
+from atref.cli._streams import IndexProgress, read_input
 
 _FORMATS = ["text", "json", "openai", "openai-responses", "anthropic", "gemini"]
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with _options.workspace(arguments, _options.IndexProgress(arguments.lang)) as workspace:
+    with _options.workspace(arguments, IndexProgress(arguments.lang)) as workspace:
         if arguments.format == "text":
             workspace.configure(replace(workspace.settings, images=False))
         given = read_input(arguments.text, workspace)

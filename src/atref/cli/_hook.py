@@ -62,7 +62,7 @@ def _output(argv: Sequence[str]) -> str:
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stdin:
         call = json.loads(stdin.read())
     if arguments.host == "file-suggestion":
-        from atref.integrations._suggestions import suggestions
+        from atref.integrations._hook_answers import suggestions
 
         arguments.root = arguments.root or [os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()]
         with _options.workspace(arguments) as workspace:
@@ -71,7 +71,7 @@ def _output(argv: Sequence[str]) -> str:
     prompt = hook.words(call)
     if "@" not in prompt and "＠" not in prompt:
         return ""
-    from atref.integrations._prompt_hooks import answer
+    from atref.integrations._hook_answers import answer
 
     cwd = call.get("cwd") or os.getcwd()
     folders = roots(arguments.root, cwd)

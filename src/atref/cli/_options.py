@@ -1,22 +1,18 @@
 """The flags that several commands share, and the workspace that they describe."""
 
 import argparse
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from atref import Settings, Workspace, _text
 from atref._environment import cache_folder, roots
-from atref._wording import localise, phrase
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref import Expansion
 
 _OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
-
-_PROGRESS_AFTER_S = 0.5
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -100,19 +96,3 @@ def _for_an_agent(stored: Settings, folders: list[str]) -> str:
 def workspace(arguments: argparse.Namespace, on_index: Callable[[int, int], object] | None = None) -> Workspace:
     folders = roots(arguments.root)
     return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder(), on_index=on_index)
-
-
-class IndexProgress:
-    """For `on_index`: a line on the terminal. A quick build, or one whose stderr is no terminal, shows nothing."""
-
-    def __init__(self, lang: str | None) -> None:
-        self.is_wanted = sys.stderr.isatty()
-        self._lang = lang or "auto"
-        self._began = 0.0
-
-    def __call__(self, done: int, total: int) -> None:
-        if not done:
-            self._began = time.monotonic()
-        if self.is_wanted and time.monotonic() - self._began > _PROGRESS_AFTER_S:
-            line = localise(phrase("indexing_words", done=done, total=total), self._lang) if done < total else ""
-            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)

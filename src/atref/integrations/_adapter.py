@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from atref import Expansion, Image, Settings, Workspace, is_context, shrink
 
-Place = Workspace | str | os.PathLike[str]
+WorkspaceOrRoot = Workspace | str | os.PathLike[str]
 OnReceipt = Callable[[Expansion], object]
 # One message of the user's.
 Parts = list[Any]
 
 
-class Format(NamedTuple):
+class PartMakers(NamedTuple):
     """How a framework writes a text and an image."""
 
     text: Callable[[str], Any]
@@ -23,13 +23,18 @@ class Format(NamedTuple):
 
 class Adapter:
     def __init__(
-        self, place: Place, on_receipt: OnReceipt | None, read_tool: bool, fetch_urls: bool, form: Format
+        self,
+        workspace: WorkspaceOrRoot,
+        on_receipt: OnReceipt | None,
+        read_tool: bool,
+        fetch_urls: bool,
+        makers: PartMakers,
     ) -> None:
         usual = Settings(mode="auto" if read_tool else "inject")
-        self.workspace = place if isinstance(place, Workspace) else Workspace(place, settings=usual)
+        self.workspace = workspace if isinstance(workspace, Workspace) else Workspace(workspace, settings=usual)
         self._on_receipt = on_receipt
         self._fetch_urls = fetch_urls
-        self._format = form
+        self._makers = makers
 
     def expanded(self, message: Parts, earlier: Sequence[Parts]) -> Parts:
         """The message with its context before it. One that has a context already stays as it is."""
@@ -63,24 +68,24 @@ class Adapter:
             self._on_receipt(result)
         if not result.context:
             return message
-        images = [self._format.image(source.image) for source in result.sources if source.image]
-        return [self._format.text(result.context), *images, *message]
+        images = [self._makers.image(source.image) for source in result.sources if source.image]
+        return [self._makers.text(result.context), *images, *message]
 
 
-class Mended(NamedTuple):
+class Repaired(NamedTuple):
     """`words` is set if the last message has to be expanded again, and is that message without its context."""
 
     messages: list[Parts]
     words: Parts | None
 
 
-def mended(messages: Sequence[Parts]) -> Mended:
+def repaired(messages: Sequence[Parts]) -> Repaired:
     """For a request whose history was trimmed after we saw it, so that "unchanged" may point at nothing."""
     honest = shrink(messages, sys.maxsize)
     if not messages or honest[-1] == messages[-1]:
-        return Mended(honest, None)
+        return Repaired(honest, None)
     (without_images,) = shrink(messages[-1:], 0)
-    return Mended(honest, [part for part in without_images if not any(map(is_context, texts_in([part])))])
+    return Repaired(honest, [part for part in without_images if not any(map(is_context, texts_in([part])))])
 
 
 def texts_in(message: Parts) -> list[str]:

@@ -15,7 +15,7 @@ with needs("langchain"):
 
 __all__ = ["Mentions"]
 
-_FORMAT = _adapter.Format(
+_PART_MAKERS = _adapter.PartMakers(
     lambda text: {"type": "text", "text": text},
     lambda image: {"type": "image", "base64": b64encode(image.data).decode(), "mime_type": image.media_type},
 )
@@ -26,13 +26,13 @@ class Mentions(AgentMiddleware):
 
     def __init__(
         self,
-        workspace: _adapter.Place = ".",
+        workspace: _adapter.WorkspaceOrRoot = ".",
         *,
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
     ) -> None:
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _FORMAT)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
         self.tools = [tool(self._adapter.read_tool())] if read_tool else []
 
     def before_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
@@ -50,13 +50,13 @@ class Mentions(AgentMiddleware):
         return {"messages": list(_changed([*answered, *new], contents).values())}
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
-        contents, words = _adapter.mended([_parts(one) for one in request.messages if _is_the_users(one)])
+        contents, words = _adapter.repaired([_parts(one) for one in request.messages if _is_the_users(one)])
         if words:
             contents[-1] = self._adapter.expanded(words, contents[:-1])
         return handler(_with_contents(request, contents))
 
     async def awrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
-        contents, words = _adapter.mended([_parts(one) for one in request.messages if _is_the_users(one)])
+        contents, words = _adapter.repaired([_parts(one) for one in request.messages if _is_the_users(one)])
         if words:
             contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
         return await handler(_with_contents(request, contents))
@@ -76,7 +76,7 @@ def _split(messages: Sequence[BaseMessage]) -> tuple[list[HumanMessage], list[Hu
 
 
 def _parts(message: HumanMessage) -> _adapter.Parts:
-    return [_FORMAT.text(message.content)] if isinstance(message.content, str) else message.content
+    return [_PART_MAKERS.text(message.content)] if isinstance(message.content, str) else message.content
 
 
 def _changed(messages: Sequence[HumanMessage], contents: Sequence[_adapter.Parts]) -> dict[int, HumanMessage]:

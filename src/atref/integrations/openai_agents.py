@@ -15,7 +15,7 @@ with needs("openai-agents"):
 
 __all__ = ["Mentions"]
 
-_FORMAT = _adapter.Format(
+_PART_MAKERS = _adapter.PartMakers(
     lambda text: {"type": "input_text", "text": text},
     lambda image: {
         "type": "input_image",
@@ -35,13 +35,13 @@ class Mentions:
 
     def __init__(
         self,
-        workspace: _adapter.Place = ".",
+        workspace: _adapter.WorkspaceOrRoot = ".",
         *,
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
     ) -> None:
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _FORMAT)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
         self.tools = [function_tool(self._adapter.read_tool(), strict_mode=False)] if read_tool else []
         # What went before a message, or None if that has varied. The key is of its words, and of the model's next item.
         self._sent: dict[bytes, _adapter.Parts | None] = {}
@@ -74,7 +74,7 @@ class Mentions:
         return ModelInputData(items, data.model_data.instructions)
 
     async def _within_the_budget(self, contents: list[_adapter.Parts]) -> list[_adapter.Parts]:
-        contents, words = _adapter.mended([*self._adapter.shrunk(contents[:-1]), *contents[-1:]])
+        contents, words = _adapter.repaired([*self._adapter.shrunk(contents[:-1]), *contents[-1:]])
         if words:
             contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
         return contents
@@ -97,7 +97,7 @@ class Mentions:
 
 def _parts(item: dict[str, Any]) -> _adapter.Parts:
     content = item["content"]
-    return [_FORMAT.text(content)] if isinstance(content, str) else list(content)
+    return [_PART_MAKERS.text(content)] if isinstance(content, str) else list(content)
 
 
 def _key(message: _adapter.Parts, following: Sequence[dict[str, Any]] = ()) -> bytes:

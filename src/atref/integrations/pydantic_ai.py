@@ -15,7 +15,7 @@ with needs("pydantic-ai"):
 
 __all__ = ["Mentions"]
 
-_FORMAT = _adapter.Format(
+_PART_MAKERS = _adapter.PartMakers(
     str, lambda image: BinaryContent(image.data, media_type=image.media_type, vendor_metadata={"detail": "high"})
 )
 
@@ -25,14 +25,14 @@ class Mentions(AbstractCapability[Any]):
 
     def __init__(
         self,
-        workspace: _adapter.Place = ".",
+        workspace: _adapter.WorkspaceOrRoot = ".",
         *,
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
     ) -> None:
         super().__init__()
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _FORMAT)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
         self._toolset = FunctionToolset[Any]([self._adapter.read_tool()]) if read_tool else None
 
     def get_toolset(self) -> FunctionToolset[Any] | None:
@@ -53,7 +53,7 @@ class Mentions(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         prompts = _prompts(request_context.messages)
-        contents, words = _adapter.mended([_parts(part) for part in prompts])
+        contents, words = _adapter.repaired([_parts(part) for part in prompts])
         if words:
             contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
         request_context.messages = _with_contents(request_context.messages, prompts, contents)

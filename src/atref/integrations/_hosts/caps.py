@@ -1,10 +1,14 @@
-"""How much text a host lets through, and the settings that keep within it."""
+"""What atref may send through a host: no more text than it lets through, and no mention that it reads by itself."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref import Settings
+
+if TYPE_CHECKING:
+    from atref import Request, Workspace
 
 _UNITS_PER_TOKEN = 4
 # The rest is for what a host wraps around our text, and for the last line of `read`.
@@ -61,3 +65,23 @@ def for_mcp_client(name: str, settings: Settings) -> Settings:
         if name.startswith(start):
             return cap.fitted(settings)
     return settings
+
+
+class Share(NamedTuple):
+    """atref's part of a prompt. `prompt` lacks the mentions that are left to the host. `notes` go on the receipt."""
+
+    prompt: str
+    pasted: Sequence[tuple[int, int]] = ()
+    notes: Sequence[str] = ()
+
+
+class Divider:
+    """Divides one prompt between the host and atref. This one is for a host that reads nothing itself."""
+
+    def __init__(self, prompt: str, cwd: str, lang: str) -> None:
+        self._prompt = prompt
+        self.policy: Callable[[Request], object] | None = None
+
+    def our_share(self, workspace: "Workspace") -> Share:
+        """`workspace` has this divider's `policy`."""
+        return Share(self._prompt)

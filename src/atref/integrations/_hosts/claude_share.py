@@ -1,30 +1,60 @@
-"""Divides a prompt between Claude Code and atref, so that each line reaches the model once and no denied one does."""
+"""Divides a prompt between Claude Code and atref, so that each line reaches the model once and no denied one does.
 
+Claude Code reads some mentions by itself, and a hook cannot stop it. So this predicts which, and how much of each file
+it then sends.
+"""
+
+import codecs
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from atref import Expansion, Mention, Refusal, Request, Source, Workspace
-from atref._text import clip, visible
+from atref import Expansion, Mention, Refusal, Request, Source, Workspace, estimate_tokens
+from atref._text import clip, is_network_path, visible
 from atref._wording import localise, phrase
-from atref.integrations._hosts import claude_inlining
-from atref.integrations._hosts.claude_inlining import FIRST_LINES, MAX_BYTES, Inlined, Sent
+from atref.integrations._hosts.caps import Divider, Share
 from atref.integrations._hosts.claude_rules import ReadRules
-from atref.integrations._hosts.share import Divider, Share
 
 # Claude Code escapes a closing tag within the paste, and gives all of a prompt's pastes the same id.
 _PASTE = re.compile(r'<pasted_content( id="[^"\n]*"|)>.*?(?:</pasted_content\1>|\Z)', re.DOTALL)
 _MAX_NOTES = 6
 _MAX_NAME = 200
+
+# A bare path ends at the last ASCII letter or digit before white space. Code and pasted text make no difference.
+_MENTION = re.compile(r'(?:\A|(?<=[\s。、？！]))@(?:"([^"]{1,4096})"|(?!")(\S{0,4096}[A-Za-z0-9_]))')
+_SELECTOR = re.compile(r"([^#]+)(?:#L?([0-9]{1,9})(?:-([0-9]{1,9}))?)?(?:#[^#]*)?")
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+# Claude Code goes by the extension, so it skips these even when they hold text.
+_SKIPPED = (
+    *(".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".bmp", ".ico", ".tif"),
+    *(".tiff", ".bin", ".dat", ".data", ".obj", ".lib", ".idx", ".eps", ".db", ".fig", ".ai", ".app", ".a", ".o"),
+    *(".max", ".node", ".class", ".so", ".mdb", ".xd"),
+)
+_MAX_BYTES = 256 * 1024
+_MAX_TOKENS = 25_000
+# What it sends of a file with more tokens than that, if they fit.
+_FIRST_LINES = 2_000
 # In tokens, for any file of which Claude Code sends a part.
-_ROOM_FOR_ANY = 10 * MAX_BYTES
+_ROOM_FOR_ANY = 10 * _MAX_BYTES
+
+_Sent = Literal["whole", "lines", "start", "garbled", "nothing"]
+
+
+class _Inlined(NamedTuple):
+    """`written` is the absolute path as the mention spells it, and `path` is the real one."""
+
+    span: tuple[int, int]
+    written: str
+    path: str
+    lines: tuple[int, int] | None
 
 
 class ClaudeDivider(Divider):
     def __init__(self, prompt: str, cwd: str, lang: str) -> None:
         super().__init__(prompt, cwd, lang)
         self._rules = rules = ReadRules(cwd, lang)
-        named = claude_inlining.mentions(prompt, cwd)
+        named = _inlined_mentions(prompt, cwd)
         self._inlined = [one for one in named if not (rules.against(one.written) or rules.against(one.path))]
         # Both are known once the prompt is divided.
         self._sent_whole: set[str] = set()
@@ -62,13 +92,12 @@ class ClaudeDivider(Divider):
 class _Division:
     """What Claude Code sends of a prompt, set against what atref would."""
 
-    def __init__(self, found: Expansion, inlined: Sequence[Inlined], workspace: Workspace) -> None:
+    def __init__(self, found: Expansion, inlined: Sequence[_Inlined], workspace: Workspace) -> None:
         self._found = found
         self._workspace = workspace
         admitted = {_path(source) for source in found.sources if source.status != "refused"}
-        self._sent: dict[Inlined, Sent] = {
-            one: claude_inlining.sent(one) if one.path in admitted else claude_inlining.sent_by_name(one)
-            for one in inlined
+        self._sent: dict[_Inlined, _Sent] = {
+            one: _sent(one) if one.path in admitted else _sent_by_name(one) for one in inlined
         }
         self._by_start = {one.span[0]: one for one in inlined}
         self.whole = {one.path for one, sent in self._sent.items() if sent == "whole"}
@@ -93,7 +122,7 @@ class _Division:
             return mention.text
         (loaded,) = self._workspace.preview(mention.text, mode="inject", budget=_ROOM_FOR_ANY).sources
         asked = _numbers(loaded.ranges)
-        rest = asked - _numbers(one.lines or (1, FIRST_LINES) for one, _ in parts)
+        rest = asked - _numbers(one.lines or (1, _FIRST_LINES) for one, _ in parts)
         if rest == asked:
             return mention.text
         firsts, lasts = (sorted(line for line in rest if line + step not in rest) for step in (-1, 1))
@@ -112,7 +141,7 @@ class _Division:
             if sent == "garbled":
                 notes.append(phrase("claude_garbles", mention=text))
             elif sent == "start":
-                notes.append(phrase("claude_sends_start", mention=text, count=FIRST_LINES))
+                notes.append(phrase("claude_sends_start", mention=text, count=_FIRST_LINES))
             elif sent == "whole" and self._sources(mention)[0].selector:
                 notes.append(phrase("claude_sends_whole", mention=text))
         starts = {mention.span[0] for mention in self._found.mentions if mention.sources}
@@ -122,7 +151,7 @@ class _Division:
                 notes.append(phrase("claude_reads_pasted", mention=clip(text, _MAX_NAME)))
         return notes
 
-    def _twin(self, mention: Mention) -> Inlined | None:
+    def _twin(self, mention: Mention) -> _Inlined | None:
         """Claude Code's reading of the same `@`, if it is of the same file. In `@src/报告` it sees only `src`."""
         theirs, sources = self._by_start.get(mention.span[0]), self._sources(mention)
         if theirs is None or len(sources) != 1:
@@ -147,8 +176,62 @@ def _path(source: Source | Request) -> str | None:
 
 def _numbers(ranges: Iterable[tuple[int, int]]) -> set[int]:
     """A range may end far past the file, which has no more lines than bytes."""
-    return {line for first, last in ranges for line in range(first, min(last, MAX_BYTES) + 1)}
+    return {line for first, last in ranges for line in range(first, min(last, _MAX_BYTES) + 1)}
 
 
 def _pasted(prompt: str) -> list[tuple[int, int]]:
     return [found.span() for found in _PASTE.finditer(prompt)]
+
+
+def _inlined_mentions(prompt: str, cwd: str) -> Iterator[_Inlined]:
+    """The mentions that Claude Code reads by itself, and that name something on the disk."""
+    for found in _MENTION.finditer(prompt):
+        text = found[1] or found[2]
+        readings: list[tuple[str, tuple[int, int] | None]] = [(text, None)]
+        if parts := _SELECTOR.fullmatch(text):
+            first = int(parts[2] or 0)
+            readings.insert(0, (parts[1], (first, int(parts[3] or first)) if first else None))
+        for name, lines in readings:
+            if is_network_path(name) or "\0" in name:
+                break
+            written = os.path.abspath(os.path.join(cwd, os.path.expanduser(name)))
+            if os.path.exists(written):
+                yield _Inlined(found.span(), written, os.path.realpath(written), lines)
+                break
+
+
+def _sent_by_name(mention: _Inlined) -> _Sent:
+    """What is sent, as far as can be told without opening the file."""
+    if os.path.isdir(mention.path) or mention.written.lower().endswith(_IMAGES):
+        return "whole"
+    if mention.written.lower().endswith(_SKIPPED) or os.path.getsize(mention.path) > _MAX_BYTES:
+        return "nothing"
+    return "lines" if mention.lines else "whole"
+
+
+def _sent(mention: _Inlined) -> _Sent:
+    """What is sent of a file that atref may read too."""
+    by_name = _sent_by_name(mention)
+    if by_name == "nothing" or not os.path.isfile(mention.path) or mention.written.lower().endswith(_IMAGES):
+        return by_name
+    try:
+        with open(mention.path, "rb") as file:
+            data = file.read(_MAX_BYTES)
+        # These are the two encodings that it knows, so nothing is to be detected.
+        lines = data.decode("utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8").split("\n")
+    except OSError:
+        return "nothing"
+    except UnicodeDecodeError:
+        return "garbled"
+    if mention.lines:
+        asked = lines[mention.lines[0] - 1 : mention.lines[1]]
+        return "lines" if asked and _fits(asked) else "nothing"
+    if _fits(lines):
+        return "garbled" if data.startswith(rb"{\rtf") else "whole"
+    return "start" if _fits(lines[:_FIRST_LINES]) else "nothing"
+
+
+def _fits(lines: list[str]) -> bool:
+    """Claude Code counts with the model's tokenizer where it can reach one, and else four characters as a token."""
+    text = "\n".join(lines)
+    return max(len(text) // 4, estimate_tokens(text)) <= _MAX_TOKENS

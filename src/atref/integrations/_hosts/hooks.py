@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from atref import UsageError
 from atref._text import clip
-from atref.integrations._hosts.caps import CLAUDE_CODE_HOOK, CODEX_HOOK, Cap
-from atref.integrations._hosts.share import Divider
+from atref.integrations._hosts.caps import CLAUDE_CODE_HOOK, CODEX_HOOK, Cap, Divider
 
 Json = dict[str, Any]
 

@@ -1,8 +1,9 @@
-"""The prompt and `@stdin`, from the command line and the pipe."""
+"""The standard streams until a prompt is expanded: the prompt and `@stdin` come in, and the index's progress shows."""
 
 import os
 import stat
 import sys
+import time
 from typing import NamedTuple
 
 from atref import UsageError, Workspace
@@ -12,6 +13,8 @@ from atref._wording import localise, phrase
 _PROMPT_BYTES = (5 << 20) + 1
 _ATTACHMENT_BYTES = (100 << 20) + 1
 _PIPED_TRACES = ("trace", "trace:stdin")
+
+_PROGRESS_AFTER_S = 0.5
 
 
 class Input(NamedTuple):
@@ -51,3 +54,19 @@ def _reader_of_stdin(text: str, workspace: Workspace) -> str | None:
 def _has_data() -> bool:
     status = os.fstat(sys.stdin.fileno())
     return stat.S_ISFIFO(status.st_mode) or (stat.S_ISREG(status.st_mode) and status.st_size > 0)
+
+
+class IndexProgress:
+    """For `on_index`: a line on the terminal. A quick build, or one whose stderr is no terminal, shows nothing."""
+
+    def __init__(self, lang: str | None) -> None:
+        self.is_wanted = sys.stderr.isatty()
+        self._lang = lang or "auto"
+        self._began = 0.0
+
+    def __call__(self, done: int, total: int) -> None:
+        if not done:
+            self._began = time.monotonic()
+        if self.is_wanted and time.monotonic() - self._began > _PROGRESS_AFTER_S:
+            line = localise(phrase("indexing_words", done=done, total=total), self._lang) if done < total else ""
+            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
