@@ -5,7 +5,7 @@ import pytest
 from helpers import body, expand, fates, numbered, only, write
 
 import atref
-from atref._plan.budget import Claim, allot
+from atref._plan.sharing import Claim, allot
 
 
 def shares(*claims, room=100, reserve=0):

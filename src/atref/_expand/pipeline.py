@@ -5,19 +5,16 @@ from typing import NamedTuple
 
 from atref._errors import UsageError
 from atref._expand.expansion import Budget, Expansion
-from atref._expand.question import question_texts
 from atref._expand.resolve import Resolved, resolve
 from atref._kinds.call import Call
 from atref._kinds.kind import Ref
-from atref._kinds.registry import kinds_of
-from atref._plan.candidate import Candidate
+from atref._plan.candidate import Candidate, PlanState
 from atref._plan.context import is_replacing
 from atref._plan.focus import Focus
-from atref._plan.forms import Forms
 from atref._plan.layout import Layout, unsent_names
-from atref._plan.outcome import Outcome
 from atref._plan.planner import plan
-from atref._plan.roster import Roster
+from atref._plan.rendering import Outcome, Renderer
+from atref._plan.sources import SourceSet, documents_of, load_mentioned
 from atref._secrets.finding import secrets_in
 from atref._syntax.selectors import Several, Symbol
 from atref._text import byte_size, clip, decode
@@ -40,42 +37,45 @@ class Prompt(NamedTuple):
 
 
 def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
-    settings, pasted = call.settings, given.pasted
-    prompt = _checked(given.text, pasted, call.limits.prompt_bytes, settings.lang)
-    asked, earlier = _checked_question(given.question), None
+    settings = call.settings
+    prompt = _checked(given.text, given.pasted, call.limits.prompt_bytes, settings.lang)
+    question, earlier = _checked_question(given.question), None
     if given.history:
         from atref._history.snapshots import Snapshots, last_words
 
         earlier = Snapshots(given.history)
         # "and why?" means nothing without the turn before it.
-        asked = [prompt, last_words(given.history)] if asked is None else asked
-    forms = Forms(settings, call.counter(), call.gate.roots[0], given.seen, earlier)
-    resolved: list[Resolved] = []
-    if settings.enabled:
-        unscanned = () if settings.pasted_mentions else pasted
-        resolved += resolve(prompt, unscanned, kinds_of(call), call.paths, call.limits.mentions, call.resolving)
+        question = [prompt, last_words(given.history)] if question is None else question
+    renderer = Renderer(settings, call.counter(), call.gate.roots[0], given.seen, earlier)
 
-    focus = None
-    if settings.focus:
-        focus = Focus(lambda: question_texts(prompt, resolved, asked), lambda: _attached(roster), call.work)
-    roster = Roster(forms, call.policy, call.loader, call.work, focus, call.read_ahead)
-    remote_loader = None if is_preview else call.remote_loader
-    mentioned = [one.found for one in resolved if one.found and one.found.ref.kind.effect(one.found.ref) is None]
-    roster.add_mentioned(mentioned, remote_loader, call.deadline)
-    layout = plan(roster, forms, call)
+    resolved = resolve(prompt, () if settings.pasted_mentions else given.pasted, call) if settings.enabled else []
 
-    names = unsent_names(layout, roster) if is_preview else {}
-    sources = tuple(
-        _source(candidate, outcome, names.get(candidate, ()), forms, call) for candidate, outcome in layout.rows.items()
-    )
-    used = forms.used(layout.context, layout.rows.values())
+    found = [one.found for one in resolved if one.found]
+    mentioned = load_mentioned((one for one in found if one.ref.kind.effect(one.ref) is None), call, is_preview)
+
+    spans = [(one.start, one.end) for one in resolved if one.found]
+    focus = Focus(prompt, spans, question, documents_of(mentioned), call.work) if settings.focus else None
+    source_set = SourceSet(mentioned, PlanState(call, renderer, focus))
+    layout = plan(source_set)
+
+    return _written_up(prompt, resolved, source_set, layout, is_preview)
+
+
+def _written_up(
+    prompt: str, resolved: list[Resolved], source_set: SourceSet, layout: Layout, is_preview: bool
+) -> Expansion:
+    state = source_set.state
+    settings, renderer = state.call.settings, state.renderer
+    names = unsent_names(layout, source_set) if is_preview else {}
+    sources = tuple(_source(one, outcome, names.get(one, ()), state) for one, outcome in layout.rows.items())
+    used = renderer.used(layout.context, layout.rows.values())
     return Expansion(
         prompt=prompt,
         context=layout.context,
         mode=settings.mode,
-        tokens=forms.tokens(used, layout.context, *(source.image for source in sources if source.image)),
+        tokens=renderer.tokens(used, layout.context, *(source.image for source in sources if source.image)),
         budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
-        mentions=_mentions(resolved, prompt, roster, layout, settings.lang),
+        mentions=_mentions(resolved, prompt, source_set, layout, settings.lang),
         sources=sources,
         warnings=_warnings(prompt, settings.lang) if settings.redact and settings.enabled else (),
         _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
@@ -109,19 +109,16 @@ def _warnings(prompt: str, lang: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(localise(warning, lang) for warning in warnings))
 
 
-def _attached(roster: Roster) -> dict[Ref, str]:
-    texts = {one.ref: one.ref.kind.question_text(one.document) for one in roster.written_out()}
-    return {ref: text for ref, text in texts.items() if text is not None}
-
-
-def _mentions(resolved: list[Resolved], prompt: str, roster: Roster, layout: Layout, lang: str) -> tuple[Mention, ...]:
+def _mentions(
+    resolved: list[Resolved], prompt: str, source_set: SourceSet, layout: Layout, lang: str
+) -> tuple[Mention, ...]:
     indexes = {candidate: index for index, candidate in enumerate(layout.rows)}
     mentions = []
     for start, end, found, message in resolved:
         sources: tuple[int, ...] = ()
         if found and (effect := found.ref.kind.effect(found.ref)) is not None:
             message = effect
-        elif found and (candidate := roster.get(found.ref)):
+        elif found and (candidate := source_set.get(found.ref)):
             sources = tuple(indexes[member] for member in layout.members[candidate])
             end += _growth(found.ref, candidate.ref)
         kind = found.ref.kind.name if found else None
@@ -136,7 +133,8 @@ def _growth(written: Ref, loaded: Ref) -> int:
     return len(loaded.target) - len(written.target)
 
 
-def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], forms: Forms, call: Call) -> Source:
+def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], state: PlanState) -> Source:
+    call, renderer = state.call, state.renderer
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
@@ -162,10 +160,10 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], form
         count=outcome.files or (document.count if document else candidate.found.stands_for),
         encoding=document.encoding if document else None,
         chars=len(content),
-        tokens=forms.tokens(outcome.size, content, *images) if content else 0,
+        tokens=renderer.tokens(outcome.size, content, *images) if content else 0,
         sha256=outcome.sha256,
         content=content,
-        marker=forms.stand_in(ref) if content else "",
+        marker=renderer.placeholder(ref) if content else "",
         image=outcome.image,
         names=names,
     )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._faults import refusing_faults
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Kind, Recognised
-from atref._kinds.path import PathKind
-from atref._limits import Work
+from atref._kinds.registry import kinds_of
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import MAX_READING, Token, passed_over, scan
 from atref._syntax.selectors import Symbol, unread_suffix
@@ -28,40 +28,37 @@ class Resolved(NamedTuple):
     message: str = ""
 
 
-def resolve(
-    text: str, pasted: Sequence[tuple[int, int]], kinds: Sequence[Kind], paths: PathKind, limit: int, work: Work
-) -> list[Resolved]:
-    """Reads up to `limit` mentions. `paths` words the refusal of one that no kind knows."""
-    resolved = list(_scanned(text, pasted, kinds, paths, limit, work))
-    if "@" in text and len(resolved) <= limit and any(mark in text for mark in ("`", "~~~", "_@")):
-        resolved += list(_in_markdown(text, pasted, resolved, paths, work))
+def resolve(text: str, pasted: Sequence[tuple[int, int]], call: Call) -> list[Resolved]:
+    """Reads mentions up to the limit on their number. `call.paths` words the refusal of one that no kind knows."""
+    resolved = list(_scanned(text, pasted, call))
+    if "@" in text and len(resolved) <= call.limits.mentions and any(mark in text for mark in ("`", "~~~", "_@")):
+        resolved += list(_in_markdown(text, pasted, resolved, call))
     return sorted(resolved, key=lambda one: one.start)
 
 
 def _in_markdown(
-    text: str, pasted: Sequence[tuple[int, int]], resolved: list[Resolved], paths: PathKind, work: Work
+    text: str, pasted: Sequence[tuple[int, int]], resolved: list[Resolved], call: Call
 ) -> Iterator[Resolved]:
     """Real files that Markdown kept from being mentions. It is easy to forget that backticks do."""
     taken = {at for one in resolved for at in range(one.start, one.end)}
     sent = {one.found.ref.entry for one in resolved if one.found}
     for token in islice(passed_over(text, pasted, taken), _MAX_PASSED_OVER):
-        found = None if work.is_used_up else paths.resolve(token)
+        found = None if call.resolving.is_used_up else call.paths.resolve(token)
         entry = found and found.found.ref.entry
         if found and entry and entry not in sent and (not entry.is_folder or found.name.endswith("/")):
             sent.add(entry)
             yield Resolved(token.start, found.end, None, phrase("in_markdown"))
 
 
-def _scanned(
-    text: str, pasted: Sequence[tuple[int, int]], kinds: Sequence[Kind], paths: PathKind, limit: int, work: Work
-) -> Iterator[Resolved]:
+def _scanned(text: str, pasted: Sequence[tuple[int, int]], call: Call) -> Iterator[Resolved]:
+    kinds, paths, work = kinds_of(call), call.paths, call.resolving
     tokens = scan(text, pasted)
     done = tried = 0
     for token in tokens:
         if token.start < done or not (token.quoted or (token.quoted is None and token.run.strip("@"))):
             continue
         work.spend()
-        if tried == limit or work.is_used_up:
+        if tried == call.limits.mentions or work.is_used_up:
             rest = paths.refused(plain_reading(token), Refusal("too_large", phrase("too_many_mentions", limit=tried)))
             yield Resolved(token.start, rest.end, rest.found._replace(stands_for=1 + sum(1 for _ in tokens)))
             return

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from atref._errors import AtrefError, UsageError
 from atref._expand import tools
 from atref._expand.messages import checked_api
-from atref._expand.search import search
+from atref._expand.tools import search
 from atref._kinds.call import Call
 from atref._text import clip, well_formed
 

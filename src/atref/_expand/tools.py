@@ -1,4 +1,4 @@
-"""What a host's tools read with: the same load and line format as a mention."""
+"""What a host's tools read with: the same load, line format and plan as a mention."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -6,8 +6,13 @@ from dataclasses import replace
 
 from atref._errors import Refusal, UsageError
 from atref._kinds.call import Call
-from atref._kinds.glob import GlobKind
+from atref._kinds.glob import CODEBASE, GlobKind
 from atref._kinds.kind import Found, Ref
+from atref._plan.candidate import PlanState
+from atref._plan.focus import Focus
+from atref._plan.planner import plan
+from atref._plan.rendering import Renderer
+from atref._plan.sources import Mentioned, SourceSet
 from atref._read.document import Text, Unreadable
 from atref._read.lines import Lines
 from atref._read.search import Hits
@@ -97,3 +102,37 @@ def within_length(path: str) -> str:
     if len(path) > MAX_READING:
         raise Refusal("too_large", phrase("reading_too_long", limit=MAX_READING))
     return path
+
+
+_MAX_QUESTION = 2_000
+# A search takes this part of the budget, since a model makes several, unless that is less than the least.
+_SEARCH_PART, _LEAST_SEARCH = 4, 2_000
+
+
+def search(question: str, pattern: str, call: Call) -> str:
+    """The context that a glob would give for this question. A model wrote both, so neither is scanned for mentions."""
+    if not question.strip() or len(question) > _MAX_QUESTION:
+        raise UsageError(f"search takes a question of 1 to {_MAX_QUESTION:,} characters")
+    budget = call.settings.budget
+    settings = replace(call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
+    renderer = Renderer(settings, call.counter(), call.gate.roots[0], (), None)
+    focus = Focus(question, (), None, {}, call.work)
+    state = PlanState(call, renderer, focus, no_more_images=Refusal("unsupported", phrase("read_image")))
+    glob = Found(Ref(GlobKind(call), CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, call)))
+    source_set = SourceSet([Mentioned(glob)], state)
+    layout = plan(source_set)
+    parent = source_set.get(glob.ref)
+    if parent and parent.found.refusal:
+        raise parent.found.refusal
+    if parent and isinstance(parent.document, Unreadable):
+        raise parent.document.refusal
+    group = parent and source_set.group_of(parent)
+    is_partial = any(row.status in ("cut", "outline", "dropped") for row in layout.rows.values())
+    # Files in the order of their paths are no answer.
+    return "" if is_partial and not (group and group.is_ranked) else layout.context
+
+
+def _as_a_pattern(written: str, call: Call) -> str:
+    """A model may well give a folder."""
+    entry = call.lookup.find(within_length(written))
+    return f"{written.rstrip('/')}/**/*" if entry and entry.is_folder else written

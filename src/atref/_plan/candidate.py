@@ -1,21 +1,21 @@
 """One source while it is being planned: it loads when it must, and offers each form that the mode allows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from atref._code.definition import Definition
 from atref._errors import Refusal
+from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
-from atref._kinds.load import Loaded, Loader
+from atref._kinds.load import Loaded
 from atref._lazy import cached_property
 from atref._limits import TOO_LARGE
-from atref._plan.budget import Claim
-from atref._plan.cutter import Cutter
 from atref._plan.focus import Focus
-from atref._plan.forms import Forms
-from atref._plan.outcome import Outcome, blaming
+from atref._plan.rendering import Cutter, Outcome, Renderer, blaming
 from atref._read.document import Document, Picture, Text, Unreadable
 from atref._read.lines import Oversized
+from atref._settings.values import Mode
 from atref._types import Kind, Status, Tier
 from atref._wording import phrase
 
@@ -25,20 +25,44 @@ _LEFT_TO_THE_AGENT = ("binary", "too_large", "no_text", "missing_extra", "unsupp
 _MISSES = ("no_symbol", "no_match", "bad_range")
 
 
+@dataclass
+class PlanState:
+    """What every part of one plan works with, and all that it has decided between one layout and the next."""
+
+    call: Call
+    renderer: Renderer
+    focus: Focus | None
+    # Why no image can be sent besides those that are kept, once the prompt has as many as it may carry.
+    no_more_images: Refusal | None = None
+    kept_images: set["Candidate"] = field(default_factory=set)
+    # Lesser forms that now count as their sources' best, so that the room that they do not use is free for others.
+    settled: dict["Candidate", Outcome] = field(default_factory=dict)
+
+
+class _Fullest(NamedTuple):
+    """A form `overflows` if it is only as much as the budget could hold of something larger."""
+
+    form: Outcome
+    overflows: bool = False
+
+
+def is_only_pointed_at(ref: Ref, mode: Mode) -> bool:
+    return mode == "reference" and ref.opens_in is not None
+
+
 class Candidate:
+    """Each form is worked out at most once, and never changes. Which is the best depends on the plan's `state`."""
+
     def __init__(
-        self, found: Found, tier: Tier, forms: Forms, loader: Loader, focus: Focus | None, is_pending: bool = False
+        self, found: Found, tier: Tier, state: PlanState, loaded: Loaded | None = None, is_pending: bool = False
     ) -> None:
         self.found = found
         self.tier: Tier = tier
-        self.loaded: Loaded | None = None
-        self._forms = forms
-        self._loader = loader
-        self._focus = focus
+        self.loaded = loaded
+        self._state = state
+        self._renderer = state.renderer
+        self._loader = state.call.loader
         self._is_pending = is_pending
-        # Whether `best` is only as much as the budget could hold of something larger.
-        self.overflows = False
-        self._is_settled = False
 
     @property
     def ref(self) -> Ref:
@@ -77,46 +101,37 @@ class Candidate:
 
     @property
     def is_unchanged(self) -> bool:
-        may_be_seen = bool(self._forms.seen) and isinstance(self.document, Text)
-        return self._is_settled or (may_be_seen and self._as_a_whole.reason == "unchanged")
+        may_be_seen = bool(self._renderer.seen) and isinstance(self.document, Text)
+        settled = self._state.settled.get(self)
+        is_settled = settled is not None and settled.reason == "unchanged"
+        return is_settled or (may_be_seen and self._as_a_whole.reason == "unchanged")
 
     def is_too_large(self) -> bool:
         """Whether it cannot be sent whole, however little else there is. It loads the source."""
         self.load()
         if isinstance(self.document, Text):
-            return self._as_a_whole.size > self._forms.budget
+            return self._as_a_whole.size > self._renderer.budget
         return isinstance(self.document, Oversized)
-
-    def without_content(self) -> "Candidate":
-        """For a second row under the same name."""
-        return Candidate(Found(self.ref), self.tier, self._forms, self._loader, None)
 
     def load(self) -> None:
         if self.needs_loading:
             self.loaded = self._loader.load_to_keep(self.found, self.tier)
 
-    @cached_property
+    @property
     def best(self) -> Outcome:
-        """The most that there is to send."""
-        forms = self._forms
-        if self.found.refusal:
-            return forms.note("refused", self.ref, self.found.refusal, self.found.stands_for)
-        if self._is_only_pointed_at:
-            return forms.marker(self.ref)
-        if self._is_pending:
-            return Outcome("pending", "", 0, message=phrase("pending"))
-        self.load()
-        document = self.document
-        if isinstance(document, Picture):
-            return self._as_an_image(document)
-        if isinstance(document, Text):
-            return self._within_reason(document)
-        assert isinstance(document, Unreadable)
-        if isinstance(document, Oversized) and self.stand_in:
-            return self._most_of_the_stand_in()
-        if self._is_left_to_the_agent and document.refusal.reason in _LEFT_TO_THE_AGENT:
-            return forms.marker(self.ref, document.refusal)
-        return forms.note("refused", self.ref, document.refusal)
+        """The most that there is to send, after what the plan has decided."""
+        state = self._state
+        if self in state.settled:
+            return state.settled[self]
+        form = self._fullest.form
+        if form.image and state.no_more_images and self not in state.kept_images:
+            return self._without_its_image
+        return form
+
+    @property
+    def overflows(self) -> bool:
+        """Whether `best` is only as much as the budget could hold of something larger."""
+        return self not in self._state.settled and self._fullest.overflows
 
     @property
     def opens_to_start(self) -> bool:
@@ -141,40 +156,37 @@ class Candidate:
                 excerpts = outlines(self._definitions())
         except Refusal:
             return []
-        written = (self._forms.content("outline", self.kind, self.ref, excerpt) for excerpt in excerpts)
-        return [self._forms.unless_seen(self.ref, outline._replace(reason="budget")) for outline in written]
+        written = (self._renderer.content("outline", self.kind, self.ref, excerpt) for excerpt in excerpts)
+        return [self._renderer.unless_seen(self.ref, outline._replace(reason="budget")) for outline in written]
 
-    def claim(self, form: Outcome) -> Claim:
-        is_named = self.tier == "named"
-        has_text = isinstance(self.document, Text | Oversized) and form.status in ("whole", "cut", "outline")
-        # A derived source is never cut below half the budget.
-        if not has_text or self.has_choice or (not is_named and form.size <= self._forms.budget // 2):
-            return Claim(form.size, form.size, is_named)
-        size = self._forms.budget + 1 if self.overflows else form.size
-        return Claim(size, min(form.size, self.cutter.stub.size), is_named)
+    @cached_property
+    def stand_in(self) -> Text | None:
+        """What gives more than its two ends do. The passages of a derived source are chosen with its group's."""
+        document, focus = self.document, self._state.focus
+        if focus is None or document is None or isinstance(document, Picture):
+            return None
+        try:
+            with self._loader.working(), blaming(self.ref):
+                chosen = focus.passages_of(document, self.ref) if self.tier == "named" else None
+                found = chosen or document.digest()
+        except Refusal:
+            return None
+        if found and isinstance(document, Oversized):
+            self.describe(chosen or (document.blank() if document.blank else found))
+        return found
 
     @cached_property
     def cutter(self) -> Cutter:
         """Of its passages or its digest if it has those, and else of its two ends."""
         if self.stand_in:
-            return Cutter(self.stand_in, self.kind, self.ref, self._forms, None)
+            return Cutter(self.stand_in, self.kind, self.ref, self._renderer, None)
         assert isinstance(self.document, Text)
-        return Cutter(self.document, self.kind, self.ref, self._forms, self._as_a_whole)
+        return Cutter(self.document, self.kind, self.ref, self._renderer, self._as_a_whole)
 
     def needs_no_more(self, form: Outcome) -> bool:
         """Whether this is a lesser form that more room would not improve, short of room for the whole."""
         is_lesser = self.tier == "named" and form is not self.best
         return is_lesser and self.stand_in is not None and self.cutter.has_no_more_than(form)
-
-    def settle(self, form: Outcome) -> None:
-        """Makes a lesser form its best, so that the room that it does not use is free for others."""
-        self.best, self.overflows = form, False
-        self._is_settled = form.reason == "unchanged"
-
-    def give_up_its_image(self) -> None:
-        """For when the prompt turns out to have no place for one."""
-        if isinstance(self.document, Picture):
-            self.best = self._as_an_image(self.document)
 
     def describe(self, read: Document) -> None:
         """What is too large to load shows its encoding only once it is read."""
@@ -191,36 +203,50 @@ class Candidate:
 
     @property
     def _is_only_pointed_at(self) -> bool:
-        return self._forms.mode == "reference" and self.found.ref.opens_in is not None
+        return is_only_pointed_at(self.found.ref, self._renderer.mode)
 
     @property
     def _is_left_to_the_agent(self) -> bool:
-        return self._forms.mode == "auto" and self.found.ref.opens_in == "workspace"
+        return self._renderer.mode == "auto" and self.found.ref.opens_in == "workspace"
 
     @cached_property
     def _marker(self) -> Outcome:
-        return self._forms.marker(self.ref, Refusal("budget", phrase("marked")))
+        return self._renderer.marker(self.ref, Refusal("budget", phrase("marked")))
 
     @cached_property
-    def stand_in(self) -> Text | None:
-        """What gives more than its two ends do. The passages of a derived source are chosen with its family's."""
+    def _fullest(self) -> _Fullest:
+        renderer = self._renderer
+        if self.found.refusal:
+            return _Fullest(renderer.note("refused", self.ref, self.found.refusal, self.found.stands_for))
+        if self._is_only_pointed_at:
+            return _Fullest(renderer.marker(self.ref))
+        if self._is_pending:
+            return _Fullest(Outcome("pending", "", 0, message=phrase("pending")))
+        self.load()
         document = self.document
-        if self._focus is None or document is None or isinstance(document, Picture):
-            return None
-        try:
-            with self._loader.working(), blaming(self.ref):
-                chosen = self._focus.passages_of(document, self.ref) if self.tier == "named" else None
-                found = chosen or document.digest()
-        except Refusal:
-            return None
-        if found and isinstance(document, Oversized):
-            self.describe(chosen or (document.blank() if document.blank else found))
-        return found
+        if isinstance(document, Picture):
+            return _Fullest(renderer.unless_seen(self.ref, renderer.image(self.ref, document.image)))
+        if isinstance(document, Text):
+            return self._within_reason(document)
+        assert isinstance(document, Unreadable)
+        if isinstance(document, Oversized) and self.stand_in:
+            return self._most_of_the_stand_in()
+        if self._is_left_to_the_agent and document.refusal.reason in _LEFT_TO_THE_AGENT:
+            return _Fullest(renderer.marker(self.ref, document.refusal))
+        return _Fullest(renderer.note("refused", self.ref, document.refusal))
 
-    def _most_of_the_stand_in(self) -> Outcome:
-        most = self.cutter.cut(self._forms.room)
-        self.overflows = not self.cutter.has_no_more_than(most)
-        return most
+    def _within_reason(self, text: Text) -> _Fullest:
+        renderer, whole = self._renderer, self._as_a_whole
+        if whole.size <= TOO_LARGE * renderer.budget or text.is_useful_in_part or self._is_left_to_the_agent:
+            return _Fullest(whole)
+        if self.stand_in:
+            return self._most_of_the_stand_in()
+        message = phrase("tenfold", size=whole.size, budget=renderer.budget, next=text.how_to_narrow)
+        return _Fullest(renderer.note("refused", self.ref, Refusal("too_large", message)))
+
+    def _most_of_the_stand_in(self) -> _Fullest:
+        most = self.cutter.cut(self._renderer.room)
+        return _Fullest(most, overflows=not self.cutter.has_no_more_than(most))
 
     @cached_property
     def _as_a_whole(self) -> Outcome:
@@ -229,25 +255,15 @@ class Candidate:
         with blaming(self.ref):
             excerpt = text.whole()
         status: Status = "outline" if text.status_of_a_part == "outline" else "whole"
-        whole = self._forms.content(status, self.kind, self.ref, excerpt)
+        whole = self._renderer.content(status, self.kind, self.ref, excerpt)
         if excerpt.partial:
             whole = whole._replace(status="cut", reason="too_large")
-        return self._forms.unless_seen(self.ref, whole)
+        return self._renderer.unless_seen(self.ref, whole)
 
-    def _as_an_image(self, picture: Picture) -> Outcome:
-        forms = self._forms
-        form = forms.unless_seen(self.ref, forms.image(self.ref, picture.image))
-        if form.image is None or forms.no_more_images is None:
-            return form
+    @cached_property
+    def _without_its_image(self) -> Outcome:
+        why = self._state.no_more_images
+        assert why
         if self._is_left_to_the_agent:
-            return forms.marker(self.ref, forms.no_more_images)
-        return forms.note("dropped", self.ref, forms.no_more_images)
-
-    def _within_reason(self, text: Text) -> Outcome:
-        forms, whole = self._forms, self._as_a_whole
-        if whole.size <= TOO_LARGE * forms.budget or text.is_useful_in_part or self._is_left_to_the_agent:
-            return whole
-        if self.stand_in:
-            return self._most_of_the_stand_in()
-        message = phrase("tenfold", size=whole.size, budget=forms.budget, next=text.how_to_narrow)
-        return forms.note("refused", self.ref, Refusal("too_large", message))
+            return self._renderer.marker(self.ref, why)
+        return self._renderer.note("dropped", self.ref, why)

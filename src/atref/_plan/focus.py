@@ -1,35 +1,56 @@
-"""The question of one prompt. Nothing here is worked out until something must give way."""
+"""The question of one prompt: its words without its mentions, or what the caller gave instead."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from atref._kinds.kind import Ref
 from atref._lazy import cached_property
 from atref._limits import Work
 from atref._read.document import Document, Text
+from atref._syntax.characters import has_extension
+from atref._syntax.readings import plain_reading
+from atref._syntax.scan import scan
 
 if TYPE_CHECKING:
     from atref._rank.question import Question
 
+# No more of an earlier turn is scanned for mentions. A question keeps far less of it than this.
+_MAX_CHARS = 100_000
+
+Spans = Sequence[tuple[int, int]]
+
 
 class Focus:
-    """`texts` gives the question and then any earlier turns. `attached` has the mentioned attachments' text."""
+    """Nothing here is worked out until something must give way.
 
-    def __init__(self, texts: Callable[[], list[str]], attached: Callable[[], Mapping[Ref, str]], work: Work) -> None:
+    `mentions` are the spans in `prompt` that name something, and `documents` is what was loaded for those. Of the
+    texts that are `given` in place of the prompt, the first is the question and the rest are background.
+    """
+
+    def __init__(
+        self,
+        prompt: str,
+        mentions: Spans,
+        given: Sequence[str] | None,
+        documents: Mapping[Ref, Document | None],
+        work: Work,
+    ) -> None:
+        self._prompt = prompt
+        self._mentions = mentions
+        self._given = given
+        self._documents = documents
         self._work = work
-        self._texts = texts
-        self._attached = attached
 
     @cached_property
     def question(self) -> Question | None:
-        return self._parsed(with_attachments=True)
+        return self._parsed(list(self._from_sources.values()))
 
     def passages_of(self, document: Document, ref: Ref) -> Text | None:
         """None if the question matches nothing in it. Raises `Refusal`."""
-        # An attachment would match itself everywhere.
-        question = self._parsed(with_attachments=False) if ref in self._attachments else self.question
+        # A source that is part of the question would match itself everywhere.
+        question = self._parsed([]) if ref in self._from_sources else self.question
         if question is None:
             return None
         from atref._rank.chosen import focused
@@ -37,14 +58,41 @@ class Focus:
         return focused(document, ref.target, question, self._work)
 
     @cached_property
-    def _attachments(self) -> Mapping[Ref, str]:
-        return self._attached()
+    def _from_sources(self) -> dict[Ref, str]:
+        texts = {ref: ref.kind.question_text(document) for ref, document in self._documents.items()}
+        return {ref: text for ref, text in texts.items() if text is not None}
 
-    def _parsed(self, with_attachments: bool) -> Question | None:
+    def _parsed(self, from_sources: list[str]) -> Question | None:
         own, *earlier = self._texts()
-        background = [*earlier, *(self._attachments.values() if with_attachments else ())]
+        background = [*earlier, *from_sources]
         if not any(text.strip() for text in (own, *background)):
             return None
         from atref._rank.question import parse
 
         return parse(own, background)
+
+    def _texts(self) -> list[str]:
+        """A given text that is the prompt itself is read as the prompt is."""
+        own = _without(self._prompt, self._mentions)
+        if self._given is None:
+            return [own]
+        return [own if text == self._prompt else _without_mentions(text[:_MAX_CHARS]) for text in self._given] or [""]
+
+
+def _without_mentions(text: str) -> str:
+    """These are never resolved, so their look has to tell them from `@decorator`."""
+    spans = []
+    for token in scan(text):
+        reading = plain_reading(token)
+        path = reading.path
+        if has_extension(path) or any(mark in path for mark in "/*:") or path in ("codebase", "stdin"):
+            spans.append((token.start, reading.end))
+    return _without(text, spans)
+
+
+def _without(text: str, spans: Spans) -> str:
+    parts, done = [], 0
+    for start, end in spans:
+        parts.append(text[done:start])
+        done = max(done, end)
+    return " ".join([*parts, text[done:]])

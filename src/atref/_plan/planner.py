@@ -3,180 +3,204 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from atref._kinds.call import Call
+from atref._errors import Refusal
 from atref._lazy import cached_property
+from atref._limits import Limits
 from atref._plan.candidate import Candidate
-from atref._plan.draft import Draft
-from atref._plan.family import Family
-from atref._plan.forms import Forms
-from atref._plan.image_limits import images_within
-from atref._plan.layout import Layout, layouts
-from atref._plan.outcome import SourceFailed, blaming
-from atref._plan.roster import Roster
-from atref._plan.sharing import Sharing
+from atref._plan.layout import Layout, Rows, layouts
+from atref._plan.rendering import SourceFailed, blaming
+from atref._plan.sharing import Allocation, Sharing
+from atref._plan.sources import Group, SourceSet
 from atref._syntax.selectors import Search
+from atref._text import byte_size
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._plan.pool import Pool
 
 # Notes get room of their own up to this part of the budget. Past it, a count of them does.
 _NOTES_PART = 4
+# Each attempt renders and counts the whole context, so there are few.
 _ATTEMPTS = 4
 
 
-def plan(roster: Roster, forms: Forms, call: Call) -> Layout:
-    try:
-        return Planner(roster, forms, call).plan()
-    except SourceFailed as failure:
-        roster.refuse(failure.refs, failure.refusal)
-    return plan(roster, forms, call)
+def plan(source_set: SourceSet) -> Layout:
+    """A source in which something goes wrong is refused, and the plan starts again with what is loaded already."""
+    while True:
+        try:
+            return _Planner(source_set).plan()
+        except SourceFailed as failure:
+            source_set.refuse(failure.refs, failure.refusal)
 
 
-class Planner:
-    def __init__(self, roster: Roster, forms: Forms, call: Call) -> None:
-        self._call = call
-        self._roster = roster
-        self._forms = forms
-        self._loader = call.loader
-        self._limits = call.limits
-        self._budget = forms.budget
+class _Planner:
+    """Its steps are in the order in which they run. Each decision that outlasts a layout goes into the `PlanState`."""
 
-    @cached_property
-    def _families(self) -> list[Family]:
-        families = filter(None, map(self._roster.family_of, self._roster.mentioned()))
-        return sorted(families, key=lambda family: not family.is_chosen)
-
-    @cached_property
-    def _named(self) -> list[Candidate]:
-        return [one for one in self._roster.mentioned() if one.is_a_source]
-
-    @cached_property
-    def _sharing(self) -> Sharing:
-        return Sharing(self._named, self._families, self._forms, self._loader, self._limits)
-
-    @cached_property
-    def _pool(self) -> "Pool | None":
-        """The children's passages, if the question can choose among them. A search keeps its own rule."""
-        focus = self._roster.focus
-        families = [
-            family
-            for family in self._families
-            if not (family.is_chosen or isinstance(family.parent.ref.selector, Search))
-            # In `reference` a glob's files are not read, and a diff's are.
-            and (self._forms.mode != "reference" or family.parent.document)
-        ]
-        if not (families and focus and focus.question):
-            return None
-        from atref._plan.pool import pooled
-
-        with blaming(*(family.parent.ref for family in families)):
-            return pooled(focus.question, families, self._call, self._forms, self._loader)
+    def __init__(self, source_set: SourceSet) -> None:
+        self._source_set = source_set
+        self._state = source_set.state
+        self._renderer = source_set.state.renderer
+        self._budget = self._renderer.budget
 
     def plan(self) -> Layout:
-        while True:
-            layout = self._topped_up(self._everything() or self._shared_out())
-            if not (self._limit_images(layout) or self._settle(layout)):
-                return layout
+        layout = self._lay_out()
+        # Both only ever take something away, so this ends.
+        while self._limit_images(layout) or self._settle(layout):
+            layout = self._lay_out()
+        return layout
 
-    def _limit_images(self, layout: Layout) -> bool:
-        """Only images that the budget has room for count towards the limits. Returns whether any had to go."""
-        kept, why = images_within(layout.rows, self._limits)
-        if why is None:
-            return False
-        self._forms.no_more_images = why
-        children = (child for family in self._families for child in family.pulled)
-        for candidate in {*self._named, *children, *layout.rows} - kept:
-            candidate.give_up_its_image()
-        return True
-
-    def _settle(self, layout: Layout) -> bool:
-        """Only a finished layout shows which sources need less than their share. Returns whether any did."""
-        cuts = {one: form for one, form in layout.rows.items() if form.status in ("cut", "outline")}
-        seen = {one: self._forms.unless_seen(one.ref, form) for one, form in cuts.items()}
-        settling = {one: form for one, form in seen.items() if form is not cuts[one]}
-        if not settling and len(layout.rows) > 1:
-            # The larger half goes first, since the room that they free may let the others go whole.
-            modest = sorted((one for one in cuts if one.needs_no_more(cuts[one])), key=lambda one: -one.best.size)
-            settling = {one: cuts[one] for one in modest[: (len(modest) + 1) // 2]}
-        for candidate, form in settling.items():
-            candidate.settle(form)
-        return bool(settling)
+    def _lay_out(self) -> Layout:
+        return self._topped_up(self._everything() or self._shared_out())
 
     def _everything(self) -> Layout | None:
         """Every source at its best, if that fits. It stops reading as soon as that is out of the question."""
-        draft = Draft({})
+        allocation = Allocation({})
         # Each size is rounded up, which must not add up to giving up while everything still fits.
-        rounding = self._forms.count("") + 1
+        rounding = self._renderer.count("") + 1
         size = 0
         for candidate in self._all_sources():
-            if candidate.needs_loading and self._loader.is_used_up:
+            if candidate.needs_loading and self._state.call.loader.is_used_up:
                 return None
             if candidate.tier == "derived" and candidate.is_too_large() and self._pool:
                 return None
             best = candidate.best
-            if candidate not in draft.forms and not (candidate.tier == "derived" and candidate.is_miss):
-                draft.forms[candidate] = best
+            if candidate not in allocation.forms and not (candidate.tier == "derived" and candidate.is_miss):
+                allocation.forms[candidate] = best
                 size += 0 if best.is_note else best.size - rounding
-            if size > self._budget or (candidate.overflows and self._families):
+            if size > self._budget or (candidate.overflows and self._groups):
                 return None
-        return self._first_to_fit(self._layouts(draft))
-
-    def _all_sources(self) -> Iterator[Candidate]:
-        yield from self._roster.written_out()
-        for candidate in self._roster.mentioned():
-            if candidate.is_a_source:
-                yield candidate
-            yield from self._roster.family_of(candidate) or ()
+        return self._first_to_fit(self._layouts(allocation))
 
     def _shared_out(self) -> Layout:
-        """Shares out the room, measures, and shares out less for as long as the result is over the budget."""
-        room = self._forms.room
+        """Shares out the room and measures. While the result is over the budget, it shares out less."""
         named = {one: one.best for one in self._named}
         needed = sum(best.size for best in named.values() if not best.is_note)
         pool = self._pool
-        has_summary = pool and any(family.parent in named for family in self._families)
+        has_summary = pool and any(group.parent in named for group in self._groups)
         # Named sources that fit together stay whole, even if that leaves no room for a note.
         may_be_whole = not has_summary and not any(one.overflows for one in named)
-        named_only = self._first_to_fit(self._layouts(Draft(named))) if may_be_whole else None
-        if named_only:
-            room = max(room, needed)
-        reserve = squeeze = 0
-        attempts = _ATTEMPTS
-        while True:
-            options = every_note, counted, bare = self._layouts(self._sharing.share(room, reserve, pool))
+        named_only = self._first_to_fit(self._layouts(Allocation(named))) if may_be_whole else None
+        room = max(self._renderer.room, needed) if named_only else self._renderer.room
+
+        # First, more and more of the room is set aside for the notes.
+        reserve = 0
+        options = self._layouts(self._sharing.share(room, reserve, pool))
+        for _ in range(_ATTEMPTS):
+            every_note, counted, _bare = options
             wanted = every_note if every_note.notes_size <= self._budget // _NOTES_PART else counted
             excess = self._excess(wanted)
-            if attempts and excess > 0:
-                attempts -= 1
-                reserve = max(wanted.notes_size, reserve + excess)
-            elif layout := self._first_to_fit(options):
-                return layout
-            else:
-                squeeze = max(2 * squeeze, self._excess(bare))
-                room -= squeeze
-                if named_only and room < needed:
-                    return named_only
+            if excess <= 0:
+                break
+            reserve = max(wanted.notes_size, reserve + excess)
+            options = self._layouts(self._sharing.share(room, reserve, pool))
+
+        # Then, if it does not fit even with no notes, the room itself shrinks, twice as fast each time.
+        squeeze = 0
+        while (layout := self._first_to_fit(options)) is None:
+            squeeze = max(2 * squeeze, self._excess(options[-1]))
+            room -= squeeze
+            if named_only and room < needed:
+                return named_only
+            options = self._layouts(self._sharing.share(room, reserve, pool))
+        return layout
 
     def _topped_up(self, layout: Layout) -> Layout:
         """The parts add up to a little more than the whole. What that leaves over goes to whatever it can hold."""
         doubt = 0
         for _ in range(_ATTEMPTS):
-            draft = self._sharing.topped_up(layout.draft, -self._excess(layout) - doubt)
-            if draft == layout.draft:
+            allocation = self._sharing.topped_up(layout.allocation, -self._excess(layout) - doubt)
+            if allocation == layout.allocation:
                 break
             # The notes must not shrink for it.
-            options = self._layouts(draft)[: layout.brevity + 1]
+            options = self._layouts(allocation)[: layout.brevity + 1]
             if fuller := self._first_to_fit(options):
                 layout = fuller
             else:
                 doubt += self._excess(options[-1])
         return layout
 
-    def _layouts(self, draft: Draft) -> list[Layout]:
-        return layouts(draft, self._roster, self._forms)
+    def _limit_images(self, layout: Layout) -> bool:
+        """Only images that the budget has room for count towards the limits. Returns whether any had to go."""
+        kept, why = _images_within(layout.rows, self._state.call.limits)
+        if why:
+            self._state.kept_images, self._state.no_more_images = kept, why
+        return why is not None
+
+    def _settle(self, layout: Layout) -> bool:
+        """Only a finished layout shows which sources need less than their share. Returns whether any did."""
+        cuts = {one: form for one, form in layout.rows.items() if form.status in ("cut", "outline")}
+        seen = {one: self._renderer.unless_seen(one.ref, form) for one, form in cuts.items()}
+        settling = {one: form for one, form in seen.items() if form is not cuts[one]}
+        if not settling and len(layout.rows) > 1:
+            # The larger half goes first, since the room that they free may let the others go whole.
+            modest = sorted((one for one in cuts if one.needs_no_more(cuts[one])), key=lambda one: -one.best.size)
+            settling = {one: cuts[one] for one in modest[: (len(modest) + 1) // 2]}
+        self._state.settled |= settling
+        return bool(settling)
+
+    def _all_sources(self) -> Iterator[Candidate]:
+        """Those that are loaded already come first, since they may show that no glob need be read."""
+        yield from self._source_set.written_out()
+        for candidate in self._source_set.mentioned():
+            if candidate.is_a_source:
+                yield candidate
+            yield from self._source_set.group_of(candidate) or ()
+
+    @cached_property
+    def _named(self) -> list[Candidate]:
+        return [one for one in self._source_set.mentioned() if one.is_a_source]
+
+    @cached_property
+    def _groups(self) -> list[Group]:
+        groups = filter(None, map(self._source_set.group_of, self._source_set.mentioned()))
+        return sorted(groups, key=lambda group: not group.is_chosen)
+
+    @property
+    def _sharing(self) -> Sharing:
+        return Sharing(self._named, self._groups, self._state)
+
+    @cached_property
+    def _pool(self) -> "Pool | None":
+        """The children's passages, if the question can choose among them. A search keeps its own rule."""
+        focus = self._state.focus
+        groups = [
+            group
+            for group in self._groups
+            if not (group.is_chosen or isinstance(group.parent.ref.selector, Search))
+            # In `reference` a glob's files are not read, and a diff's are.
+            and (self._renderer.mode != "reference" or group.parent.document)
+        ]
+        if not (groups and focus and focus.question):
+            return None
+        from atref._plan.pool import pooled
+
+        with blaming(*(group.parent.ref for group in groups)):
+            return pooled(focus.question, groups, self._state)
+
+    def _layouts(self, allocation: Allocation) -> list[Layout]:
+        return layouts(allocation, self._source_set)
 
     def _excess(self, layout: Layout) -> int:
-        return self._forms.used(layout.context, layout.rows.values()) - self._budget
+        return self._renderer.used(layout.context, layout.rows.values()) - self._budget
 
     def _first_to_fit(self, options: list[Layout]) -> Layout | None:
         return next((option for option in options if self._excess(option) <= 0), None)
+
+
+def _images_within(rows: Rows, limits: Limits) -> tuple[set[Candidate], Refusal | None]:
+    """The first images, with named ones before derived ones, and why the rest cannot go, if there are any."""
+    kept: set[Candidate] = set()
+    size = 0
+    for candidate in sorted(rows, key=lambda one: one.tier != "named"):
+        image = rows[candidate].image
+        if image is None:
+            continue
+        size += len(image.data)
+        if len(kept) == limits.prompt_images:
+            return kept, Refusal("too_large", phrase("too_many_images", limit=limits.prompt_images))
+        if size > limits.prompt_image_bytes:
+            return kept, Refusal(
+                "too_large", phrase("too_many_image_bytes", limit=byte_size(limits.prompt_image_bytes))
+            )
+        kept.add(candidate)
+    return kept, None

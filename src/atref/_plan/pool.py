@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from atref._errors import Refusal
-from atref._kinds.call import Call
 from atref._kinds.load import Loader
 from atref._limits import BYTES_PER_TOKEN, Limits
-from atref._plan.candidate import Candidate
-from atref._plan.cutter import most_that_fits
-from atref._plan.family import Family
-from atref._plan.forms import Forms
-from atref._plan.outcome import Outcome, blaming
+from atref._plan.candidate import Candidate, PlanState
+from atref._plan.rendering import Outcome, Renderer, blaming, most_that_fits
 from atref._plan.shortlist import Ranker
+from atref._plan.sources import Group
 from atref._rank.chosen import written
 from atref._rank.files import FileSignals
 from atref._rank.passages import Scored, Subject, rank
@@ -43,11 +40,11 @@ class _Member(NamedTuple):
 
 
 class Pool:
-    def __init__(self, question: Question, members: list[_Member], ranked: list[Scored], forms: Forms) -> None:
+    def __init__(self, question: Question, members: list[_Member], ranked: list[Scored], renderer: Renderer) -> None:
         self._question = question
         self._members = members
         self._ranked = ranked
-        self._forms = forms
+        self._renderer = renderer
         self._written: dict[tuple[object, ...], Outcome] = {}
 
     def fill(self, room: int) -> Filling:
@@ -81,40 +78,40 @@ class Pool:
             with blaming(candidate.ref):
                 excerpt = written(self._question, text, chosen, ranked)
             if excerpt.partial:
-                form = self._forms.content("cut", candidate.kind, candidate.ref, excerpt)._replace(reason="budget")
+                form = self._renderer.content("cut", candidate.kind, candidate.ref, excerpt)._replace(reason="budget")
             else:
-                form = self._forms.content("whole", candidate.kind, candidate.ref, excerpt)
+                form = self._renderer.content("whole", candidate.kind, candidate.ref, excerpt)
             self._written[key] = form
         return self._written[key]
 
 
-def pooled(question: Question, families: Sequence[Family], call: Call, forms: Forms, loader: Loader) -> Pool | None:
-    """None if the question matches nothing in them. Otherwise each family is put in order, best first."""
-    limits = call.limits
-    best, remark = Ranker(call).shortlist(question, [family.children for family in families])
-    for family in families:
-        family.remark = remark
+def pooled(question: Question, groups: Sequence[Group], state: PlanState) -> Pool | None:
+    """None if the question matches nothing in them. Otherwise each group is put in order, best first."""
+    call, renderer, limits = state.call, state.renderer, state.call.limits
+    best, remark = Ranker(call).shortlist(question, [group.children for group in groups])
+    for group in groups:
+        group.remark = remark
     # A few files are all looked at, since a long one is ranked only by its start.
-    if not best and sum(family.size for family in families) > limits.focused_files:
+    if not best and sum(group.size for group in groups) > limits.focused_files:
         return None
-    ranked_children = {families[place.family].at(place.child): signals for place, signals in best.items()}
+    ranked_children = {groups[group].at(child): signals for (group, child), signals in best.items()}
 
     entries = (child.ref.entry for child in ranked_children if child and child.tier == "derived")
     call.read_ahead.of([entry.path for entry in entries if entry])
 
     def best_first() -> Iterator[tuple[Candidate, FileSignals]]:
         yield from ((child, signals) for child, signals in ranked_children.items() if child)
-        yield from ((child, FileSignals()) for family in families for child in family if child not in ranked_children)
+        yield from ((child, FileSignals()) for group in groups for child in group if child not in ranked_children)
 
-    members = _members(question, best_first(), limits, BYTES_PER_TOKEN * forms.budget, loader)
+    members = _members(question, best_first(), limits, BYTES_PER_TOKEN * renderer.budget, call.loader)
     subjects = [Subject(member.candidate.ref.target, member.text.passages, member.signals) for member in members]
     ranked = worth_sending(question, rank(question, subjects), [member.text for member in members])
     if not has_a_match(question, ranked) and not (ranked and any(member.signals.path for member in members)):
         return None
     by_best_passage = dict.fromkeys(members[scored.subject].candidate for scored in ranked)
-    for family in families:
-        family.put_first([*by_best_passage, *filter(None, ranked_children)])
-    return Pool(question, members, ranked, forms)
+    for group in groups:
+        group.put_first([*by_best_passage, *filter(None, ranked_children)])
+    return Pool(question, members, ranked, renderer)
 
 
 def _members(
