@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from atref._errors import UsageError
@@ -48,18 +48,18 @@ def stored(workspace: StrPath | None, path: StrPath, check: Check) -> dict[str, 
 
 @contextmanager
 def locked(path: StrPath) -> Iterator[str]:
-    """Yields the file's real path. SQLite's lock holds between threads and processes, and ends with a killed one."""
-    import sqlite3
+    """Yields the file's real path. The lock holds between threads and processes, and ends with a killed one."""
+    from filelock import FileLock
 
     file = os.path.realpath(path)
-    with _naming(file):
-        os.makedirs(os.path.dirname(file), exist_ok=True)
-    try:
-        with closing(sqlite3.connect(file + ".mutex", timeout=_LOCK_WAIT_S, isolation_level=None)) as database:
-            database.execute("BEGIN EXCLUSIVE")
-            yield file
-    except sqlite3.Error as error:
-        raise UsageError(f"{file}: cannot lock it for writing ({error})") from None
+    with ExitStack() as held:
+        with _naming(file):
+            os.makedirs(os.path.dirname(file), exist_ok=True)
+        try:
+            held.enter_context(FileLock(file + ".lock", timeout=_LOCK_WAIT_S))
+        except OSError as error:
+            raise UsageError(f"{file}: cannot lock it for writing ({error})") from None
+        yield file
 
 
 def write(
