@@ -76,6 +76,29 @@ def test_no_proxy_is_read_as_httpx_reads_it(root, serve, monkeypatch, variable, 
     assert body(only(f"@{web.url}/", allow_hosts=[web.host])) == httpx2.get(f"{web.url}/").text == route
 
 
+@pytest.mark.parametrize(
+    ("no_proxy", "skipping"),
+    [
+        ("site.test", "http://site.test https://www.site.test:8443"),
+        ("SITE.test:80", "http://site.test"),
+        (".site.test", "https://www.site.test:8443"),
+        ("*.site.test", "https://www.site.test:8443"),
+        ("http://site.test,https://site.test", "http://site.test"),
+        ("fd00::/8", "http://[fd00::1]"),
+        ("[fd00::1]:80", "http://[fd00::1]"),
+        ("site.test/path, site.test:x, /, ite.test", ""),
+    ],
+)
+def test_no_proxy_names_domains_ports_and_networks(monkeypatch, no_proxy, skipping):
+    # Asked directly, since a request that skipped the proxy would leave this machine.
+    from atref._kinds.url.proxies import proxy_for
+
+    monkeypatch.setenv("ALL_PROXY", "127.0.0.1:1")
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    urls = ["http://site.test", "https://www.site.test:8443", "http://website.test", "http://[fd00::1]"]
+    assert [url for url in urls if proxy_for(httpx2.URL(url)) is None] == skipping.split()
+
+
 def test_a_host_that_skips_the_proxy_is_still_guarded(root, serve, monkeypatch):
     web, proxy = serve({}), serve({})
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
