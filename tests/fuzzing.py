@@ -5,13 +5,11 @@ atref is imported inside them, since atheris follows only what is imported after
 """
 
 import copy
-import io
 import json
 import os
 import re
 import shutil
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import zlib
@@ -165,60 +163,6 @@ def cleaning(scratch):
         assert cleaner.remarks()
 
     seeds = [b"\x81\n\x83\n\x83\n\x82\n", b"\x84a\x08b\x00 \x8c\x8cdone\r\n\x87\x88 \x89h4Xq9z\x8a \x8b\x80"]
-    return target, seeds, lambda: None
-
-
-def git_index(scratch):
-    from atref._files.git_index import indexed_paths
-    from atref._files.local import LocalFiles
-
-    root, seeds = tree(scratch / "root"), []
-    commands = ["init -q", "add a.py src", "add -N C#", "update-index --index-version 4", "update-index --split-index"]
-    for command in [*commands, "rm -q --cached a.py"]:
-        subprocess.run(["git", "-c", "splitIndex.maxPercentChange=100", *command.split()], cwd=root, check=True)
-        seeds += [path.read_bytes() for path in root.glob(".git/index")]
-
-    def target(data):
-        class Files(LocalFiles):
-            def open(self, path):
-                return io.BytesIO(data) if os.path.basename(path) == "index" else super().open(path)
-
-        for hash_bytes in (20, 32):
-            paths = indexed_paths(Files(), str(root / ".git"), hash_bytes)
-            assert all(b"\0" not in path for path in paths)
-            assert data not in seeds or hash_bytes != 20 or b"src/b.py" in paths
-
-    return target, seeds, lambda: None
-
-
-def git_config(scratch):
-    """Every file that the configuration includes has the same text, so it includes itself."""
-    from atref._files.git_config import GitConfig
-    from atref._files.local import LocalFiles
-
-    folder = str(scratch / ".git")
-    words = [
-        '[includeIf "gitdir:',
-        '[includeIf "gitdir/i:',
-        '[includeIf "onbranch:',
-        '"]\npath = more\n',
-        "[include]\n",
-    ]
-    words += ['[includeIf "hasconfig:remote.*.url:', "**/", "~/", "./", "[[:alpha:]]", "[z-a]", "\\\n", "的", "İ"]
-
-    def target(data):
-        text = "[first]\nkept = yes\n" + spelled(data, words)
-
-        def read(path):
-            return "ref: refs/heads/main\n" if path.endswith("HEAD") else text if path.startswith(folder) else ""
-
-        assert "first.kept" in GitConfig(LocalFiles(), read, folder, folder).values
-
-    seeds = [
-        b'[core]\n\texcludesFile = "~/a b" ; why\n\tignoreCase\n[extensions]\nworktreeConfig = true\n',
-        b'[remote "o"]\nurl = a/b\n[includeIf "hasconfig:remote.*.url:a/*"]\npath = more\n',
-        b'[includeIf "gitdir:**/.g[a-z]t"]\npath = more\n[includeIf "onbranch:ma*"]\npath = ~/x\n',
-    ]
     return target, seeds, lambda: None
 
 
@@ -442,7 +386,7 @@ def notebook(scratch):
 TARGETS = {
     target.__name__: target
     for target in (
-        *(grammar, cache, trace, digest, cleaning, git_index, git_config),
+        *(grammar, cache, trace, digest, cleaning),
         *(history, tool_call, listing, markdown, records, rtf, notebook, agent_settings),
     )
 }

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from helpers import expand, git, write
@@ -79,6 +80,9 @@ def repo(root):
 
 
 def use_git_in_every_way():
+    # A rule that hides a tracked file makes the walk ask git.
+    write(Path.cwd(), {".git/info/exclude": "b.py"})
+    assert "src/b.py" in atref.Workspace().glob("**")
     result = expand(EVERY_FORM)
     assert "+alpha = 4" in result.context
     assert [(one.target, one.message) for one in result.sources if one.reason == "unreadable"] == []

@@ -1,15 +1,13 @@
-import random
-import subprocess
-import sys
+import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 from helpers import body, eventually, expand, fates, git, only, write
 
 import atref
-from atref._files.git_index import indexed_paths
 from atref._files.ignore import OTHER_IGNORE_FILES
-from atref._files.local import LocalFiles
 
 BASE = {"README.md", "src/a.py", "src/b.py"}
 
@@ -26,11 +24,10 @@ def repo(root):
     return root
 
 
-def test_a_tracked_file_shows_without_its_neighbours_and_without_git(repo, monkeypatch):
+def test_a_tracked_file_shows_without_its_neighbours(repo):
     write(repo, {".gitignore": "lib/\n*.o\n", **dict.fromkeys(["lib/x/kept.py", "lib/x/no.py", "lib/y/no.py"], "")})
     write(repo, ["a.o", "b.o"])
     git(repo, "add", "-f", "lib/x/kept.py", "a.o")
-    monkeypatch.setenv("PATH", "")
     assert extra(repo) == ["a.o", "lib/x/kept.py"]
     assert fates(expand("@kept.py @lib/y/*.py")) == ["lib/x/kept.py: whole", "lib/y/no.py: whole"]
     listing = only("@lib/")
@@ -79,29 +76,49 @@ def test_every_layout_of_the_index_is_read(root, hashes, layout):
     assert sorted(atref.Workspace().glob("**")) == git(root, "ls-files", "-z").split("\0")[:-1]
 
 
-def test_a_damaged_index_is_no_error(repo):
-    git(repo, "add", ".")
-    chance = random.Random(5)
-    for layout in "--index-version=2", "--index-version=4", "--split-index":
-        git(repo, "update-index", *layout.split("="))
-        good = (repo / ".git/index").read_bytes()
-        for _ in range(100):
-            at = chance.randrange(len(good))
-            write(repo, {".git/index": good[:at] + chance.choice([b"", chance.randbytes(2) + good[at + 2 :]])})
-            assert len(indexed_paths(LocalFiles(), str(repo / ".git"), 20)) <= 6
-        write(repo, {".git/index": good})
+def wrap_git(tmp_path, monkeypatch, first):
+    """Has a line of shell run before each start of git."""
+    write(tmp_path, {"bin/git": f'#!/bin/sh\n{first}\nexec {shutil.which("git")} "$@"\n'})
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
 
 
-def test_git_is_not_started_and_its_index_is_read_only_when_it_is_needed(repo, monkeypatch):
-    loaded = "{'subprocess'} & {*sys.modules}"
-    script = f"import sys, atref; atref.expand('@src/a.py'); print({loaded})"
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
-    reads = []
-    monkeypatch.setattr("atref._files.checkout.indexed_paths", lambda *arguments: reads.append(arguments) or [])
+@pytest.mark.parametrize("trouble", ["no git", "another owner", "a damaged index", "damaged settings"])
+def test_the_rules_apply_where_git_gives_no_answer(repo, home, tmp_path, monkeypatch, trouble):
+    write(repo, {".gitignore": "*.o", ".git/info/exclude": "*.tmp"})
+    write(repo, ["tracked.o", "a.tmp", "a.mine", "shown.c"])
+    git(repo, "add", "-f", "tracked.o")
+    if trouble == "no git":
+        write(home, {".config/git/ignore": "*.mine"})
+        monkeypatch.setenv("PATH", "")
+    else:
+        write(home, {".gitconfig": SETS, "rules": "*.mine"})
+    if trouble == "another owner":
+        wrap_git(tmp_path, monkeypatch, "export GIT_TEST_ASSUME_DIFFERENT_OWNER=1")
+    write(repo, {"a damaged index": {".git/index": "DIRC"}, "damaged settings": {".git/config": "["}}.get(trouble, {}))
+    assert extra(repo) == ["shown.c"]
+
+
+def test_git_is_asked_for_its_settings_once_and_for_its_files_only_when_a_rule_hides_one(repo, tmp_path, monkeypatch):
     write(repo, {".gitignore": "*.o"})
-    assert extra(repo) == [] and only("@src/a.py").message == "" and not reads
+    git(repo, "add", ".")
+    wrap_git(tmp_path, monkeypatch, f'echo "$2" >> {tmp_path}/asked')
+    assert extra(repo) == [] and len(expand("@src/a.py @src/b.py @README.md").sources) == 3
+    assert (tmp_path / "asked").read_text().split() == ["config"]
     write(repo, ["a.o", "src/b.o"])
-    assert len(expand("@**/*.py @**/*.md").sources) == 3 and len(reads) == 1
+    assert len(expand("@**/*.py @**/*.md").sources) == 3
+    assert (tmp_path / "asked").read_text().split().count("ls-files") == 1
+
+
+def test_what_a_repository_in_a_hosts_storage_tracks_is_shown(repo):
+    from fsspec.implementations.dirfs import DirFileSystem
+    from fsspec.implementations.local import LocalFileSystem
+
+    write(repo, {".gitignore": "*.o", "kept.o": "", "no.o": ""})
+    git(repo, "add", "-f", "kept.o")
+    workspace = atref.Workspace(DirFileSystem(str(repo), LocalFileSystem()))
+    assert fates(workspace.expand("@git:log")) == ["git:log: unsupported"]
+    assert workspace.glob("*.o") == ["kept.o"]
 
 
 SETS = "[core]\nexcludesFile = ~/rules\n"
@@ -149,8 +166,54 @@ def test_the_excludes_file_counts_wherever_git_reads_it(repo, home, monkeypatch,
     assert extra(repo) == ([] if hides else ["x.tmp"])
 
 
+def needs_git(folder, version):
+    if tuple(map(int, re.findall(r"\d+", git(folder, "--version"))[:2])) < version:
+        pytest.skip("this git is too old for that setting")
+
+
+@pytest.mark.parametrize(
+    ("settings", "version"),
+    [
+        ("[core]\nexcludesFile = :(optional)~/rules\n", (2, 52)),
+        ('[includeIf "worktree:**/project"]\npath = more\n', (2, 56)),
+        ('[includeIf "onbranch:work/"]\npath = more\n', (2, 45)),
+    ],
+)
+def test_what_only_a_new_git_understands_counts_too(root, home, settings, version):
+    needs_git(root, version)
+    git(root, "init", "-qb", "work/topic", "--ref-format=reftable")
+    write(root.parent, {"project/x.tmp": "", "home/rules": "*.tmp", "home/more": SETS, "home/.gitconfig": settings})
+    assert "x.tmp" not in git(root, "ls-files", "-o", "--exclude-standard")
+    assert extra(root) == []
+
+
+def test_an_optional_excludes_file_that_is_missing_leaves_the_usual_one(repo, home):
+    needs_git(repo, (2, 53))
+    write(home, {".gitconfig": "[core]\nexcludesFile = :(optional)~/missing\n", ".config/git/ignore": "*.tmp"})
+    write(repo, ["x.tmp"])
+    assert "x.tmp" not in git(repo, "ls-files", "-o", "--exclude-standard")
+    assert extra(repo) == []
+
+
+@pytest.mark.parametrize("change", ["a new file", "a new included file", "a branch", "a branch in a reftable"])
+def test_a_change_of_gits_settings_shows_in_a_workspace_that_stays_open(root, home, change):
+    if "reftable" in change:
+        needs_git(root, (2, 45))
+    git(root, "init", "-qb", "main", *(["--ref-format=reftable"] if "reftable" in change else []))
+    conditions = '[include]\npath = later\n[includeIf "onbranch:side"]\npath = more\n'
+    write(root.parent, {"project/x.tmp": "", "home/rules": "*.tmp", "home/more": SETS, "home/.gitconfig": conditions})
+    with atref.Workspace(root) as workspace:
+        assert workspace.glob("*.tmp") and workspace.find("x.tmp").matches
+        if "branch" in change:
+            git(root, "checkout", "-qb", "side")
+        else:
+            write(home, {"later" if "included" in change else ".config/git/config": SETS})
+        assert not workspace.glob("*.tmp")
+        eventually(lambda: not workspace.find("x.tmp").matches)
+
+
 def test_settings_that_include_themselves_end(repo, home):
-    write(home, {".gitconfig": "[include]\n" + "path = .gitconfig\n" * 9 + SETS, "rules": "*.tmp"})
+    write(home, {".gitconfig": "[include]\n" + "path = .gitconfig\n" * 9, ".config/git/ignore": "*.tmp"})
     write(repo, ["x.tmp"])
     assert extra(repo) == []
 

@@ -1,13 +1,11 @@
 """Runs git so that a repository's own configuration cannot make it run, fetch or write anything."""
 
 import os
-import shutil
 import subprocess
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import IO
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO, NamedTuple
 
 from atref._errors import Refusal
 from atref._files.repositories import folder_for_git
@@ -19,6 +17,8 @@ from atref._wording import phrase
 # The user's own choices of where git and its configuration are. Any other GIT_ variable could redirect it.
 _KEPT = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+# In this environment git reads only the system's settings and the user's.
+NO_REPOSITORY = {"GIT_DIR": os.devnull}
 _CONFIG = {
     # Before 2.35 any other value, `false` too, is the name of a program.
     "core.fsmonitor": "",
@@ -46,18 +46,81 @@ class GitFailed(Refusal):
         self.cause = cause
 
 
-class Repository:
-    """The repository of the first root that is in one."""
+class Setting(NamedTuple):
+    """`file` is empty for one that the environment gives. `key` is in lower case, except for a subsection."""
 
-    def __init__(self, roots: Sequence[str], limits: Limits, work: Work) -> None:
+    file: str
+    key: str
+    value: str
+
+
+class _Runner:
+    """Starts git within limits, with the dangerous settings that have fixed names switched off."""
+
+    def __init__(self, folder: str, limits: Limits, work: Work, environment: Mapping[str, str]) -> None:
+        self._folder = folder
         self._limits = limits
         self._work = work
+        self._variables = environment
         self._program = _program()
         self._proof = f"atref.x{os.urandom(8).hex()}"
         self._config = _CONFIG | {self._proof: ""}
         self._guarded_objects: str | None = None
-        self.top = self._top_of(roots)
-        keys = self.names("config", "--list", "--name-only", "-z")
+
+    def text(self, *arguments: str) -> str:
+        return decode(self.run(*arguments)).text.rstrip()
+
+    def names(self, *arguments: str) -> list[str]:
+        return fields(self.run(*arguments))
+
+    def run(
+        self,
+        *arguments: str,
+        limit: int | None = None,
+        environment: Mapping[str, str] = {},
+        names: Sequence[str] = (),
+    ) -> bytes:
+        """`names` are its input, each ended by a NUL."""
+        self._work.spend(Steps.GIT_COMMAND)
+        try:
+            with (
+                _input(names) as given,
+                _kept_from_writing(self._guarded_objects) as objects,
+                subprocess.Popen(
+                    [self._program, "--no-pager", *arguments],
+                    cwd=self._folder,
+                    env={**self._environment(), **objects, **environment},
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                ) as git,
+            ):
+                return _output(git, limit or self._limits.git_output_bytes, self._limits.git_seconds)
+        except (OSError, ValueError) as error:
+            raise GitFailed(str(error)) from None
+
+    def _environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if name in _KEPT or name[:4] != "GIT_"}
+        # Ours come last, and so prevail. Unlike `-c`, these take any name that a filter can have, `=` included.
+        settings = [*_users_settings(), *self._config.items()]
+        config = {"GIT_CONFIG_COUNT": str(len(settings))}
+        for number, (key, value) in enumerate(settings):
+            config |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        # Older versions fetch missing objects whatever we say. A repository can give a protocol any name that it can
+        # guess, `none` too, and make its helper an alias.
+        return {**inherited, **_ENVIRONMENT, **config, **self._variables, "GIT_ALLOW_PROTOCOL": self._proof}
+
+
+class Git(_Runner):
+    """Git at the top of a repository. It first reads the `settings`, to switch off each filter and hook by name."""
+
+    def __init__(
+        self, top: str, limits: Limits | None = None, work: Work | None = None, environment: Mapping[str, str] = {}
+    ) -> None:
+        super().__init__(top, limits or Limits(), work or Work(0), environment)
+        self.top = top
+        self.settings = list(_settings(self.names("config", "--list", "--show-origin", "-z")))
+        keys = {setting.key for setting in self.settings}
         # Before 2.31 git ignores configuration in the environment, and with it all that keeps this safe.
         if self._proof not in keys:
             raise Refusal("unsupported", phrase("no_git"))
@@ -66,8 +129,20 @@ class Repository:
         hooks = {key.removesuffix(".event") for key in keys if key.startswith("hook.") and key.endswith(".event")}
         self._config |= {f"{hook}.{name}": value for hook in hooks for name, value in _NO_HOOK.items()}
         self.filters = {driver.removeprefix("filter.") for driver in drivers}
-        if "core.sparsecheckout" in keys or "index.sparse" in keys:
-            self._guarded_objects = os.path.join(self.top, _path(self.run("rev-parse", "--git-path", "objects")))
+        is_sparse = "core.sparsecheckout" in keys or "index.sparse" in keys
+        if is_sparse and environment != NO_REPOSITORY:
+            self._guarded_objects = os.path.join(top, _path(self.run("rev-parse", "--git-path", "objects")))
+
+    def tracked(self, limit: int) -> list[bytes]:
+        """Sorted. `limit` is in bytes."""
+        return self.run("ls-files", "-z", limit=limit).split(b"\0")[:-1]
+
+
+class Repository(Git):
+    """The repository of the first root that is in one."""
+
+    def __init__(self, roots: Sequence[str], limits: Limits, work: Work) -> None:
+        super().__init__(_top_of(roots, limits, work), limits, work)
 
     def submodule(self, name: str) -> "Repository":
         """Raises `Refusal` unless that folder is the top of a repository, with no link on the way."""
@@ -106,9 +181,11 @@ class Repository:
     @contextmanager
     def _index_copy(self, unmarked: Sequence[str]) -> Iterator[dict[str, str]]:
         """Gives the environment in which git uses it."""
+        import shutil
+
         index = os.path.join(self.git_folder, "index")
         try:
-            with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
+            with _scratch_folder() as scratch:
                 copy = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
                 # Its time goes with it: git doubts any entry that is as new as the index.
                 if os.path.isfile(index):
@@ -121,62 +198,43 @@ class Repository:
         except OSError as error:
             raise GitFailed(str(error)) from None
 
-    def text(self, *arguments: str) -> str:
-        return decode(self.run(*arguments)).text.rstrip()
 
-    def names(self, *arguments: str) -> list[str]:
-        return fields(self.run(*arguments))
+def tracked_in_copy(index: IO[bytes], limit: int) -> list[bytes]:
+    """For a repository that is not on this disk. Git gets its index, in an empty repository of ours."""
+    import shutil
 
-    def run(
-        self,
-        *arguments: str,
-        limit: int | None = None,
-        folder: str = "",
-        environment: Mapping[str, str] = {},
-        names: Sequence[str] = (),
-    ) -> bytes:
-        """`names` are its input, each ended by a NUL."""
-        self._work.spend(Steps.GIT_COMMAND)
+    with _scratch_folder() as scratch:
+        for name in ("objects", "refs"):
+            os.mkdir(os.path.join(scratch, name))
+        with open(os.path.join(scratch, "HEAD"), "w") as head, open(os.path.join(scratch, "index"), "wb") as copy:
+            head.write("ref: refs/heads/main\n")
+            shutil.copyfileobj(index, copy)
+        return Git(scratch, environment={"GIT_DIR": scratch}).tracked(limit)
+
+
+def _top_of(roots: Sequence[str], limits: Limits, work: Work) -> str:
+    causes = []
+    for root in roots:
         try:
-            with (
-                tempfile.TemporaryFile() as errors,
-                _input(names) as given,
-                _kept_from_writing(self._guarded_objects) as objects,
-                subprocess.Popen(
-                    [self._program, "--no-pager", *arguments],
-                    cwd=folder or self.top,
-                    env={**self._environment(), **objects, **environment},
-                    stdin=given,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                ) as git,
-            ):
-                output = _output(git, limit or self._limits.git_output_bytes, self._limits.git_seconds)
-                if git.returncode:
-                    errors.seek(0)
-                    raise GitFailed(clip(decode(errors.readline(1000)).text.strip().removeprefix("fatal: "), 120))
-                return output
-        except (OSError, ValueError) as error:
-            raise GitFailed(str(error)) from None
+            runner = _Runner(folder_for_git(root), limits, work, {})
+            return os.path.realpath(_path(runner.run("rev-parse", "--show-toplevel")))
+        except GitFailed as failure:
+            causes.append(failure.cause)
+    raise Refusal("not_found", phrase("no_repository", cause=causes[0]))
 
-    def _top_of(self, roots: Sequence[str]) -> str:
-        causes = []
-        for root in roots:
-            try:
-                return os.path.realpath(_path(self.run("rev-parse", "--show-toplevel", folder=folder_for_git(root))))
-            except GitFailed as failure:
-                causes.append(failure.cause)
-        raise Refusal("not_found", phrase("no_repository", cause=causes[0]))
 
-    def _environment(self) -> dict[str, str]:
-        inherited = {name: value for name, value in os.environ.items() if name in _KEPT or name[:4] != "GIT_"}
-        # Unlike `-c`, these take any name that a filter can have, `=` included.
-        config = {"GIT_CONFIG_COUNT": str(len(self._config))}
-        for number, (key, value) in enumerate(self._config.items()):
-            config |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-        # Older versions fetch missing objects whatever we say. A repository can give a protocol any name that it can
-        # guess, `none` too, and make its helper an alias.
-        return inherited | _ENVIRONMENT | config | {"GIT_ALLOW_PROTOCOL": self._proof}
+def _settings(listing: list[str]) -> Iterator[Setting]:
+    for origin, entry in zip(listing[::2], listing[1::2], strict=False):
+        key, has_value, value = entry.partition("\n")
+        yield Setting(origin[5:] if origin.startswith("file:") else "", key, value if has_value else "true")
+
+
+def _users_settings() -> Iterator[tuple[str, str]]:
+    """Those that the environment gives."""
+    count = os.environ.get("GIT_CONFIG_COUNT", "")
+    for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0):
+        if key := os.environ.get(f"GIT_CONFIG_KEY_{number}"):
+            yield key, os.environ.get(f"GIT_CONFIG_VALUE_{number}", "")
 
 
 def fields(output: bytes) -> list[str]:
@@ -190,7 +248,7 @@ def _kept_from_writing(objects: str | None) -> Iterator[dict[str, str]]:
         yield {}
         return
     quoted = objects.replace("\\", "\\\\").replace('"', '\\"')
-    with tempfile.TemporaryDirectory(prefix="atref-") as scratch:
+    with _scratch_folder() as scratch:
         yield {"GIT_OBJECT_DIRECTORY": scratch, "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
 
 
@@ -200,10 +258,19 @@ def _input(names: Sequence[str]) -> Iterator[IO[bytes] | int]:
     if not names:
         yield subprocess.DEVNULL
         return
+    import tempfile
+
     with tempfile.TemporaryFile() as file:
         file.writelines(os.fsencode(name) + b"\0" for name in names)
         file.seek(0)
         yield file
+
+
+def _scratch_folder() -> AbstractContextManager[str]:
+    # Most runs of git need none, and importing this takes longer than such a run.
+    import tempfile
+
+    return tempfile.TemporaryDirectory(prefix="atref-")
 
 
 def _path(output: bytes) -> str:
@@ -211,17 +278,29 @@ def _path(output: bytes) -> str:
 
 
 def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
-    assert git.stdout
+    stdout, stderr = git.stdout, git.stderr
+    assert stdout and stderr
     late = threading.Event()
+    first_error = bytearray()
 
     def give_up() -> None:
         late.set()
         git.kill()
 
-    timer = threading.Timer(seconds, give_up)
+    def read_errors() -> None:
+        # All are read, since git would wait once the pipe is full.
+        with open(errors, "rb") as pipe:
+            first_error.extend(pipe.readline(1000))
+            while pipe.read(1 << 16):
+                pass
+
+    # The thread has a handle of its own, so that closing ours never waits for it.
+    errors = os.dup(stderr.fileno())
+    timer, reader = threading.Timer(seconds, give_up), threading.Thread(target=read_errors, daemon=True)
     timer.start()
+    reader.start()
     try:
-        output = git.stdout.read(limit + 1)
+        output = stdout.read(limit + 1)
         if len(output) > limit:
             raise Refusal("too_large", phrase("diff_too_large", limit=byte_size(limit)))
         git.wait()
@@ -230,12 +309,16 @@ def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
         git.kill()
     if late.is_set():
         raise Refusal("too_large", phrase("git_slow", limit=seconds))
+    if git.returncode:
+        reader.join(seconds)
+        raise GitFailed(clip(decode(bytes(first_error)).text.strip().removeprefix("fatal: "), 120))
     return output
 
 
 def _program() -> str:
     # Windows looks in the current folder first, and that may be the repository.
     for folder in filter(os.path.isabs, os.get_exec_path()):
-        if found := shutil.which(os.path.join(folder, "git.exe" if os.name == "nt" else "git")):
-            return found
+        path = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
     raise Refusal("unsupported", phrase("no_git"))

@@ -4,10 +4,9 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from atref._files import patterns
-from atref._files.rule_files import RuleFile
 from atref._text import decode, split_lines
 
 if TYPE_CHECKING:
@@ -18,6 +17,14 @@ IGNORE_FILE = ".gitignore"
 AGENT_IGNORE_FILES = (".cursorignore", ".geminiignore", ".aiderignore", ".clineignore")
 # Written as git's are. Each hides on its own account, so a `!` in one brings back nothing that another hides.
 OTHER_IGNORE_FILES = (".ignore", *AGENT_IGNORE_FILES)
+
+
+class RuleFile(NamedTuple):
+    """A file that was read on the way. `settings` hold no rules, but say where those are and how they match."""
+
+    path: str
+    role: Literal["rules", "rules in any case", "settings"]
+    checksum: int
 
 
 class Rule(NamedTuple):
@@ -136,7 +143,8 @@ class Rules(NamedTuple):
 
     def in_checkout(self, checkout: "Checkout") -> "Rules":
         """Git's rules start afresh in a nested repository. Other tools know no such border."""
-        rules = Rules(RuleSet(checkout.folds_case), self.others, self.files + checkout.settings_files, checkout)
+        watched = tuple(RuleFile(path, "settings", checksum) for path, checksum in checkout.watched.items())
+        rules = Rules(RuleSet(checkout.folds_case), self.others, self.files + watched, checkout)
         for path, data in checkout.excludes:
             rules = rules.with_git_file(path, data)
         return rules

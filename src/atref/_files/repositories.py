@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from atref._files.git_config import named_path
 from atref._files.local import LocalFiles
-from atref._files.rule_files import linked_bytes
-from atref._files.storage import Storage, exists, kind_at, leads_to_folder
+from atref._files.storage import Storage, exists, kind_at, leads_to_folder, linked_bytes
+from atref._text import is_network_path
 
 _HEAD = re.compile(rb"ref:\s*refs/|[0-9a-fA-F]{40}")
 _DISK = LocalFiles()
@@ -22,13 +21,18 @@ def repository_top(folder: str, files: Storage = _DISK) -> str | None:
 
 def is_repository(top: str, files: Storage = _DISK) -> bool:
     files = files.around(top)
-    own = files.real_path(linked_git_folder(top, files) or os.path.join(top, ".git"))
-    head = os.path.join(own, "HEAD")
+    own, common = git_folders(top, files)
+    head = os.path.join(files.real_path(own), "HEAD")
     # A HEAD that is a link leads nowhere until the first commit.
     if kind_at(files, head) != "link" and not _HEAD.match(linked_bytes(files, head)):
         return False
-    common = named_path(_text(files, os.path.join(own, "commondir")).strip(), own) or own
     return all(leads_to_folder(files, files.real_path(os.path.join(common, name))) for name in ("objects", "refs"))
+
+
+def git_folders(top: str, files: Storage) -> tuple[str, str]:
+    """A worktree's own, and the one that it shares with the others."""
+    own = linked_git_folder(top, files) or os.path.join(top, ".git")
+    return own, named_path(_text(files, os.path.join(own, "commondir")).strip(), own) or own
 
 
 def linked_git_folder(top: str, files: Storage = _DISK) -> str | None:
@@ -49,6 +53,13 @@ def folder_for_git(root: str) -> str:
                 break
             start = os.path.dirname(folder)
     return root
+
+
+def named_path(value: str, folder: str) -> str | None:
+    """A path that one of git's files gives. On Windows, a mere look at a network path would contact its host."""
+    if not value or "\0" in value or (os.name == "nt" and is_network_path(value)):
+        return None
+    return os.path.join(folder, os.path.expanduser(value))
 
 
 def _upwards(folder: str) -> Iterator[str]:

@@ -10,6 +10,9 @@ from typing import IO, Literal, NamedTuple, Protocol
 
 from atref._limits import Work
 
+# No ignore file or file of git's settings that a person wrote comes near this.
+_MAX_RULE_BYTES = 1 << 20
+
 
 class FileInfo(NamedTuple):
     """`path` is relative to the root, with `/`. A file must have its `size` in bytes. A `link` is never followed.
@@ -134,3 +137,31 @@ def leads_to_folder(files: Storage, path: str) -> bool:
     if kind == "link":
         kind = kind_at(files, files.real_path(path))
     return kind == "folder"
+
+
+def rule_bytes(files: Storage, path: str) -> bytes:
+    """A file that decides what a walk hides. One that cannot be read is empty, unless its storage has failed."""
+    try:
+        with files.open(path) as file:
+            return file.read(_MAX_RULE_BYTES)
+    except StorageFailed:
+        raise
+    except (OSError, ValueError):
+        return b""
+
+
+def linked_bytes(files: Storage, path: str) -> bytes:
+    """For git's own files, which unlike a .gitignore may be links."""
+    try:
+        return rule_bytes(files, files.real_path(path))
+    except (OSError, ValueError):
+        return b""
+
+
+def stamp_at(files: Storage, path: str) -> Hashable | None:
+    """0 if nothing is there, and None if nothing can be told from it."""
+    try:
+        status = files.stat(files.real_path(path))
+    except OSError:
+        return None
+    return status.stamp if status else 0

@@ -14,8 +14,7 @@ from atref._files.gate import Gate
 from atref._files.ignore import IGNORE_FILE, OTHER_IGNORE_FILES, Rules
 from atref._files.name_rules import file_filter
 from atref._files.repositories import is_repository, linked_git_folder, repository_top
-from atref._files.rule_files import linked_bytes, rule_bytes
-from atref._files.storage import StorageFailed, exists
+from atref._files.storage import StorageFailed, exists, linked_bytes, rule_bytes
 from atref._limits import Steps
 from atref._settings.values import Settings
 

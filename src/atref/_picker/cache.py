@@ -16,7 +16,7 @@ from atref._picker.stamps import Tracked, Watch
 from atref._picker.tree import Snapshot, Tree
 
 # Raise this whenever the layout, or what the walk lists, changes.
-_VERSION = 4
+_VERSION = 5
 _UNUSED_S = 30 * 24 * 3600
 _SUFFIX = ".index"
 

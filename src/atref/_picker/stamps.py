@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from atref._files.local import SETTLE_NS, LocalFiles
-from atref._files.rule_files import index_stamp, linked_bytes, rule_bytes
+from atref._files.storage import linked_bytes, rule_bytes, stamp_at
 from atref._files.walk import Folder, Walker
 
 UNSETTLED, _MISSING = -1, 0
@@ -80,7 +80,7 @@ class Stamps:
         """
         read = 0
         for top, known in list(self.tracked.items()):
-            if known.stamp is not None and known.stamp == index_stamp(walker.gate.files, known.path):
+            if known.stamp is not None and known.stamp == stamp_at(walker.gate.files, known.path):
                 continue
             checkout = walker.checkout(top)
             read += len(checkout.paths)
