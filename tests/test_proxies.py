@@ -91,7 +91,7 @@ def test_no_proxy_is_read_as_httpx_reads_it(root, serve, monkeypatch, variable, 
 )
 def test_no_proxy_names_domains_ports_and_networks(monkeypatch, no_proxy, skipping):
     # Asked directly, since a request that skipped the proxy would leave this machine.
-    from atref._kinds.url.proxies import proxy_for
+    from atref._kinds.url.route import proxy_for
 
     monkeypatch.setenv("ALL_PROXY", "127.0.0.1:1")
     monkeypatch.setenv("NO_PROXY", no_proxy)

@@ -216,7 +216,7 @@ def test_under_wsl_a_path_from_windows_is_mapped(root, tmp_path, monkeypatch):
     roots, share = [root, tmp_path / "drives/c/My App"], r"@\\wsl.localhost\ubuntu" + str(root).replace("/", "\\")
     assert only(r'@"C:\My App\a.txt"', roots).reason == only(share + r"\r.txt").reason == "outside"
     monkeypatch.setenv("WSL_DISTRO_NAME", "Ubuntu")
-    monkeypatch.setattr("atref._files.wsl._SETTINGS", str(tmp_path / "wsl.conf"))
+    monkeypatch.setattr("atref._files.lookup._WSL_SETTINGS", str(tmp_path / "wsl.conf"))
     for mention in (r'@"C:\My App\a.txt"', r"@C:\My App\a.txt:1", "@file:///c%3A/My%20App/a.txt", share + r"\r.txt"):
         assert only(mention, roots).status == "whole", mention
     assert only(share + r"\*.py").status == only(f"@file://wsl$/Ubuntu{root}/m.py").status == "whole"

@@ -12,7 +12,7 @@ import trustme
 from helpers import body, eventually, expand, fates, limited, numbered, only
 
 import atref
-from atref._kinds.url import fetch, guard
+from atref._kinds.url import fetch, route
 
 HTML = {"Content-Type": "text/html"}
 TEXT = {"Content-Type": "text/plain"}
@@ -180,7 +180,7 @@ def test_a_server_that_stalls_or_drips_meets_the_deadline(root, serve, opening):
 )
 def test_private_names_and_literals_are_blocked(host):
     with pytest.raises(atref.Refusal, match="--allow-host"):
-        guard.check_name(host, 80, allowed=["other"])
+        route.check_name(host, 80, allowed=["other"])
 
 
 def test_a_hosts_transport_gets_the_name_and_the_guard(root):
@@ -201,7 +201,7 @@ def test_a_hosts_transport_gets_the_name_and_the_guard(root):
 def test_a_name_that_resolves_to_a_private_address_is_blocked(resolving, answer, hint):
     resolving(answer)
     with pytest.raises(atref.Refusal, match=hint):
-        guard.checked_addresses("site.test", 80, allowed=[])
+        route.checked_addresses("site.test", 80, allowed=[])
 
 
 def test_the_connection_goes_to_the_address_that_was_checked(root, serve, resolving, monkeypatch):

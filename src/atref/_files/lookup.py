@@ -1,14 +1,15 @@
 """From a path as a person typed it to an entry on disk. One `Lookup` serves one expansion, and remembers listings."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from atref._errors import Refusal
 from atref._files.gate import Entry
 from atref._files.storage import Storage, StorageFailed, is_on_disk, kind_at, leads_to_folder
 from atref._files.walk import Walker
-from atref._files.wsl import under_wsl
 from atref._lazy import cached_property
 from atref._limits import Limits
 from atref._text import fold
@@ -17,6 +18,7 @@ from atref._wording import phrase
 _MAX_NAME = 255
 # Suggestions are a courtesy, and a prompt full of misses must stay quick.
 _MAX_SUGGESTED_MISSES = 20
+_WSL_SETTINGS = "/etc/wsl.conf"
 
 
 class _Names:
@@ -248,3 +250,23 @@ def _nameable(path: str) -> str:
     except UnicodeError:
         path = "".join(character if character.isascii() else "\2" for character in path)
     return path.replace("\0", "\2")
+
+
+def under_wsl(path: str) -> str:
+    """A path copied from Windows, as WSL has it. Elsewhere, or in another distribution, it stays as it is."""
+    distribution = os.environ.get("WSL_DISTRO_NAME")
+    if not distribution or os.name == "nt":
+        return path
+    if re.match(r"[A-Za-z]:[/\\]", path):
+        return os.path.join(_wsl_drives(), path[0].lower(), path[3:].replace("\\", "/"))
+    own = re.match(rf"[/\\]{{2}}wsl(?:\.localhost|\$)[/\\]{re.escape(distribution)}(?=[/\\])", path, re.IGNORECASE)
+    return path[own.end() :].replace("\\", "/") if own else path
+
+
+def _wsl_drives() -> str:
+    import configparser
+
+    settings = configparser.ConfigParser(interpolation=None, inline_comment_prefixes="#")
+    with suppress(configparser.Error, ValueError):
+        settings.read(_WSL_SETTINGS, encoding="utf-8")
+    return settings.get("automount", "root", fallback="/mnt").strip('"')

@@ -35,8 +35,7 @@ def opened(given: Any, limits: Callable[[], Limits]) -> Roots:
     for name in elsewhere:
         if names.count(name) > 1:
             raise UsageError(f"two roots have the address {name!r}; give each its own")
-    from atref._files.mounted.mount import Mount
-    from atref._files.mounted.mounts import Mounts
+    from atref._files.mounted.mount import Mount, Mounts
 
     mounts = [Mount(files, name, limits) for name, files in elsewhere.items()]
     return Roots(tuple(dict.fromkeys(names)), Mounts(disk, mounts, Work(0), is_typing=False), mounts)

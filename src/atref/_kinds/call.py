@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atref._cache import Cache
 from atref._files.gate import Gate
-from atref._files.ignored import Ignored
 from atref._files.lookup import Lookup
-from atref._files.walk import Walker
+from atref._files.walk import Ignored, Walker
 from atref._kinds.attachment import AttachmentKind
 from atref._kinds.exclusion import ExclusionKind
 from atref._kinds.folder import FolderKind

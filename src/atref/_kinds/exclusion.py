@@ -43,7 +43,7 @@ class ExclusionKind(Kind):
         """Those of these real paths that are to be left out."""
         if not self._left_out:
             return set()
-        from atref._files.filters import PathFilter
+        from atref._files.globs import PathFilter
 
         targets = self._gate.targets(paths)
         found: set[str] = set()

@@ -16,8 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal, UsageError
 from atref._files.gate import Gate
-from atref._files.ignore import Rules
-from atref._files.name_rules import file_filter
+from atref._files.ignore import Rules, file_filter
 from atref._files.storage import exists, leads_to_folder
 from atref._files.walk import Walker
 from atref._limits import Limits

@@ -1,22 +1,28 @@
-"""One root in a host's storage, and one call's view of it."""
+"""Roots in a host's storage: what lasts of each, one call's view of it, and all of them as one storage with the disk.
+
+A file is fetched in blocks, so that a small one takes one round trip and a huge one is never held whole.
+"""
 
 import errno
 import io
 import os
+import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from atref._calls import AHEAD, Caller, HostCall, Stalled, awaited
 from atref._faults import cause_of
-from atref._files.mounted.blocks import BLOCK_BYTES, BlockFile, Blocks
 from atref._files.mounted.listings import Listings
-from atref._files.storage import Files, Names, Stat, Storage, StorageFailed
+from atref._files.storage import Files, Names, Stat, Storage, StorageFailed, is_on_disk
 from atref._forks import after_fork
 from atref._limits import Limits, Work
 from atref._wording import phrase
+
+BLOCK_BYTES = 4 << 20
 
 
 class Mount:
@@ -169,3 +175,96 @@ class View(Storage):
             raise StorageFailed(phrase("storage_stalled", root=self._mount.address)) from None
         except Exception as error:  # noqa: BLE001 - a host's storage must not cost the turn
             raise StorageFailed(phrase("storage_failed", root=self._mount.address, cause=cause_of(error))) from None
+
+
+class Blocks:
+    """Holds about `max_bytes`, and forgets first what was used least lately. Safe to share between threads."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self._room = max_bytes
+        self._lock = threading.Lock()
+        self._held: OrderedDict[Hashable, bytes] = OrderedDict()
+
+    def get(self, key: Hashable) -> bytes | None:
+        with self._lock:
+            if key in self._held:
+                self._held.move_to_end(key)
+            return self._held.get(key)
+
+    def keep(self, key: Hashable, block: bytes) -> None:
+        with self._lock:
+            self._room += len(self._held.pop(key, b"")) - len(block)
+            self._held[key] = block
+            while self._room < 0:
+                self._room += len(self._held.popitem(last=False)[1])
+
+
+class BlockFile(io.RawIOBase):
+    """`block` gives one by its number."""
+
+    def __init__(self, size: int, block: Callable[[int], bytes]) -> None:
+        self._size = size
+        self._block = block
+        self._position = 0
+        self._current = -1, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origin = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}[whence]
+        self._position = max(0, origin + offset)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        if self._position >= self._size:
+            return 0
+        number, start = divmod(self._position, BLOCK_BYTES)
+        if number != self._current[0]:
+            self._current = number, self._block(number)
+        piece = self._current[1][start : start + len(buffer)]
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)
+
+
+class Mounts(Storage):
+    """The local disk and the roots that are elsewhere."""
+
+    def __init__(self, disk: Storage, mounts: Sequence[Mount], work: Work, is_typing: bool) -> None:
+        self._disk = disk
+        self._mounts = mounts
+        # One root may be inside another.
+        mounts = sorted(mounts, key=lambda mount: -len(mount.address))
+        self._views = [mount.view(work, is_typing) for mount in mounts]
+
+    def for_one_call(self, work: Work, is_typing: bool) -> Storage:
+        return Mounts(self._disk, self._mounts, work, is_typing)
+
+    def around(self, path: str) -> Storage:
+        if is_on_disk(path):
+            return self._disk
+        # What lies above an address must not be looked for in the current folder. Any view says that it is not there.
+        return next((view for view in self._views if view.holds(path)), self._views[0])
+
+    def real_path(self, path: str) -> str:
+        return self.around(path).real_path(path)
+
+    def stat(self, path: str) -> Stat | None:
+        return self.around(path).stat(path)
+
+    def list(self, path: str) -> Names:
+        return self.around(path).list(path)
+
+    def open(self, path: str) -> IO[bytes]:
+        return self.around(path).open(path)
+
+    def list_ahead(self, folder: str, names: Sequence[str]) -> None:
+        self.around(folder).list_ahead(folder, names)
+
+    def read_ahead(self, paths: Sequence[str], may_read: Callable[[str], bool]) -> None:
+        for view in self._views:
+            view.read_ahead([path for path in paths if self.around(path) is view], may_read)

@@ -9,10 +9,9 @@ from atref._files.git import Repository
 from atref._files.globs import alternatives
 from atref._files.storage import kind_at
 from atref._kinds.call import Call
-from atref._kinds.git.decoding import messages
-from atref._kinds.git.revisions import LOG, PARENTS, commit_named, log_range, merge_marked
-from atref._kinds.git.states import is_cut_short, under_way
-from atref._kinds.git.written_paths import WrittenPath
+from atref._kinds.git.patches import messages
+from atref._kinds.git.paths import WrittenPath
+from atref._kinds.git.revisions import LOG, PARENTS, commit_named, is_cut_short, log_range, merge_marked, under_way
 from atref._kinds.kind import Content, Found, Ref
 from atref._read.blob import Blob, opener
 from atref._read.document import too_large

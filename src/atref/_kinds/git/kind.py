@@ -39,9 +39,9 @@ class GitKind(PrefixedKind):
     def load(self, ref: Ref) -> Content:
         from atref._files.git import Repository
         from atref._kinds.git import history
-        from atref._kinds.git.changes import Diff
+        from atref._kinds.git.diff import Diff
+        from atref._kinds.git.paths import WrittenPath
         from atref._kinds.git.revisions import commit_named, comparison, without_prose
-        from atref._kinds.git.written_paths import WrittenPath
 
         call = self._call
         head = re.match(BEFORE_PATH, ref.target)

@@ -1,4 +1,4 @@
-"""One bounded GET, with the guard on every hop."""
+"""One bounded GET, with the address checked on every hop."""
 
 import socket
 import ssl
@@ -11,8 +11,7 @@ import httpx2
 import socksio
 
 from atref._errors import Refusal
-from atref._kinds.url import guard
-from atref._kinds.url.proxies import proxy_for
+from atref._kinds.url import route
 from atref._limits import Deadline, Limits
 from atref._text import byte_size, clip
 from atref._wording import phrase
@@ -69,14 +68,14 @@ class Fetcher:
         if url.scheme not in ("http", "https") or not url.host:
             raise Refusal("fetch_failed", phrase("not_http", url=clip(str(url), 80)))
         host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
-        guard.check_name(host, port, self._allow_hosts)
+        route.check_name(host, port, self._allow_hosts)
         with ExitStack() as stack:
             transport, targets = self._transport, [url]
             if transport is None:
-                proxy = proxy_for(url)
+                proxy = route.proxy_for(url)
                 transport = stack.enter_context(httpx2.HTTPTransport(verify=_trust(), proxy=proxy))
                 if proxy is None:
-                    targets = [url.copy_with(host=ip) for ip in guard.checked_addresses(host, port, self._allow_hosts)]
+                    targets = [url.copy_with(host=ip) for ip in route.checked_addresses(host, port, self._allow_hosts)]
                 else:
                     stack.enter_context(_blaming(proxy))
             yield stack.enter_context(closing(self._first_answer(transport, url, targets, stack)))

@@ -1,13 +1,18 @@
-"""The path in a git mention. git counts it from the repository's top, and every other mention from a root."""
+"""Between git's names, which start at the repository's top, and the paths of the roots.
+
+`WrittenPath` takes the path in a mention to git, and `PathCheck` puts git's names before the gate and the policy.
+"""
 
 import os
 from collections.abc import Callable
 
 from atref._errors import Refusal
-from atref._files.filters import PathFilter
 from atref._files.gate import Gate
+from atref._files.globs import PathFilter
+from atref._files.lookup import under_wsl
 from atref._files.storage import exists
-from atref._files.wsl import under_wsl
+from atref._kinds.call import Call
+from atref._kinds.kind import Found, Kind, Ref
 from atref._syntax.readings import is_anchored
 from atref._wording import phrase
 
@@ -55,3 +60,48 @@ class WrittenPath:
             return "."
         prefix = os.path.join(self._top, "")
         return place[len(prefix) :].replace(os.sep, "/") if place.startswith(prefix) else None
+
+
+class PathCheck:
+    """It goes by the name alone, since a file may be gone.
+
+    Names are from `top`. What it finds are sources of `kind`, which are children of `mention`.
+    """
+
+    def __init__(self, kind: Kind, top: str, mention: str, call: Call) -> None:
+        self._kind = kind
+        self._top = top
+        self._mention = mention
+        self._call = call
+
+    def real_path(self, name: str) -> str:
+        return os.path.join(self._top, name.removesuffix("/").replace("/", os.sep))
+
+    def admitted(self, name: str) -> Found | None:
+        """The gate's answer. None for what lies outside, since its name is not ours to show."""
+        path, gate = self.real_path(name), self._call.gate
+        try:
+            entry = gate.admit_name(path)
+        except Refusal as refusal:
+            root, target = gate.place(path)
+            return Found(Ref(self._kind, target, origin=self._mention), refusal) if root else None
+        return Found(Ref(self._kind, entry.target, origin=self._mention, root=entry.root, entry=entry))
+
+    def vetted(self, names: tuple[str, ...]) -> Found | None:
+        """A patch shows lines of the file under each of its names, so each must pass. It goes by the last."""
+        admitted = [self.admitted(name) for name in names]
+        newest = admitted[-1]
+        if newest is None:
+            return None
+        outside = Found(newest.ref, Refusal("outside", phrase("outside")))
+        refusal = None
+        for found in admitted:
+            verdict = self._call.policy.vetted(found or outside, "derived")
+            if verdict is None:
+                return None
+            refusal = refusal or verdict.refusal
+        return newest._replace(refusal=refusal)
+
+    def permits(self, names: tuple[str, ...]) -> bool:
+        found = self.vetted(names)
+        return found is not None and found.refusal is None

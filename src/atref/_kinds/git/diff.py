@@ -6,15 +6,11 @@ from dataclasses import replace
 from atref._errors import Refusal
 from atref._files.git import Repository
 from atref._kinds.call import Call
-from atref._kinds.git.decoding import patch_text, with_safe_headers
-from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, what_it_lacks
+from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, patch_text, what_it_lacks, with_safe_headers
+from atref._kinds.git.paths import PathCheck, WrittenPath
 from atref._kinds.git.revisions import Comparison
-from atref._kinds.git.summary import Summary
-from atref._kinds.git.survey import Survey
-from atref._kinds.git.unsaved import once_saved
-from atref._kinds.git.untracked import untracked
-from atref._kinds.git.vetting import Vetter
-from atref._kinds.git.written_paths import WrittenPath
+from atref._kinds.git.summary import Summary, untracked
+from atref._kinds.git.survey import Survey, once_saved
 from atref._kinds.kind import Content, Found, Kind, Ref
 from atref._text import visible
 from atref._wording import model_note, phrase
@@ -38,9 +34,9 @@ class Diff(Kind):
         self._mention = mention
         self._path = path
         self._call = call
-        self._vetter = Vetter(self, git.top, mention, call)
+        self._check = PathCheck(self, git.top, mention, call)
         self._survey = Survey(git, compared, call)
-        self._once_saved = once_saved(self._survey, git, compared, call, self._vetter.permits)
+        self._once_saved = once_saved(self._survey, git, compared, call, self._check.permits)
         self._children: dict[Ref, Change] = {}
         self._counts: dict[str, Count] = {}
         # By the name of a file, the filter that git would have run on it.
@@ -48,19 +44,19 @@ class Diff(Kind):
         self._fetched: dict[Change, bytes | None] = {}
 
     def summary(self) -> Content:
-        limits, compared, vetter = self._call.limits, self._compared, self._vetter
+        limits, compared, check = self._call.limits, self._compared, self._check
         if compared.sides is None:
             return Content(compared.description, remarks=compared.remarks)
         changes, new_names, excluded = self._asked_for()
 
-        inside = [change for change in changes if vetter.admitted(change.name)]
+        inside = [change for change in changes if check.admitted(change.name)]
         inside.sort(key=lambda change: (not change.conflict, change.name.endswith(_LOCK_FILES)))
-        listed = {change: vetter.vetted(change.names) for change in inside[: limits.changed_files]}
+        listed = {change: check.vetted(change.names) for change in inside[: limits.changed_files]}
         shown = {change: found for change, found in listed.items() if found}
         self._children = {found.ref: change for change, found in shown.items() if not found.refusal}
         self._measure()
 
-        verdicts = {name: vetter.vetted((name,)) for name in new_names}
+        verdicts = {name: check.vetted((name,)) for name in new_names}
         permitted = [name for name, found in verdicts.items() if found and not found.refusal]
         new = untracked(permitted, self._git.top, self._mention, limits.changed_files - len(listed), self._call)
 
@@ -118,7 +114,7 @@ class Diff(Kind):
             new = [name for name in new if matches(name.removesuffix("/"))]
             if not changes and not new and not self._survey.unopened:
                 raise Refusal("no_match", phrase("no_change_matches", path=self._path.text))
-        real_path = self._vetter.real_path
+        real_path = self._check.real_path
         names = [change.name for change in changes] + new
         left_out = self._call.exclusions.among([real_path(name) for name in names])
         changes = [change for change in changes if real_path(change.name) not in left_out]
