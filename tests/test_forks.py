@@ -9,7 +9,7 @@ import pytest
 PROGRAM = """
 import os, pathlib, signal, sys, threading, time
 import atref, fsspec
-from atref._cache import CONVERTING
+from atref._read.conversions import CONVERTING
 
 fsspec.filesystem("memory").pipe("/ws/remote.py", b"x = 1")
 workspace = atref.Workspace([".", "memory://ws"])

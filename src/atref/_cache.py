@@ -6,13 +6,10 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from atref._errors import Refusal, bare
-from atref._forks import shared_lock
 from atref._limits import Work
 
 Value = TypeVar("Value")
 
-# A converter takes many times its input in memory, and running several at once is no quicker.
-CONVERTING = shared_lock()
 # An entry's key, lock and bookkeeping.
 _ENTRY_BYTES = 600
 
@@ -53,6 +50,12 @@ class Cache:
             raise bare(entry.value)
         value: Value = entry.value
         return value
+
+    def put(self, key: Hashable, value: object, size: int, steps: int) -> None:
+        """For a value that was made along with another. Whoever gets it is charged the `steps`."""
+        entry = _Entry()
+        entry.value, entry.steps, entry.is_made = value, steps, True
+        self._keep(key, entry, size)
 
     def _keep(self, key: Hashable, entry: _Entry, size: int) -> None:
         size += _ENTRY_BYTES

@@ -7,7 +7,7 @@ from atref._code.definition import Definition, Role
 from atref._code.dialects import DIALECTS
 from atref._code.dialects.dialect import Dialect, first_line, last_line
 from atref._code.python import MIN_OUTLINED_LINES
-from atref._convert.failures import missing_extra
+from atref._convert.interface import missing_extra
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

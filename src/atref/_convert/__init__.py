@@ -1,1 +1,1 @@
-"""A document's bytes into text."""
+"""A document's bytes into text. `formats` lists the converters, and `interface` has what they take and give."""

@@ -5,10 +5,9 @@ import math
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from atref._convert.failures import damaged, missing_extra
+from atref._convert.interface import Converted, Meter, Request, damaged, missing_extra
 from atref._errors import Refusal
-from atref._limits import MAX_IMAGE_SIDE, MAX_SENT_IMAGE_BYTES, MIN_IMAGE_SIDE, Steps, Work
-from atref._read.document import Picture
+from atref._limits import MAX_IMAGE_SIDE, MAX_SENT_IMAGE_BYTES, MIN_IMAGE_SIDE, Steps
 from atref._types import Image
 from atref._wording import phrase
 
@@ -17,12 +16,12 @@ if TYPE_CHECKING:
 
 _JPEG_QUALITY = 90
 # The formats that can be sent, each with the name of Pillow's plugin for it.
-FORMS = {"PNG": "Png", "JPEG": "Jpeg", "GIF": "Gif", "WebP": "WebP"}
+_PLUGINS = {"PNG": "Png", "JPEG": "Jpeg", "GIF": "Gif", "WebP": "WebP"}
 
 
-def read(form: str, data: bytes, max_megapixels: int, work: Work) -> Picture:
+def convert(form: str, request: Request, meter: Meter) -> Converted:
     try:
-        return _prepared(form, data, max_megapixels, work)
+        return _prepared(form, request.data, request.limits.image_megapixels, meter)
     except ImportError:
         raise missing_extra("images") from None
     except (Refusal, MemoryError):
@@ -31,17 +30,17 @@ def read(form: str, data: bytes, max_megapixels: int, work: Work) -> Picture:
         raise damaged(error) from None
 
 
-def _prepared(form: str, data: bytes, max_megapixels: int, work: Work) -> Picture:
+def _prepared(form: str, data: bytes, max_megapixels: int, meter: Meter) -> Converted:
     from PIL import ExifTags, ImageOps
     from PIL.Image import Resampling
 
     # The format's own class reads only the header, and leaves the judging of its size to us.
-    name = FORMS[form]
+    name = _PLUGINS[form]
     picture: Pixels = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(io.BytesIO(data))
     before = "{}×{}".format(*picture.size)
     if picture.width * picture.height > max_megapixels * 1_000_000:
         raise Refusal("too_large", phrase("too_many_pixels", size=before, limit=max_megapixels))
-    work.spend(picture.width * picture.height * Steps.PIXEL)
+    meter.spend(picture.width * picture.height * Steps.PIXEL)
     is_scaled = max(picture.size) > MAX_IMAGE_SIDE
     remarks: list[str] = [phrase("first_frame")] if getattr(picture, "is_animated", False) else []
     picture.draft(None, (MAX_IMAGE_SIDE, MAX_IMAGE_SIDE))
@@ -58,7 +57,7 @@ def _prepared(form: str, data: bytes, max_megapixels: int, work: Work) -> Pictur
         picture = _large_enough(picture)
         remarks.append(phrase("image_enlarged", size="{}×{}".format(*picture.size)))
     image = _as_jpeg(picture) if form == "JPEG" else _as_png_if_it_fits(picture)
-    return Picture(image=image, remarks=(what, *remarks))
+    return Converted(image=image, remarks=(what, *remarks))
 
 
 def _large_enough(picture: "Pixels") -> "Pixels":

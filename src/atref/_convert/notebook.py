@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from atref._convert.converted import Converted, Piece
-from atref._convert.failures import damaged
+from atref._convert.interface import Converted, Piece, damaged
 from atref._text import decode, well_formed
 
 _EMBEDDED = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,[A-Za-z0-9+/=]+")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import IO, NamedTuple, TypeVar
 
-from atref._convert.sniff import HEAD_BYTES
+from atref._convert.formats import HEAD_BYTES
 from atref._errors import Refusal
 from atref._limits import Work
 from atref._read.cleaning import Cleaner, are_rows

@@ -1,18 +1,21 @@
 """Tells what a blob holds, and hands it to the code for that format."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from atref._cache import CONVERTING, Cache
-from atref._convert.sniff import HEAD_BYTES, kind_of, sniff
+from atref._cache import Cache
+from atref._convert.formats import HEAD_BYTES, Raster, converter_for
 from atref._errors import Refusal
 from atref._limits import Limits, Work
 from atref._read.blob import Blob, size_of
 from atref._read.cleaning import Cleaner
-from atref._read.document import Document, Picture, too_large, unreadable_for
+from atref._read.document import Document, unreadable_for
 from atref._read.lines import Lines, text_of
 from atref._read.text import TextOptions, TextReader
 from atref._syntax.selectors import Selector, Several, Symbol
-from atref._wording import phrase
+
+if TYPE_CHECKING:
+    from atref._read.converting_reader import ConvertingReader
 
 
 class Reader:
@@ -38,20 +41,21 @@ class Reader:
             return with_following_names(selector, lambda part, guess: self.read(blob, part, guess or expects_misses))
         with blob.open() as file:
             size = size_of(file)
-            form = sniff(file.read(HEAD_BYTES), blob.name)
+            converter = converter_for(file.read(HEAD_BYTES), blob.name)
             file.seek(0)
-            if form is None and blob.served:
-                from atref._read import web_reader
-
-                return web_reader.read(file.read(), blob.served, self._text, self._work)
-            if form is None:
+            if converter is None and blob.served:
+                return self._converting().served(file.read(), blob.served)
+            if converter is None:
                 return self._text.read(blob, file, size, selector, expects_misses)
-        kind = kind_of(form)
         try:
-            read = self._image if kind == "image" else self._document
-            return replace(read(blob, form, size, selector), kind=kind)
+            document: Document
+            if isinstance(converter, Raster):
+                document = self._converting().image(converter, blob, size, selector, self._wants_images)
+            else:
+                document = self._converting().document(converter, blob, size, selector)
         except Refusal as refusal:
-            return unreadable_for(refusal, kind)
+            return unreadable_for(refusal, converter.kind)
+        return replace(document, kind=converter.kind)
 
     def plain(self, text: str, is_allowed: bool) -> Lines:
         return self._text.plain(text, is_allowed=is_allowed)
@@ -60,37 +64,18 @@ class Reader:
         """The text to rank a whole file by. It has no secret. An image has none, and is not decoded."""
         with blob.open() as file:
             size = size_of(file)
-            form = sniff(file.read(HEAD_BYTES), blob.name)
+            converter = converter_for(file.read(HEAD_BYTES), blob.name)
             file.seek(0)
-            if form is None:
+            if converter is None:
                 self._work.spend(min(size, self._limits.parsed_bytes))
                 return self._text.start_of(blob, file, size)
-        if kind_of(form) == "image":
+        if converter.kind == "image":
             return ""
-        text = text_of(self._document(blob, form, size, None))[: self._limits.parsed_bytes]
+        text = text_of(self._converting().document(converter, blob, size, None))[: self._limits.parsed_bytes]
         is_redacted = self._options.redacts and not blob.is_allowed
         return text if is_redacted else Cleaner(redacts=True, name=blob.name).clean(text)
 
-    def _image(self, blob: Blob, form: str, size: int, selector: Selector | None) -> Document:
-        from atref._convert import images
+    def _converting(self) -> "ConvertingReader":
+        from atref._read.converting_reader import ConvertingReader
 
-        if form not in images.FORMS:
-            raise Refusal("unsupported", phrase("image_format", format=form))
-        if selector:
-            raise Refusal("unsupported", phrase("image_selector"))
-        if not self._wants_images:
-            raise Refusal("unsupported", phrase("images_off"))
-        if size > self._limits.image_bytes:
-            raise too_large(size, self._limits.image_bytes, phrase("shrink_image"))
-        blob = blob.stamped(size)
-
-        def convert() -> Picture:
-            with self._work.holding(CONVERTING):
-                return images.read(form, blob.read(size), self._limits.image_megapixels, self._work)
-
-        return self._cache.get(("image", blob.stamp), convert, lambda picture: len(picture.image.data), self._work)
-
-    def _document(self, blob: Blob, form: str, size: int, selector: Selector | None) -> Document:
-        from atref._read.document_reader import DocumentReader
-
-        return DocumentReader(self._text, self._limits, self._cache, self._work).read(blob, form, size, selector)
+        return ConvertingReader(self._text, self._limits, self._cache, self._work)

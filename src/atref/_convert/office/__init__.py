@@ -1,1 +1,1 @@
-"""Word, Excel, PowerPoint and their relatives as Markdown. `reading.convert` is the way in."""
+"""Word, Excel, PowerPoint and their relatives as Markdown. `dispatch.convert` is the way in."""

@@ -7,10 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from atref._convert.characters import SCRIPTS, Script, in_font, is_symbol_font, scripted
-from atref._convert.office.elements import attribute, integer
+from atref._convert.markup import SCRIPTS, Script, in_font, is_symbol_font, scripted
 from atref._convert.office.numbers import BUILT_IN, MAX_CODE, is_date
-from atref._convert.office.package import BrokenPartError, Package
+from atref._convert.office.package import BrokenPartError, Package, attribute, integer
 from atref._text import well_formed
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"

@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import lru_cache
 from html import escape
 
-from atref._convert.office.converter import to_markdown
+from atref._convert.office.markdown import to_markdown
 
 _DATE, _TIME, _DATE_AND_TIME = "yyyy-mm-dd", "hh:mm:ss", "yyyy-mm-dd hh:mm:ss"
 # Formats that a workbook refers to by number alone. 27-36 and 50-81 are East Asian and Thai, and some of them are a
@@ -45,7 +45,7 @@ _NUMERALS = re.compile(r"\[(?:DBNum|NatNum)[^\]]*\]", re.IGNORECASE)
 _ROW = re.compile(r"\| n \|(.*)\| n \|")
 _DAY_SECONDS = 86_400
 _LAST_DAY = 2_957_003
-# The converter takes about 2 KB for a cell.
+# anydoc takes about 2 KB for a cell.
 _BATCH = 5_000
 _NAMESPACES = "http://schemas.openxmlformats.org"
 
@@ -94,7 +94,7 @@ def _day_zero(days: int, is_1904: bool) -> datetime:
 
 
 def formatted(numbers: Sequence[tuple[str, float]]) -> Iterator[str]:
-    """Each (format, value) as Markdown. The converter knows Excel's formats, but only as part of a workbook."""
+    """Each (format, value) as Markdown. anydoc knows Excel's formats, but only as part of a workbook."""
     for start in range(0, len(numbers), _BATCH):
         batch = numbers[start : start + _BATCH]
         rows = to_markdown(_workbook_of(batch), "xlsx").split("\n")
@@ -108,7 +108,7 @@ def _fields(code: str) -> str:
 
 
 def _plain_code(code: str) -> str:
-    """The converter gives up on a unit with no quotes, as in `0.00元`, and on other numerals than ours."""
+    """anydoc gives up on a unit with no quotes, as in `0.00元`, and on other numerals than ours."""
     code = _NUMERALS.sub("", re.sub(r"G/[^\x00-\x7f]+", "General", code))
     return _BARE_WORD.sub(lambda found: found[1] or f'"{found[2]}"', _with_a_minus(code))
 

@@ -1,15 +1,14 @@
-"""Rewrites an OpenDocument file so that the converter keeps its exponents, symbols, comments and tracked changes."""
+"""Rewrites an OpenDocument file so that anydoc keeps its exponents, symbols, comments and tracked changes."""
 
 import re
 from itertools import zip_longest
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from atref._convert.characters import Script, in_font, scripted
-from atref._convert.converted import Converted, Piece, by, labelled
-from atref._convert.office.converter import Marks, to_markdown
-from atref._convert.office.elements import attribute, local_name, put_in_first
-from atref._convert.office.package import Package, serialised
+from atref._convert.interface import Converted, Piece
+from atref._convert.markup import Script, by, in_font, labelled, scripted
+from atref._convert.office.markdown import Marks, to_markdown
+from atref._convert.office.package import Package, attribute, local_name, put_in_first, serialised
 from atref._errors import Refusal
 from atref._wording import phrase
 

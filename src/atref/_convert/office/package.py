@@ -1,4 +1,7 @@
-"""The zip of XML parts that an Office file is, read within the limits."""
+"""The zip of XML parts that an Office file is, read within the limits.
+
+A file may leave out any element or attribute, or get it wrong, so the functions that read them forgive that.
+"""
 
 import io
 import posixpath
@@ -13,9 +16,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from atref._convert.failures import damaged
+from atref._convert.interface import Meter, damaged
 from atref._errors import Refusal
-from atref._limits import Limits, Steps, Work
+from atref._limits import Limits, Steps
 from atref._text import byte_size
 from atref._wording import phrase
 
@@ -42,7 +45,7 @@ class Relationship(NamedTuple):
 
 
 class Package:
-    def __init__(self, data: bytes, limits: Limits, work: Work) -> None:
+    def __init__(self, data: bytes, limits: Limits, meter: Meter) -> None:
         # Each member has this signature in the archive's directory, and reading a huge directory is itself slow.
         if data.count(b"PK\x01\x02") > limits.archive_members:
             raise unpacks_too_large(f"> {limits.archive_members:,} parts")
@@ -54,10 +57,10 @@ class Package:
         self._links: dict[str, dict[str, Relationship]] = {}
         self._parsed_bytes = 0
         self.limits = limits
-        self.work = work
+        self.meter = meter
 
     def check_size(self) -> int:
-        """For what goes to the converter, which may unpack any part. Returns the size of its XML."""
+        """For what goes to anydoc, which may unpack any part. Returns the size of its XML."""
         members = self._archive.infolist()
         xml_size = sum(member.file_size for member in members if member.filename.lower().endswith(_XML_ENDINGS))
         if xml_size > self.limits.xml_bytes:
@@ -101,7 +104,7 @@ class Package:
         if self._parsed_bytes > self.limits.xml_bytes:
             raise too_much_xml(self.limits.xml_bytes)
         data = self._xml_bytes(part)
-        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
+        self.meter.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
         with _parsing(part):
             root = ElementTree.fromstring(data)
         if b"AlternateContent" in data:
@@ -113,7 +116,7 @@ class Package:
         if self.size(part) > max_bytes:
             raise too_much_xml(max_bytes)
         data = self._xml_bytes(part)
-        self.work.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
+        self.meter.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
         with _parsing(part):
             for _, element in ElementTree.iterparse(io.BytesIO(data)):
                 yield element
@@ -214,3 +217,32 @@ def _parsing(part: str) -> Iterator[None]:
         yield
     except (ElementTree.ParseError, expat.ExpatError, LookupError, ValueError) as error:
         raise BrokenPartError(f"{part}: {error}") from None
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def attribute(element: Element | None, path: str, name: str) -> str | None:
+    """Of the first element at the path, if there is one."""
+    inner = None if element is None else element.find(path)
+    return None if inner is None else inner.get(name)
+
+
+def is_true(value: str | None) -> bool:
+    return value in ("1", "true", "on")
+
+
+def integer(value: str | None, default: int = 0) -> int:
+    try:
+        return int(value or default)
+    except ValueError:
+        return default
+
+
+def put_in_first(elements: list[Element], text: str) -> None:
+    """In place of the text of them all."""
+    for element in elements:
+        element.text = ""
+    if elements:
+        elements[0].text = text

@@ -1,4 +1,4 @@
-"""Rewrites RTF so that what the converter would drop, or run together, is text that it keeps."""
+"""Rewrites RTF so that what anydoc would drop, or run together, is text that it keeps."""
 
 import re
 from collections import Counter
@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from atref._convert.characters import Script, in_font, is_symbol_font, scripted
-from atref._convert.converted import Converted, Piece
-from atref._convert.office.converter import Marks, to_markdown
-from atref._convert.office.elements import integer
-from atref._convert.office.package import unpacks_too_large
-from atref._limits import Limits, Steps, Work
+from atref._convert.interface import Converted, Meter, Piece
+from atref._convert.markup import Script, in_font, is_symbol_font, scripted
+from atref._convert.office.markdown import Marks, to_markdown
+from atref._convert.office.package import integer, unpacks_too_large
+from atref._limits import Limits, Steps
 
 SIGNATURE = b"{\\rtf"
 _STEPS_A_WORD = 20 * Steps.XML_BYTE
@@ -56,11 +55,11 @@ class _State(NamedTuple):
     name: str | None = None
 
 
-def read(data: bytes, limits: Limits, work: Work) -> Converted:
+def read(data: bytes, limits: Limits, meter: Meter) -> Converted:
     words = data.count(b"\\") + data.count(b"{")
     if words > limits.rtf_control_words:
         raise unpacks_too_large(f"> {limits.rtf_control_words:,} RTF control words")
-    work.spend(words * _STEPS_A_WORD)
+    meter.spend(words * _STEPS_A_WORD)
     marks = Marks()
     text = to_markdown(_Rewriter(marks).rewritten(data.decode("latin-1")).encode("latin-1"), "rtf")
     text = re.sub(r"\[(?:header|footer): *\]\n*", "", marks.spelled(_with_labels(text, marks.found)))
@@ -112,7 +111,7 @@ class _Rewriter:
             if name in _LEFT_OUT:
                 stand_in, key = _LEFT_OUT[name]
                 self._marks.found[key] += 1
-                # The converter shows this group's text even inside one that it skips.
+                # anydoc shows this group's text even inside one that it skips.
                 self._out.append("\\result " + self._token(stand_in))
         elif name in _ASIDES:
             self._marks.found["comments"] += name == "annotation"

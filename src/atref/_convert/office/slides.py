@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement
 
-from atref._convert.converted import Converted, Piece, by, has_text, labelled, shortened
-from atref._convert.failures import damaged
+from atref._convert.interface import Converted, Piece, damaged
+from atref._convert.markup import by, has_text, labelled, shortened
 from atref._convert.office import drawings
-from atref._convert.office.converter import Marks, repeated, to_markdown
 from atref._convert.office.drawings import A
-from atref._convert.office.elements import attribute, integer, is_true
-from atref._convert.office.package import BrokenPartError, Package, R, serialised
+from atref._convert.office.markdown import Marks, repeated, to_markdown
+from atref._convert.office.package import BrokenPartError, Package, R, attribute, integer, is_true, serialised
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _SHAPES = f"{P}cSld/{P}spTree"
@@ -19,7 +18,7 @@ _PLACEHOLDER = f"*/{P}nvPr/{P}ph"
 # One of the characters that Unicode sets aside for a program's own use.
 _NEXT_SLIDE = "\ufdd2"
 _BREAK = re.compile(f"^.*{_NEXT_SLIDE}.*$", re.MULTILINE)
-# The converter's target for a link to a slide, which would be left at the end of the slide before it.
+# anydoc's target for a link to a slide, which would be left at the end of the slide before it.
 _ANCHOR = re.compile(r'^<a id="slide-\d+"></a>$', re.MULTILINE)
 _MAX_LAYOUT_TEXT = 2_000
 
@@ -76,7 +75,7 @@ class _Deck:
                 raise BrokenPartError(part)
             self._package.links(part)
         except BrokenPartError:
-            # The converter must not make something of it, or the slides after it would lose their numbers.
+            # anydoc must not make something of it, or the slides after it would lose their numbers.
             self.repaired[part] = b"<damaged/>"
             return None
         drawings.repair_runs(slide, found)
@@ -161,7 +160,7 @@ class _Deck:
             self.repaired[own] = serialised(notes)
             spoken = (one for one in notes.iter(f"{P}sp") if attribute(one, _PLACEHOLDER, "type") in (None, "body"))
             if any(map(drawings.text_in, spoken)):
-                # The converter puts them next, as a quotation.
+                # anydoc puts them next, as a quotation.
                 yield "[speaker notes]"
 
     def _inherited_text(self, root: Element, part: str, kind: str) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from atref._convert.converted import Converted, Piece, by, labelled, shortened
-from atref._convert.office.converter import Marks, to_markdown, without_tokens
+from atref._convert.interface import Converted, Piece
+from atref._convert.markup import by, labelled, shortened
+from atref._convert.office.markdown import Marks, to_markdown, without_tokens
 from atref._convert.office.package import BrokenPartError, Package, R, serialised
-from atref._convert.office.word_styles import Styles, W, is_on
-from atref._convert.office.word_text import PARAGRAPH, TEXT, Repair, paragraph_of, text_in
+from atref._convert.office.word_text import PARAGRAPH, TEXT, Repair, Styles, W, is_on, paragraph_of, text_in
 
 _ID = f"{W}id"
 _MAX_QUOTED = 80
@@ -20,7 +20,7 @@ def read(package: Package, part: str, root: Element) -> Converted:
     document = _Document(package, part)
     repaired = document.repaired_parts(root)
     headers, footers = (list(dict.fromkeys(document.margins(root, kind))) for kind in ("header", "footer"))
-    # The converter needs the memory.
+    # anydoc needs the memory.
     root.clear()
     body = document.marks.spelled(to_markdown(package.with_parts(repaired), "docx")).strip("\n")
     blocks = [*headers, body, *document.comments_left(), *footers]
@@ -71,7 +71,7 @@ class _Document:
                 yield labelled(kind, text)
 
     def _in_other_numerals(self, main: Element) -> int:
-        """How many paragraphs are numbered like 第十一条 or ⑪, which the converter writes in digits."""
+        """How many paragraphs are numbered like 第十一条 or ⑪, which anydoc writes in digits."""
         lists = [list_id for list_id in map(self._styles.list_of, main.iter(PARAGRAPH)) if list_id]
         if not lists:
             return 0

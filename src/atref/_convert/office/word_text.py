@@ -1,17 +1,23 @@
-"""Rewrites a part of a Word file so that all it shows is plain text, which the converter keeps."""
+"""Rewrites a part of a Word file so that all it shows, and all that its styles mean, is text that anydoc keeps."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
-from atref._convert.characters import UNKNOWN, Script, in_font, scripted
-from atref._convert.converted import by, labelled
+from atref._convert.markup import SCRIPTS, UNKNOWN, Script, by, in_font, labelled, scripted
 from atref._convert.office import drawings
-from atref._convert.office.converter import Marks, repeated, without_tokens
-from atref._convert.office.elements import attribute, integer, put_in_first
-from atref._convert.office.package import Package
-from atref._convert.office.word_styles import VAL, Look, Styles, W, is_on, style_of
+from atref._convert.office.markdown import Marks, repeated, without_tokens
+from atref._convert.office.package import Package, attribute, integer, put_in_first
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+VAL = f"{W}val"
+# No real chain of styles is longer, and a damaged one can run in a circle.
+_MAX_ANCESTORS = 12
+# In half points. Less than this only evens out a line.
+_RAISED = 4
+_BODY_LEVEL = "9"
 
 PARAGRAPH, RUN, TEXT = f"{W}p", f"{W}r", f"{W}t"
 _CHANGES = {f"{W}ins": "inserted", f"{W}del": "deleted", f"{W}moveTo": "moved here", f"{W}moveFrom": "moved away"}
@@ -22,6 +28,79 @@ _SPACES = (PARAGRAPH, f"{W}tab", f"{W}ptab", f"{W}br", f"{W}cr")
 _EXPONENT = re.compile(r"[-−+]?\d{1,3}")
 # Word's own limit.
 _MAX_COLUMNS = 63
+
+
+class Look(NamedTuple):
+    script: Script | None = None
+    font: str | None = None
+    is_hidden: bool = False
+    # Moved off the line by a distance, which makes an exponent only of a number.
+    shifted: Script | None = None
+
+    def under(self, properties: Element | None) -> "Look":
+        """With what these run properties change."""
+        if properties is None:
+            return self
+        look = self
+        for one in properties:
+            value = one.get(VAL)
+            if one.tag == f"{W}vertAlign":
+                look = look._replace(script=SCRIPTS.get(value))
+            elif one.tag == f"{W}rFonts":
+                names = (one.get(W + name) for name in ("asciiTheme", "ascii", "hAnsi"))
+                look = look._replace(font=next(filter(None, names), look.font))
+            elif one.tag == f"{W}vanish":
+                look = look._replace(is_hidden=is_on(one))
+            elif one.tag == f"{W}position" and abs(integer(value)) >= _RAISED:
+                look = look._replace(shifted="superscript" if integer(value) > 0 else "subscript")
+        return look
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        self._styles = {} if root is None else {style.get(f"{W}styleId"): style for style in root.iter(f"{W}style")}
+        self._looks: dict[tuple[str | None, str | None], Look] = {}
+
+    def look(self, paragraph_style: str | None, run: Element) -> Look:
+        properties = run.find(f"{W}rPr")
+        names = paragraph_style, attribute(properties, f"{W}rStyle", VAL)
+        if names not in self._looks:
+            look = Look()
+            for name in names:
+                for style in reversed(self._chain(name)):
+                    look = look.under(style.find(f"{W}rPr"))
+            self._looks[names] = look
+        return self._looks[names].under(properties)
+
+    def is_heading(self, paragraph: Element) -> bool:
+        for one in (paragraph, *self._chain(style_of(paragraph))):
+            if level := attribute(one, f"{W}pPr/{W}outlineLvl", VAL):
+                return level != _BODY_LEVEL
+            if (attribute(one, f"{W}name", VAL) or "").lower().startswith(("heading ", "title")):
+                return True
+        return False
+
+    def list_of(self, paragraph: Element) -> str | None:
+        """The id of the numbering that it has, by itself or by its style."""
+        for one in (paragraph, *self._chain(style_of(paragraph))):
+            if list_id := attribute(one, f"{W}pPr/{W}numPr/{W}numId", VAL):
+                return list_id
+        return None
+
+    def _chain(self, name: str | None) -> list[Element]:
+        chain: list[Element] = []
+        while name is not None and name in self._styles and len(chain) < _MAX_ANCESTORS:
+            chain.append(self._styles[name])
+            name = attribute(chain[-1], f"{W}basedOn", VAL)
+        return chain
+
+
+def style_of(paragraph: Element) -> str | None:
+    return attribute(paragraph.find(f"{W}pPr"), f"{W}pStyle", VAL)
+
+
+def is_on(switch: Element | None) -> bool:
+    return switch is not None and switch.get(VAL) not in ("0", "false", "off")
 
 
 class Repair:
@@ -228,7 +307,7 @@ def _text(text: str) -> Element:
 
 
 def _unwrapped(parent: Element) -> Iterator[Element]:
-    """The converter does not look inside every content control."""
+    """anydoc does not look inside every content control."""
     for child in parent:
         if child.tag in _WRAPPERS:
             yield from _unwrapped(child)

@@ -4,14 +4,12 @@ import posixpath
 from collections.abc import Collection, Iterator
 from xml.etree.ElementTree import Element
 
-from atref._convert.converted import Converted, Piece, by, has_text, labelled, table_cell
-from atref._convert.failures import damaged
+from atref._convert.interface import Converted, Piece, damaged
+from atref._convert.markup import by, has_text, labelled, table_cell
 from atref._convert.office import cells, drawings
 from atref._convert.office.cells import PLAIN, S, SharedStrings
-from atref._convert.office.elements import attribute, integer, is_true
-from atref._convert.office.grid import Allowance, Grid
-from atref._convert.office.package import BrokenPartError, Package, R
-from atref._convert.office.sheet import SheetReader, WorkbookData
+from atref._convert.office.package import BrokenPartError, Package, R, attribute, integer, is_true
+from atref._convert.office.sheet import Allowance, Grid, SheetReader, WorkbookData
 
 
 def read(package: Package, part: str, root: Element, only: Collection[int] | None) -> Converted:

@@ -1,1 +1,1 @@
-"""A PDF as text, page by page. `reading.Pdf` is the way in."""
+"""A PDF as text, page by page. `pages.convert` is the way in."""

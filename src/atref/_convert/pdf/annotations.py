@@ -9,8 +9,8 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from atref._convert.converted import by, labelled, shortened
-from atref._convert.pdf.cell import Cell
+from atref._convert.markup import by, labelled, shortened
+from atref._convert.pdf.layout import TextBox
 
 _SILENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET)
 _ON_TEXT = {
@@ -59,7 +59,7 @@ class Form:
             raw.FPDFDOC_ExitFormFillEnvironment(self._handle)
 
 
-def on_page(page: Any, layer: Any, form: Form, found: Counter[str]) -> tuple[list[Cell], list[str]]:
+def on_page(page: Any, layer: Any, form: Form, found: Counter[str]) -> tuple[list[TextBox], list[str]]:
     """The fields, each with its place, and the comments."""
     fields, comments = [], []
     for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
@@ -74,7 +74,7 @@ def on_page(page: Any, layer: Any, form: Form, found: Counter[str]) -> tuple[lis
                 box = raw.FS_RECTF()
                 raw.FPDFAnnot_GetRect(annotation, box)
                 (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
-                fields.append(Cell(text, left, bottom, right, top))
+                fields.append(TextBox(text, left, bottom, right, top))
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
     return fields, comments

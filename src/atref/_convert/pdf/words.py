@@ -11,10 +11,10 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from atref._convert.characters import PRIVATE_SYMBOL, UNKNOWN, Script, in_font, scripted
+from atref._convert.interface import Meter
+from atref._convert.markup import PRIVATE_SYMBOL, UNKNOWN, Script, in_font, scripted
 from atref._convert.pdf import layout
-from atref._convert.pdf.cell import Cell, shares_a_line
-from atref._limits import Work
+from atref._convert.pdf.layout import TextBox, shares_a_line
 from atref._text import split_lines
 
 # pdfium marks a hyphen at the end of a line with one of these, and goes on with the next line.
@@ -40,14 +40,14 @@ _MAX_PLACED_CHARS = 200_000
 _STEPS_A_PLACED_CHAR = 150
 
 
-def text_of(layer: Any, fields: list[Cell], found: Counter[str], work: Work) -> str:
+def text_of(layer: Any, fields: list[TextBox], found: Counter[str], meter: Meter) -> str:
     text: str = layer.get_text_range(errors="replace")
     # pdfium has put such words in reading order, so their places say nothing of their neighbours.
     is_right_to_left = not text.isascii() and 10 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
     can_be_placed = len(text) <= _MAX_PLACED_CHARS and not is_right_to_left
     if can_be_placed and (fields or PRIVATE_SYMBOL.search(text) or not _is_plain(layer, text)):
-        work.spend(len(text) * _STEPS_A_PLACED_CHAR)
-        places = _Places(layer, text)
+        meter.spend(len(text) * _STEPS_A_PLACED_CHAR)
+        places = _TextLayer(layer, text)
         lines = layout.lines(list(places.rows()), [places.upright(field) for field in fields], found)
     else:
         lines = [*split_lines(text), *(field.text for field in fields)]
@@ -88,7 +88,9 @@ def _has_a_gap(handle: Any, text: str) -> bool:
     return False
 
 
-class _Places:
+class _TextLayer:
+    """pdfium's letters of one page, with the box of each."""
+
     def __init__(self, layer: Any, text: str) -> None:
         self._handle = layer.raw
         self._box = raw.FS_RECTF()
@@ -104,17 +106,17 @@ class _Places:
         turns = Counter(round(angle / (math.pi / 2)) % 4 for angle in angles if angle >= 0)
         self._turns = turns.most_common(1)[0][0] if turns else 0
 
-    def upright(self, cell: Cell) -> Cell:
+    def upright(self, cell: TextBox) -> TextBox:
         """As it lies once the page is turned so that its text reads across."""
         for _ in range(self._turns):
-            cell = Cell(cell.text, -cell.top, cell.left, -cell.bottom, cell.right)
+            cell = TextBox(cell.text, -cell.top, cell.left, -cell.bottom, cell.right)
         return cell
 
-    def rows(self) -> Iterator[list[Cell]]:
+    def rows(self) -> Iterator[list[TextBox]]:
         """pdfium's lines, each parted at its wide gaps."""
-        row: list[Cell] = []
+        row: list[TextBox] = []
         end = 0
-        before: Cell | None = None
+        before: TextBox | None = None
         is_broken = False
         for match in _WORD.finditer(self._text):
             if match[0] in f"\n{_HYPHENS}":
@@ -148,7 +150,7 @@ class _Places:
             is_broken, before = False, last
         yield row
 
-    def _parts_cells(self, gap: float, height: float, start: int, left: Cell, right: Cell) -> bool:
+    def _parts_cells(self, gap: float, height: float, start: int, left: TextBox, right: TextBox) -> bool:
         """In a tight table, cells are no further apart than words. But nobody typed the space between them."""
         # A typewriter's one space is as wide as its letters.
         letter = right.width / len(right.text) if right.text.isascii() else 0
@@ -159,7 +161,7 @@ class _Places:
             return False
         return bool(raw.FPDFText_IsGenerated(self._handle, start - 1) == 1)
 
-    def _word(self, start: int, text: str, before: Cell | None) -> tuple[Cell, Cell, Cell]:
+    def _word(self, start: int, text: str, before: TextBox | None) -> tuple[TextBox, TextBox, TextBox]:
         """The word, and the places of its first letter and of its last that is on the line."""
         first = self._place(start)
         last = self._place(start + len(text) - 1) if len(text) > 1 else first
@@ -180,12 +182,12 @@ class _Places:
         if not text.isascii():
             # pdfium gives the halves of a character above U+FFFF one by one.
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return Cell(text, first.left, first.bottom, max(first.right, last.right), first.top), first, last
+        return TextBox(text, first.left, first.bottom, max(first.right, last.right), first.top), first, last
 
-    def _place(self, index: int) -> Cell:
+    def _place(self, index: int) -> TextBox:
         box = self._box
         raw.FPDFText_GetLooseCharBox(self._handle, index, box)
-        cell = Cell("", box.left, box.bottom, box.right, box.top)
+        cell = TextBox("", box.left, box.bottom, box.right, box.top)
         return self.upright(cell) if self._turns else cell
 
     def _letter(self, index: int, letter: str) -> str:
@@ -199,7 +201,7 @@ class _Places:
         return in_font(letter, f"Wingdings {font[1]}" if font[1] else font[0], Counter())
 
 
-def _script(letter: Cell, base: Cell) -> Script | None:
+def _script(letter: TextBox, base: TextBox) -> Script | None:
     if letter.height >= _SMALLER * base.height or not shares_a_line(letter, base):
         return None
     # A box reaches about a fifth of its height below the line that its letter stands on.

@@ -1,1 +1,1 @@
-"""What a web server sent, as text. `reading.read` is the way in."""
+"""A web page as Markdown. `page.convert` is the way in."""

@@ -1,7 +1,9 @@
-"""Characters whose meaning is in their formatting: raised, lowered, or set in a font of symbols."""
+"""How converters write what plain text lacks: raised and lowered letters, fonts of symbols, labels and tables."""
 
 import re
+import string
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 Script = Literal["superscript", "subscript"]
@@ -34,6 +36,8 @@ _FONTS = {
 _PRIVATE = 0xF000
 PRIVATE_SYMBOL = re.compile("[\uf020-\uf0ff]")
 UNKNOWN = "\ufffd"
+
+_IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
 
 def scripted(text: str, script: Script) -> str:
@@ -69,3 +73,39 @@ def in_font(text: str, font: str | None, found: Counter[str]) -> str:
             seen.append(UNKNOWN)
             found["unknown_symbols"] += 1
     return "".join(seen)
+
+
+def labelled(label: str, text: str) -> str:
+    """A mark of ours in a document's text, on one line."""
+    words = " ".join(text.split())
+    return f"[{label}: {words}]" if words else f"[{label}]"
+
+
+def has_text(text: str) -> bool:
+    return bool(text.replace("[picture]", "").strip())
+
+
+def shortened(text: str, length: int) -> str:
+    """It ends with a whole word. Half a number would be a wrong one, and half a secret would not be known as one."""
+    if len(text) <= length:
+        return text
+    return text[:length].rstrip(_IN_A_WORD) + "…"
+
+
+def by(label: str, author: str | None) -> str:
+    name = " ".join((author or "").split())
+    return f"{label} by {name}" if name else label
+
+
+def table_cell(text: str) -> str:
+    return "<br>".join(text.strip().replace("|", "\\|").splitlines())
+
+
+def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
+    """Rows of `table_cell`s as Markdown, with the first as the header."""
+    lines: list[str] = []
+    for row in rows:
+        lines.append(f"| {' | '.join(row)} |")
+        if len(lines) == 1:
+            lines.append("|" + " --- |" * len(row))
+    return lines

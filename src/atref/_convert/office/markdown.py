@@ -1,11 +1,11 @@
-"""The converter, and a way to pass marks of ours through it."""
+"""Calls anydoc, which writes the Markdown, and gives a way to pass marks of ours through it."""
 
 import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from atref._convert.converted import labelled, table_cell
-from atref._convert.failures import damaged
+from atref._convert.interface import damaged
+from atref._convert.markup import labelled, table_cell
 from atref._convert.office.package import unpacks_too_large
 from atref._errors import Refusal
 from atref._wording import phrase
@@ -36,7 +36,7 @@ def to_markdown(data: bytes, form: "Format | None" = None) -> str:
 
 
 class Marks:
-    """The converter would escape our brackets and tables, so a token stands in for each until it is done."""
+    """anydoc would escape our brackets and tables, so a token stands in for each until it is done."""
 
     def __init__(self) -> None:
         self.found: Counter[str] = Counter()

@@ -2,34 +2,28 @@
 
 from collections.abc import Collection
 
-from atref._convert.converted import Converted, Piece
-from atref._convert.failures import damaged, missing_extra
+from atref._convert.interface import Converted, Meter, Piece, Request, damaged
 from atref._convert.office import open_document, rtf, slides, word, workbook
 from atref._convert.office.cells import S
-from atref._convert.office.converter import to_markdown
-from atref._convert.office.elements import local_name
-from atref._convert.office.package import BrokenPartError, Package, unpacks_too_large
+from atref._convert.office.markdown import to_markdown
+from atref._convert.office.package import BrokenPartError, Package, local_name, unpacks_too_large
 from atref._errors import Refusal
-from atref._limits import Limits, Steps, Work
+from atref._limits import Steps
 from atref._wording import phrase
 
 
-def convert(data: bytes, limits: Limits, work: Work, sheets: Collection[int] | None = None) -> Converted:
-    """Of a workbook, only the `sheets` with these indexes are read."""
-    try:
-        import anydoc  # noqa: F401
-    except ImportError:
-        raise missing_extra("documents") from None
+def convert(request: Request, meter: Meter) -> Converted:
+    data, limits = request.data, request.limits
     if data.startswith(b"PK"):
         try:
-            return _from_package(data, Package(data, limits, work), sheets)
+            return _from_package(data, Package(data, limits, meter), request.parts)
         except RecursionError:
             raise unpacks_too_large("max_xml_depth") from None
     if "EncryptedPackage".encode("utf-16-le") in data:
         raise Refusal("unreadable", phrase("encrypted"))
-    work.spend(len(data) * Steps.XML_BYTE)
+    meter.spend(len(data) * Steps.XML_BYTE)
     if data.startswith(rtf.SIGNATURE):
-        return rtf.read(data, limits, work)
+        return rtf.read(data, limits, meter)
     return _unchecked(data, "unchecked_format")
 
 
@@ -50,7 +44,7 @@ def _from_package(data: bytes, package: Package, sheets: Collection[int] | None)
             _charge_for_converting(package)
             return open_document.read(package)
     except BrokenPartError as error:
-        # The converter forgives more than an XML parser does.
+        # anydoc forgives more than an XML parser does.
         _charge_for_converting(package)
         salvaged = _unchecked(data, "salvaged")
         if not salvaged.pieces[0].text:
@@ -61,7 +55,7 @@ def _from_package(data: bytes, package: Package, sheets: Collection[int] | None)
 
 
 def _charge_for_converting(package: Package) -> None:
-    package.work.spend(package.check_size() * Steps.XML_BYTE)
+    package.meter.spend(package.check_size() * Steps.XML_BYTE)
 
 
 def _unchecked(data: bytes, notice: str) -> Converted:

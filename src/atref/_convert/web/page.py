@@ -3,19 +3,16 @@
 import copy
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 from urllib.parse import unquote
 
 import turbohtml
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Markdown, Text
 
+from atref._convert.interface import Converted, Meter, Piece, Request
 from atref._convert.web import clutter
-from atref._convert.web.article import article
-from atref._convert.web.genre import Genre, genre
-from atref._convert.web.markdown import markdown
-from atref._convert.web.sizes import measure
-from atref._read.cleaning import Cleaner
-from atref._text import clip
+from atref._convert.web.article import Genre, article, genre
+from atref._convert.web.clutter import children, is_data, measure, rows
+from atref._limits import Steps
 from atref._wording import model_note
 
 # The fragment that asks for everything.
@@ -38,25 +35,34 @@ _FEW_LINKS = 10
 # Weighing this many takes about a second, and a page with more is a manual or a table, not an article.
 _MOST_WEIGHED_ELEMENTS = 50_000
 
+_STYLE = Markdown(
+    # Unmarked, 10 to the power of 6 would read as 106.
+    inline=Markdown.Inline(sup="^", sub="~"),
+    images=Markdown.Images(mode="alt"),
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+)
+# A table with lists or code in its cells stays HTML, and these are the attributes that give it meaning.
+_TABLE_ATTRIBUTES = ("href", "alt", "colspan", "rowspan", "start")
+_MAX_COLUMNS = 50
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+_EMPHASIS = "b, strong, i, em"
 
-class Page(NamedTuple):
-    """`remarks` say what a person would see that `text` lacks."""
 
-    text: str
-    encoding: str
-    remarks: tuple[str, ...] = ()
+def convert(request: Request, meter: Meter) -> Converted:
+    meter.spend(len(request.data) * Steps.XML_BYTE + request.data.count(b"<") * Steps.HTML_TAG)
+    return _converted(request.data, request.encoding, request.url)
 
 
-def to_markdown(data: bytes, charset: str | None, url: str) -> Page:
+def _converted(data: bytes, charset: str | None, url: str) -> Converted:
     try:
         document = turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
     except LookupError:
         # Browsers ignore a charset that they do not know.
-        return to_markdown(data, None, url)
+        return _converted(data, None, url)
     encoding = "utf-8" if data.isascii() else (document.encoding or "utf-8").lower()
     body = document.select_one("body")
     if body is None:
-        return Page("", encoding)
+        return Converted([Piece("", {})], encoding=encoding)
     declared = genre(document, url)
     title = _text_of(document.select_one("title:not(svg *)"))
     uses_script = document.select_one("script") is not None
@@ -65,7 +71,9 @@ def to_markdown(data: bytes, charset: str | None, url: str) -> Page:
     seen = _characters(body)
     part, is_article = _choose(body, unquote(url.partition("#")[2]), title, declared)
     kept = _characters(part)
-    remarks = _signs_of_a_shell(document, url, wants_script) if kept < _SHELL_CHARS else []
+    is_shell = kept < _SHELL_CHARS
+    forwards_to = _forwarding_address(document, url) if is_shell else None
+    remarks = [model_note("page_wants_script")] if is_shell and wants_script and forwards_to is None else []
     if kept < seen:
         remarks.append(
             model_note("only_article" if is_article else "no_frame", count=seen - kept, fragment=_WHOLE_PAGE)
@@ -75,11 +83,11 @@ def to_markdown(data: bytes, charset: str | None, url: str) -> Page:
     if is_article and _has_costly_links(part, kept):
         part.strip_tags("a")
         remarks.append(model_note("no_link_addresses"))
-    text = markdown(part, _base(document, url))
+    text = _markdown(part, _base(document, url))
     heading = _text_of(body.select_one("article h1, main h1")) or title
     if text and heading and not part.select_one("h1"):
         text = f"# {heading}\n\n{text}"
-    return Page(text, encoding, tuple(remarks))
+    return Converted([Piece(text, {})], remarks=tuple(remarks), encoding=encoding, forwards_to=forwards_to)
 
 
 def _keep_what_is_seen(body: Element) -> None:
@@ -130,13 +138,11 @@ def _has_anchor(element: Element, name: str) -> bool:
     return element.attr("id") == name or bool(element.find(id=name) or element.find("a", attrs={"name": name}))
 
 
-def _signs_of_a_shell(document: Document, url: str, wants_script: bool) -> list[str]:
+def _forwarding_address(document: Document, url: str) -> str | None:
     refresh = None
     with suppress(ValueError):
         refresh = document.meta_refresh(url)
-    if refresh and refresh[1] != url:
-        return [model_note("page_forwards", url=clip(Cleaner(redacts=True).clean(refresh[1]), 200))]
-    return [model_note("page_wants_script")] if wants_script else []
+    return refresh[1] if refresh and refresh[1] != url else None
 
 
 def _has_costly_links(part: Element, characters: int) -> bool:
@@ -163,3 +169,71 @@ def _text_of(element: Element | None) -> str:
 
 def _characters(element: Element) -> int:
     return sum(map(len, element.text.split()))
+
+
+def _markdown(element: Element, base_url: str) -> str:
+    """With nothing that costs tokens and tells a model nothing."""
+    _write_formulas(element)
+    _write_emphasis(element)
+    _trim_links(element)
+    # One malformed link must not cost the page.
+    with suppress(ValueError):
+        element.resolve_links(base_url)
+    for table in element.select("table"):
+        if is_data(table):
+            _pad(table)
+        elif _is_layout(table):
+            _flatten(table)
+    for inner in element.select("table *, table"):
+        for name in [name for name in inner.attrs if name not in _TABLE_ATTRIBUTES]:
+            del inner.attrs[name]
+    return element.to_markdown(_STYLE).strip()
+
+
+def _write_formulas(element: Element) -> None:
+    """As TeX, where the page has it. The text of MathML alone loses fractions and powers."""
+    for formula in element.select("math"):
+        source = formula.select_one("annotation[encoding='application/x-tex']")
+        tex = source.text if source else formula.attr("alttext")
+        if tex:
+            formula.replace_with(Text(f"${tex.strip()}$"))
+
+
+def _write_emphasis(element: Element) -> None:
+    """The converter falls back on HTML tags wherever strict Markdown would, as it does beside any Chinese word."""
+    for inner in element.select(f":is({_EMPHASIS}):not(pre *, code *)"):
+        words = "" if children(inner) else inner.text.strip()
+        if words:
+            mark = "**" if inner.tag in ("b", "strong") else "*"
+            inner.text = inner.text.replace(words, f"{mark}{words}{mark}", 1)
+    element.strip_tags(_EMPHASIS)
+
+
+def _trim_links(element: Element) -> None:
+    for link in element.select("a[href]"):
+        address = (link.attr("href") or "").strip().lower()
+        link.attrs.pop("title", None)
+        # A picture may be all that an entry of an index has, but a link to a larger copy of it is of no use.
+        has_words = link.text.strip() or (link.select_one("img[alt]:not([alt=''])") and not address.endswith(_PICTURES))
+        if not has_words or address.startswith(("#", "javascript:", "data:")):
+            del link.attrs["href"]
+
+
+def _is_layout(table: Element) -> bool:
+    return table.attr("role") == "presentation" or table.select_one("table, p, div, pre, ul, ol, br") is not None
+
+
+def _flatten(table: Element) -> None:
+    cells = [cell for row in rows(table) for cell in children(row, "td", "th")]
+    for part in [*cells, *rows(table), *children(table, "thead", "tbody", "tfoot", "caption"), table]:
+        part.tag = "div"
+
+
+def _pad(table: Element) -> None:
+    """A ragged table has no Markdown form, and would stay HTML."""
+    widths = [(row, len(children(row, "td", "th"))) for row in rows(table)]
+    width = max((cells for _, cells in widths), default=0)
+    if width > _MAX_COLUMNS:
+        return
+    for row, cells in widths:
+        row.extend([Element("td") for _ in range(width - cells)])

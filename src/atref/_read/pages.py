@@ -1,18 +1,19 @@
-"""A PDF's pages or a deck's slides: some by number, or a part of their text."""
+"""Reads a PDF's pages or a deck's slides: some by number, or a part of their text."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from atref._code.definition import Definition
-from atref._convert.converted import Piece
+from atref._code.definition import Definition, sections
+from atref._convert.interface import Contents, Piece
 from atref._errors import Reason, Refusal, bare
 from atref._limits import Limits
 from atref._read.blob import Blob
+from atref._read.conversions import Conversion
 from atref._read.document import Document, Text
 from atref._read.lines import PAGES, Lines, Oversized, runs, span
 from atref._read.stream import Stream
@@ -30,35 +31,64 @@ _GAPS = {
 }
 # The messages that name their pages themselves.
 _OF_PAGES = {*_GAPS, "pages_mostly_scanned", "pages_drawn", "pages_with_tables", "pages_unplaced"}
-
-
-class Contents(NamedTuple):
-    """`notices` are about all of the document."""
-
-    total: int
-    notices: Sequence[ModelNote] = ()
+_TITLE = re.compile(r"^## (.+)", re.MULTILINE)
 
 
 class Pages(Protocol):
-    """`contents` and `page` are called within `opened`."""
+    noun: str
+    contents: Contents
 
-    @property
-    def noun(self) -> str: ...
+    def page(self, number: int, last: int) -> Piece:
+        """Those after it, up to `last`, may be asked for next."""
 
-    def opened(self) -> AbstractContextManager[object]: ...
-
-    def contents(self) -> Contents: ...
-
-    def page(self, number: int) -> Piece: ...
+    def release(self) -> None:
+        """No more pages are wanted for now."""
 
     def sections(self, texts: Sequence[str]) -> list[Definition]:
         """From the text of every page. Their `first` and `last` are pages."""
-        ...
+
+
+class PdfPages:
+    noun = "page"
+
+    def __init__(self, conversion: Conversion, contents: Contents) -> None:
+        self._conversion = conversion
+        self.contents = contents
+
+    def page(self, number: int, last: int) -> Piece:
+        return self._conversion.page(number - 1, last)
+
+    def release(self) -> None:
+        self._conversion.release()
+
+    def sections(self, texts: Sequence[str]) -> list[Definition]:
+        """Its bookmarks. Each runs through the page on which the next one starts, since it may end there."""
+        marks = sorted((mark for mark in self.contents.bookmarks if mark[2] <= len(texts)), key=lambda mark: mark[2])
+        return [one._replace(last=min(one.last + 1, len(texts))) for one in sections(marks, len(texts))]
+
+
+class Slides:
+    noun = "slide"
+
+    def __init__(self, slides: Sequence[Piece]) -> None:
+        self._slides = slides
+        self.contents = Contents(len(slides))
+
+    def page(self, number: int, last: int) -> Piece:
+        return self._slides[number - 1]
+
+    def release(self) -> None:
+        pass
+
+    def sections(self, texts: Sequence[str]) -> list[Definition]:
+        titles = ((number, _TITLE.search(text)) for number, text in enumerate(texts, 1))
+        return sections([(2, title[1], number) for number, title in titles if title], len(texts))
 
 
 class PageReader:
     def __init__(self, pages: Pages, blob: Blob, text: TextReader, limits: Limits) -> None:
         self._pages = pages
+        self._contents = pages.contents
         self._mention = blob.mention
         self._cleaner = text.cleaner(blob.is_allowed, by_page=True)
         self._text = text
@@ -75,24 +105,24 @@ class PageReader:
                 raise
             return Oversized(refusal=bare(refusal), read=partial(self._counted, wanted, self._limits.pdf_chars))
 
-    def _page(self, number: int) -> Piece:
+    def _page(self, number: int, last: int) -> Piece:
         """Every page's and every slide's text passes through here, before any search, cut or ranking."""
-        page = self._pages.page(number)
+        page = self._pages.page(number, last)
         return page._replace(text=self._cleaner.clean(page.text, number))
 
     def _counted(self, wanted: PageRange | None, max_chars: int) -> Lines:
-        contents, pages = self._gathered(wanted, max_chars)
-        lines = self._lines(contents, pages)
+        pages = self._gathered(wanted, max_chars)
+        lines = self._lines(pages)
         if wanted:
             lines = replace(lines, parse=tuple)
         count = phrase("slides" if self._pages.noun == "slide" else "pages", count=len(pages))
-        is_past_end = wanted and wanted.last and wanted.last > contents.total
-        ending = phrase("ends_at_page", total=contents.total) if is_past_end else ""
-        return lines.remarking(count, ending, *contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+        is_past_end = wanted and wanted.last and wanted.last > self._contents.total
+        ending = phrase("ends_at_page", total=self._contents.total) if is_past_end else ""
+        return lines.remarking(count, ending, *self._contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
 
     def _part_of_text(self, selector: Selector) -> Document:
-        contents, pages = self._gathered(None, self._limits.pdf_chars)
-        lines = self._lines(contents, pages)
+        pages = self._gathered(None, self._limits.pdf_chars)
+        lines = self._lines(pages)
         text = lines.whole().text
         stream = _PagesStream("", lambda: [text], self._text.options.line_format, is_converted=True)
         part = self._text.part_of(text, selector, self._mention, lines.parse, stream)
@@ -101,31 +131,32 @@ class PageReader:
             starts = _starts(lines.texts)
             first, last = part.numbers[0], part.numbers[-1]
             pages = {at: page for at, page in pages.items() if starts[at] > first and starts[at - 1] <= last}
-        return part.remarking(*contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+        return part.remarking(*self._contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
 
-    def _gathered(self, wanted: PageRange | None, max_chars: int) -> tuple[Contents, dict[int, Piece]]:
+    def _gathered(self, wanted: PageRange | None, max_chars: int) -> dict[int, Piece]:
         """Raises `Refusal` if no page has text."""
         pages = {}
-        with self._pages.opened():
-            contents = self._pages.contents()
-            numbers = _numbers(wanted, contents.total)
+        try:
+            numbers = _numbers(wanted, self._contents.total)
             for number in numbers:
                 if max_chars < 0 or len(numbers) > self._limits.pdf_pages:
                     raise Refusal("too_large", phrase("too_many_pages", next=self._how_to_narrow()))
-                pages[number] = self._page(number)
+                pages[number] = self._page(number, numbers[-1])
                 max_chars -= len(pages[number].text)
+        finally:
+            self._pages.release()
         if not any(page.text for page in pages.values()):
             is_damaged = pages and all("pages_damaged" in page.found for page in pages.values())
             reason: Reason = "unreadable" if is_damaged else "no_text"
-            raise Refusal(reason, joined([*contents.notices, *_notices(pages), phrase("run_ocr")]))
-        return contents, pages
+            raise Refusal(reason, joined([*self._contents.notices, *_notices(pages), phrase("run_ocr")]))
+        return pages
 
-    def _lines(self, contents: Contents, pages: dict[int, Piece]) -> Lines:
+    def _lines(self, pages: dict[int, Piece]) -> Lines:
         texts = [page.text or "".join(_GAPS.get(key, "") for key in page.found) for page in pages.values()]
         return Lines(
             range(min(pages), max(pages) + 1),
             texts,
-            contents.total,
+            self._contents.total,
             f"[{self._pages.noun} {{number}}]\n{{text}}",
             self._mention,
             PAGES,

@@ -1,0 +1,166 @@
+"""Makes a document of what is not a plain file of text: an image, a converted document, or what a server sent.
+
+Lines, searches and sections apply to the text that the converter gives.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from atref._cache import Cache
+from atref._convert.formats import Converter, Raster, WebPage, converter_for
+from atref._convert.interface import Piece, Request
+from atref._convert.markup import has_text
+from atref._errors import Refusal
+from atref._limits import Limits, Work
+from atref._read.blob import Blob, Served, checked_as_text, with_encoding
+from atref._read.cleaning import Cleaner
+from atref._read.conversions import Conversion, convert_served
+from atref._read.document import Document, Picture, too_large
+from atref._read.lines import Lines
+from atref._read.pages import PageReader, PdfPages, Slides
+from atref._read.stream import Stream
+from atref._read.text import TextReader
+from atref._syntax.selectors import LineRange, Search, Selector, Symbol
+from atref._text import byte_size, clip, decode, is_encoding
+from atref._wording import ModelNote, joined, model_note, phrase
+
+_TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
+
+
+class ConvertingReader:
+    def __init__(self, text: TextReader, limits: Limits, cache: Cache, work: Work) -> None:
+        self._text = text
+        self._options = text.options
+        self._limits = limits
+        self._cache = cache
+        self._work = work
+
+    def image(self, converter: Raster, blob: Blob, size: int, selector: Selector | None, is_wanted: bool) -> Picture:
+        converter.check_format()
+        if selector:
+            raise Refusal("unsupported", phrase("image_selector"))
+        if not is_wanted:
+            raise Refusal("unsupported", phrase("images_off"))
+        if size > self._limits.image_bytes:
+            raise too_large(size, self._limits.image_bytes, phrase("shrink_image"))
+        converted = Conversion(converter, blob, size, None, self._limits, self._cache, self._work).result()
+        assert converted.image
+        return Picture(image=converted.image, remarks=converted.remarks)
+
+    def document(self, converter: Converter, blob: Blob, size: int, selector: Selector | None) -> Document:
+        if size > self._limits.document_bytes:
+            raise too_large(size, self._limits.document_bytes, phrase("split_document"))
+        conversion = Conversion(converter, blob, size, self._options.encoding, self._limits, self._cache, self._work)
+        converted = conversion.result()
+        if converted.contents:
+            return PageReader(PdfPages(conversion, converted.contents), blob, self._text, self._limits).read(selector)
+        if converted.is_slides:
+            return PageReader(Slides(converted.pieces), blob, self._text, self._limits).read(selector)
+        if converted.sheets:
+            return self._named_sheets(blob, conversion, converted.sheets, selector)
+        document = self._part_of(converted.pieces, selector, blob, self._options.line_format)
+        if selector is not None or not isinstance(document, Lines):
+            return document
+        # These line numbers exist nowhere but here. They matter only to someone who asks for a part.
+        if blob.served:
+            return replace(document, line_format=None, mention=None, how_to_narrow=phrase("raise_budget"))
+        return replace(document, line_format=None)
+
+    def served(self, data: bytes, served: Served) -> Document:
+        """What a web server sent, if it is neither an image nor a document."""
+        media_type = served.media_type
+        converter = converter_for(data, media_type=media_type)
+        remarks: tuple[str, ...] = ()
+        if isinstance(converter, WebPage):
+            page = convert_served(converter, Request(data, self._limits, served.charset, served.url), self._work)
+            text, encoding, remarks = page.pieces[0].text, page.encoding, page.remarks
+            if page.forwards_to is not None:
+                address = clip(Cleaner(redacts=True).clean(page.forwards_to), 200)
+                remarks = (model_note("page_forwards", url=address), *remarks)
+        elif not media_type or media_type.startswith("text/") or media_type.endswith(_TEXT_ENDINGS):
+            text, encoding = decode(data, served.charset if is_encoding(served.charset) else None)
+        else:
+            raise Refusal("unsupported", phrase("content_type", type=clip(media_type, 60)))
+        if not checked_as_text(text).strip():
+            raise Refusal("no_text", phrase("no_page_text"))
+        name = ".md" if isinstance(converter, WebPage) else _name_of(served)
+        return with_encoding(self._text.plain(text, name).remarking(*remarks), encoding, counts_replaced=False)
+
+    def _part_of(
+        self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, line_format: str | None
+    ) -> Document:
+        """Every converted text but a slide's passes through here, before any search, cut or ranking."""
+        cleaner = self._text.cleaner(blob.is_allowed, name=blob.name)
+        text = cleaner.clean("\n\n".join(piece.text for piece in pieces))
+        if not has_text(text):
+            raise Refusal("no_text", phrase("no_document_text"))
+        stream = Stream("", lambda: [text], line_format, is_converted=True)
+        document = self._text.part_of(text, selector, blob.mention, self._text.parser("markdown", text), stream)
+        if isinstance(document, Lines) and document.numbers and not isinstance(selector, Search):
+            pieces = _touched(pieces, document.numbers[0], document.numbers[-1])
+        return document.remarking(*_notices(pieces), *cleaner.remarks(document.line_numbers))
+
+    def _named_sheets(
+        self, blob: Blob, conversion: Conversion, sheets: Sequence[tuple[str, int]], selector: Selector | None
+    ) -> Document:
+        """Of a workbook that is too large to read at once."""
+        # With one heading a line, the lines that a selector picks are the sheets that it names.
+        headings = [Piece("\n".join(f"## {name}" for name, _ in sheets), {})]
+        if not _may_be_a_name(selector):
+            raise self._too_many_sheets(blob, sheets)
+        named = self._part_of(headings, selector, blob, None)
+        if not isinstance(named, Lines):
+            raise self._too_many_sheets(blob, sheets)
+        converted = conversion.result(tuple(number - 1 for number in named.numbers))
+        if converted.sheets:
+            raise self._too_many_sheets(blob, sheets)
+        document = self._part_of(converted.pieces, None, blob, None)
+        assert isinstance(document, Lines)
+        # No range of lines could bring back what is cut.
+        return replace(
+            document, selector=named.selector, line_format=None, mention=None, how_to_narrow=phrase("export_sheet")
+        )
+
+    def _too_many_sheets(self, blob: Blob, sheets: Sequence[tuple[str, int]]) -> Refusal:
+        limit = self._limits.xml_bytes
+        small = ["-".join(re.findall(r"\w+", name)) for name, size in sheets if size <= limit]
+        large = [name for name, size in sheets if size > limit]
+        steps = []
+        if small:
+            steps.append(phrase("ask_for_a_sheet", mention=blob.mention, names=clip(", #".join(small), 200)))
+        if large:
+            steps.append(phrase("export_sheets", names=clip(", ".join(large), 200)))
+        return Refusal("too_large", phrase("sheets_too_large", limit=byte_size(limit), next=joined(steps)))
+
+
+def _may_be_a_name(selector: Selector | None) -> bool:
+    """`#2024` is read as a line, and may be a sheet's name."""
+    return isinstance(selector, Symbol) or (isinstance(selector, LineRange) and selector.text.startswith("#"))
+
+
+def _touched(pieces: Sequence[Piece], first: int, last: int) -> list[Piece]:
+    """Those that have any of these lines, when a blank line parts each from the next."""
+    touched = []
+    start = 1
+    for piece in pieces:
+        stop = start + piece.text.count("\n") + 1
+        if start <= last and first < stop:
+            touched.append(piece)
+        start = stop + 1
+    return touched
+
+
+def _notices(pieces: Sequence[Piece]) -> list[ModelNote]:
+    found: Counter[str] = Counter()
+    for piece in pieces:
+        found.update(piece.found)
+    return [model_note(key, count=count) for key, count in found.items() if count]
+
+
+def _name_of(served: Served) -> str:
+    """A file's name that tells the language of the text."""
+    if served.media_type == "text/markdown" or served.url.endswith(".md"):
+        return ".md"
+    return ".csv" if served.media_type == "text/csv" else served.url.partition("#")[0].partition("?")[0]
