@@ -10,7 +10,7 @@ from atref._files import deny
 from atref._files.gate import Gate
 from atref._files.storage import exists
 from atref._index.word_index import COUNTS, Entry, Rows, Session, WordIndex, path_of, rounded
-from atref._kinds.read_ahead import ReadAhead
+from atref._kinds.load import ReadAhead
 from atref._limits import Work
 from atref._rank.files import Corpus, looks_generated
 from atref._rank.question import Question

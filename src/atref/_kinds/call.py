@@ -11,11 +11,8 @@ from atref._files.lookup import Lookup
 from atref._files.walk import Ignored, Walker
 from atref._kinds.attachment import AttachmentKind
 from atref._kinds.exclusion import ExclusionKind
-from atref._kinds.folder import FolderKind
-from atref._kinds.load import Loader
-from atref._kinds.path import PathKind
-from atref._kinds.policy import Policy
-from atref._kinds.read_ahead import ReadAhead
+from atref._kinds.load import Loader, Policy, ReadAhead
+from atref._kinds.path import FolderKind, PathKind
 from atref._limits import BYTES_PER_TOKEN, TOO_LARGE, Deadline, Limits, Work
 from atref._read.reader import Reader
 from atref._read.text import TextOptions

@@ -1,22 +1,77 @@
-"""The one way from an address to a document, for mentions, their children, tools and completion alike."""
+"""The one way from an address to a document, for mentions, their children, tools and completion alike.
 
-from collections.abc import Iterator, Sequence
+Nothing is read, or fetched ahead, until the host's policy has agreed to it.
+"""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from atref._errors import Refusal, bare
 from atref._faults import refusing_faults
+from atref._files.gate import Gate
 from atref._kinds.kind import Content, Found, Ref
-from atref._kinds.policy import Policy
+from atref._kinds.path import PathKind
 from atref._limits import Work
 from atref._read.blob import Blob
 from atref._read.document import Document, unreadable_for
 from atref._read.lines import text_of
 from atref._read.reader import Reader
+from atref._syntax.selectors import Selector
 from atref._text import byte_size
-from atref._types import Tier
+from atref._types import Request, Tier
 from atref._wording import phrase
+
+
+class Policy:
+    """Asks the host's policy, once for each source."""
+
+    def __init__(self, ask: Callable[[Request], object] | None, seconds: float, work: Work) -> None:
+        self._ask = ask
+        self._seconds = seconds
+        self._work = work
+        self._answers: dict[Request, bool | Refusal] = {}
+
+    @property
+    def is_set(self) -> bool:
+        return self._ask is not None
+
+    def vetted(self, found: Found, tier: Tier) -> Found | None:
+        """With the policy's refusal, if it has one. None if the policy leaves the source out without a word."""
+        answer = True if found.refusal else self._answer(found.ref, tier)
+        if isinstance(answer, Refusal):
+            return found._replace(refusal=answer)
+        return found if answer else None
+
+    def permits(self, found: Found, tier: Tier) -> bool:
+        vetted = self.vetted(found, tier)
+        return vetted is not None and vetted.refusal is None
+
+    def _answer(self, ref: Ref, tier: Tier) -> bool | Refusal:
+        if self._ask is None:
+            return True
+        request = Request(kind=ref.kind.name, target=ref.target, selector=ref.selector_text, tier=tier, root=ref.root)
+        if request not in self._answers:
+            try:
+                self._answers[request] = bool(self._decide(request))
+            except Refusal as refusal:
+                self._answers[request] = bare(refusal)
+        return self._answers[request]
+
+    def _decide(self, request: Request) -> object:
+        assert self._ask
+        answer = self._ask(request)
+        # A coroutine would pass for a yes.
+        if not isinstance(answer, Awaitable):
+            return answer
+        from atref._calls import HostCall, Stalled, awaited
+
+        try:
+            return HostCall(partial(awaited, answer, self._seconds), self._seconds).result(self._work)
+        except Stalled:
+            raise Refusal("denied", phrase("policy_stalled")) from None
 
 
 class Loaded(NamedTuple):
@@ -100,3 +155,28 @@ class Loader:
         target, selector = content.target or ref.target, document.selector or ref.selector
         settled = replace(ref, target=target, selector=selector, notes=document.notes)
         return Loaded(settled, document, content.children, content.are_children_chosen)
+
+
+class ReadAhead:
+    """Tells storage which files are about to be read, so that it can fetch several at once."""
+
+    def __init__(self, gate: Gate, policy: Policy, paths: PathKind) -> None:
+        self._gate = gate
+        self._policy = policy
+        self._paths = paths
+
+    def of(self, paths: Sequence[str], selector: Selector | None = None) -> None:
+        """For derived sources, in the order in which they will be wanted."""
+
+        def may_read(path: str) -> bool:
+            try:
+                entry = self._gate.admit(path)
+            except Refusal:
+                return False
+            return entry is not None and self._policy.permits(Found(self._paths.ref(entry, selector)), "derived")
+
+        self._gate.files.read_ahead(paths, may_read)
+
+    def of_vetted(self, sources: Sequence[Found]) -> None:
+        entries = (found.ref.entry for found in sources if found.ref.kind is self._paths and not found.refusal)
+        self._gate.files.read_ahead([entry.path for entry in entries if entry], lambda _: True)

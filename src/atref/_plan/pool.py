@@ -10,11 +10,10 @@ from atref._plan.candidate import Candidate, PlanState
 from atref._plan.rendering import Outcome, Renderer, blaming, most_that_fits
 from atref._plan.shortlist import Ranker
 from atref._plan.sources import Group
-from atref._rank.chosen import written
+from atref._rank.chosen import Room, select, written
 from atref._rank.files import FileSignals
 from atref._rank.passages import Scored, Subject, rank
 from atref._rank.question import Question
-from atref._rank.selection import Room, select
 from atref._rank.texts import Divided, divided, has_a_match, worth_sending
 from atref._read.lines import Lines
 from atref._read.passages import gap_chars

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from atref._rank import filler, glossary
+from atref._rank import vocabulary
 from atref._rank.words import grams, identifier_terms, is_beginning, pairs, parts_of, runs, stem, words
 
 # Of a longer text both ends are read: a paste starts with its subject, and a log ends with its failure.
@@ -26,7 +26,7 @@ _PLAIN_NAME = 0.3
 # An earlier turn or an attachment is background. All of it together weighs at most this share of the question.
 _BACKGROUND = 0.5
 
-_CHINESE_FILLER = re.compile("|".join(filler.CHINESE))
+_CHINESE_FILLER = re.compile("|".join(vocabulary.CHINESE_FILLER))
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*", re.ASCII)
 _PATH = re.compile(r"[\w.-]+(?:[/\\][\w.-]+)*")
 _FRAME = re.compile(r'([\w./\\-]{1,300}\.\w{1,5})(?:", line |:|\()(\d{1,9})(?:, in (\w+))?')
@@ -136,15 +136,15 @@ def _occurrences(text: str) -> Iterator[Term]:
             yield from _unspaced(word)
         elif not run["plain"]:
             yield from (Term(gram, 1 / math.sqrt(len(grams(word))), word) for gram in grams(word))
-        elif word.lower() in filler.VAGUE:
+        elif word.lower() in vocabulary.VAGUE:
             yield Term(stem(word.lower()), _VAGUE, word, is_telling=False)
-        elif word.lower() not in filler.ENGLISH:
+        elif word.lower() not in vocabulary.ENGLISH_FILLER:
             yield from _of_identifier(word)
     # "query set" may be written `QuerySet`.
     for first, second in pairwise(run[0].lower() for run in found):
         is_plain = (first + second).isascii() and (first + second).isalpha()
-        if is_plain and first not in filler.ENGLISH and second not in filler.ENGLISH:
-            is_telling = not filler.VAGUE.issuperset((first, second))
+        if is_plain and first not in vocabulary.ENGLISH_FILLER and second not in vocabulary.ENGLISH_FILLER:
+            is_telling = not vocabulary.VAGUE.issuperset((first, second))
             yield Term(stem(first + second), _COMPOUND, f"{first} {second}", is_telling)
 
 
@@ -160,26 +160,26 @@ def _of_identifier(word: str) -> Iterator[Term]:
 def _unspaced(run: str) -> Iterator[Term]:
     known = list(_known_words(run))
     for _, word in known:
-        for place, english in enumerate(glossary.glossary()[word]):
+        for place, english in enumerate(vocabulary.glossary()[word]):
             yield Term(stem(english), _TRANSLATION / (1 + place / 2), word)
     # In 修改时区, the pair 改时 is no word, and would make 修改时间 look like the better match.
     joints = {start for start, _ in known} & {start + len(word) for start, word in known}
     accidents = {run[joint - 1 : joint + 1] for joint in joints}
     for piece in _CHINESE_FILLER.split(run):
         for character in piece:
-            if character not in filler.CHINESE_PARTICLES:
-                is_word = len(piece.strip("".join(filler.CHINESE_PARTICLES))) == 1
+            if character not in vocabulary.CHINESE_PARTICLES:
+                is_word = len(piece.strip("".join(vocabulary.CHINESE_PARTICLES))) == 1
                 yield Term(character, 1 if is_word else _CHARACTER, character, is_telling=is_word)
         for pair in pairs(piece):
             if pair not in accidents:
-                yield Term(pair, 1, pair, is_telling=not filler.CHINESE_PARTICLES.issuperset(pair))
+                yield Term(pair, 1, pair, is_telling=not vocabulary.CHINESE_PARTICLES.issuperset(pair))
 
 
 def _known_words(run: str) -> Iterator[tuple[int, str]]:
     """Going from left to right, the longest word that the glossary has at each place, and where it starts."""
-    known, start = glossary.glossary(), 0
+    known, start = vocabulary.glossary(), 0
     while start < len(run):
-        longest_first = (run[start:end] for end in range(start + glossary.LONGEST, start, -1))
+        longest_first = (run[start:end] for end in range(start + vocabulary.LONGEST_IN_GLOSSARY, start, -1))
         word = next((one for one in longest_first if one in known), "")
         if word:
             yield start, word
@@ -193,7 +193,7 @@ def _names(text: str) -> dict[str, float]:
         is_marked = text[match.end() : match.end() + 1] in ("(", "`") or text[match.start() - 1 : match.start()] == "`"
         for name in parts:
             is_code = is_marked or len(parts) > 1 or "_" in name or not name[1:].islower()
-            if is_code or name.lower() not in filler.ENGLISH:
+            if is_code or name.lower() not in vocabulary.ENGLISH_FILLER:
                 found[name] = max(found.get(name, 0), 1 if is_code else _PLAIN_NAME)
         found |= {f"{owner}.{name}": 1 for owner, name in pairwise(parts)}
     return found

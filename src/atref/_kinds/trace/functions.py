@@ -11,8 +11,7 @@ from atref._files.gate import Entry
 from atref._kinds.kind import Found, Ref
 from atref._kinds.path import PathKind
 from atref._kinds.trace.frames import Frame
-from atref._kinds.trace.locating import File, Locator
-from atref._kinds.trace.places import Place, merged, place
+from atref._kinds.trace.locating import File, FrameLines, Locator, lines_for, merged
 from atref._kinds.trace.stacks import Stack
 from atref._limits import Limits
 from atref._read.marked import marked
@@ -37,21 +36,21 @@ class Functions(NamedTuple):
 
 @dataclass
 class _Function:
-    """Places in one file that overlap."""
+    """The lines of frames in one file that overlap."""
 
     file: File
-    places: list[Place] = field(default_factory=list)
+    frames: list[FrameLines] = field(default_factory=list)
 
-    def overlaps(self, other: Place) -> bool:
-        mine = (run for one in self.places for run in one.ranges)
+    def overlaps(self, other: FrameLines) -> bool:
+        mine = (run for one in self.frames for run in one.ranges)
         return any(first <= end and start <= last for first, last in mine for start, end in other.ranges)
 
     def source(self, paths: PathKind) -> Found:
-        lines = sorted({one.line for one in self.places if one.line})
-        selector = marked(merged(run for one in self.places for run in one.ranges), lines)
-        names = ", ".join(dict.fromkeys(one.function for one in self.places if one.function))
+        lines = sorted({one.line for one in self.frames if one.line})
+        selector = marked(merged(run for one in self.frames for run in one.ranges), lines)
+        names = ", ".join(dict.fromkeys(one.function for one in self.frames if one.function))
         remarks = [names, phrase("at_lines", lines=", ".join(map(str, lines))) if lines else "", self.file.doubt]
-        remarks += dict.fromkeys(remark for one in self.places for remark in one.remarks)
+        remarks += dict.fromkeys(remark for one in self.frames for remark in one.remarks)
         return Found(paths.ref(self.file.entry, selector), remarks=tuple(remarks))
 
 
@@ -76,7 +75,7 @@ def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, limits
             rows.append(_refused_row(file))
         elif file:
             try:
-                found = place(frame, file, file.entry in changed)
+                found = lines_for(frame, file, file.entry in changed)
             except Refusal as refusal:
                 ref = paths.ref(file.entry, marked(((frame.line, frame.line),)))
                 refused[ref] = Found(ref, bare(refusal))
@@ -140,7 +139,7 @@ def _changed_files(frames: list[Frame], files: _Files) -> set[Entry]:
 
 def _is_stale(frame: Frame, file: File) -> bool:
     try:
-        return place(frame, file, has_changed=False).has_moved
+        return lines_for(frame, file, has_changed=False).has_moved
     except Refusal:
         return True
 
@@ -150,17 +149,17 @@ def _refused_row(found: Found) -> str:
     return visible(f"{found.ref.target} (not sent: {found.refusal.reason})")
 
 
-def _gather(found: Place, file: File, gathered: list[_Function]) -> None:
+def _gather(found: FrameLines, file: File, gathered: list[_Function]) -> None:
     overlapping = [one for one in gathered if one.file.entry == file.entry and one.overlaps(found)]
     if not overlapping:
         gathered.append(_Function(file, [found]))
         return
     first, *others = overlapping
-    first.places += [found, *(place for other in others for place in other.places)]
+    first.frames += [found, *(lines for other in others for lines in other.frames)]
     gathered[:] = [one for one in gathered if not any(one is other for other in others)]
 
 
-def _row(frame: Frame, file: File, found: Place, count: int) -> str:
+def _row(frame: Frame, file: File, found: FrameLines, count: int) -> str:
     row = file.entry.target
     if found.line:
         row += f":{found.line}"

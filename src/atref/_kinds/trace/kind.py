@@ -53,9 +53,10 @@ class TraceKind(Kind):
         return Recognised(Found(Ref(self, TRACE)), TRACE, end)
 
     def load(self, ref: Ref) -> Content:
-        from atref._kinds.trace import errors, origins
+        from atref._kinds.trace import origins
         from atref._kinds.trace.functions import functions
         from atref._kinds.trace.locating import Locator
+        from atref._kinds.trace.stacks import error_rows
 
         call, limits = self._call, self._call.limits
         reads, sent = [], []
@@ -98,7 +99,7 @@ class TraceKind(Kind):
         )
         if found.summary:
             return Content(
-                "\n".join([*errors.summary(messages), found.summary]), children, remarks, are_children_chosen=True
+                "\n".join([*error_rows(messages), found.summary]), children, remarks, are_children_chosen=True
             )
         next_step = "" if found.ours else phrase("add_its_root")
         nothing = Refusal("not_found", joined([phrase("no_frame_sent"), next_step]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from atref._errors import Refusal
 from atref._kinds.kind import Found
 from atref._kinds.trace.frames import Frame
-from atref._kinds.trace.places import merged
+from atref._kinds.trace.locating import merged
 from atref._kinds.trace.stacks import Sighting, Stack, Stacks
 from atref._limits import Limits, Steps, Work
 from atref._read.document import Document, Unreadable

@@ -1,12 +1,20 @@
-"""Gathers the frames of a text into stacks, each of which starts nearest its fault."""
+"""Gathers the frames of a text into stacks, each of which starts nearest its fault, and the messages beside them."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from atref._kinds.trace.errors import Errors
 from atref._kinds.trace.frames import Frame, Style, frame_in, function_names, may_be_a_frame
+from atref._text import clip, visible
+
+# A message comes before the frames in most runtimes, after them in Python, and in pytest it may run over many lines.
+_ABOVE, _BELOW = 20, 4
+_MAX_SHOWN = 5
+_MAX_MESSAGE = 200
+_EXCEPTION = r"(?:\w+\.)*\w*(?:Error|Exception)|(?:[a-z_]\w*\.)+[A-Z]\w*|panic"
+_MESSAGE = re.compile(rf"(?<![\w.])(?<!except )(?:{_EXCEPTION}): \S.*|(?<=\bE   ) *assert .*")
 
 # No runtime prints a longer frame, and the patterns take time by the length.
 _MAX_LINE = 1_000
@@ -25,6 +33,39 @@ _ESLINT_PLACE = re.compile(r"\s(\d{1,9}):\d+ +(error|warning)  ").search
 _RANK = {"call": 0, "outer_call": 0, "error": 0, "warning": 1, "other": 2}
 # Some runtimes quote the code between two frames.
 _MAX_GAP = 8
+
+
+class Errors:
+    """The messages beside the frames. Give it each line in turn. `found` has each once, in the order of the text."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, None] = {}
+        self._unread: deque[str] = deque(maxlen=_ABOVE)
+        self._lines_below = 0
+
+    def read(self, line: str, has_a_frame: bool) -> None:
+        self._unread.append(line)
+        if has_a_frame:
+            self._lines_below = _BELOW
+        elif self._lines_below:
+            self._lines_below -= 1
+        else:
+            return
+        for unread in self._unread:
+            if message := _MESSAGE.search(unread):
+                self.found[clip(message[0].strip(), _MAX_MESSAGE)] = None
+        self._unread.clear()
+
+
+def error_rows(messages: Iterable[str]) -> list[str]:
+    """They head a trace's summary, where a cut of the text cannot lose them."""
+    distinct = list(dict.fromkeys(messages))
+    if not distinct:
+        return []
+    rows = ["The errors beside the frames:", *map(visible, distinct[:_MAX_SHOWN])]
+    if len(distinct) > _MAX_SHOWN:
+        rows.append(f"[… and {len(distinct) - _MAX_SHOWN:,} more]")
+    return rows
 
 
 class Sighting(NamedTuple):
