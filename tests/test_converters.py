@@ -1,6 +1,8 @@
 """What every converter promises, and what reading does with one that gives its pages a few at a time."""
 
+import asyncio
 import pickle
+import threading
 
 import nbformat.v4 as nb
 import pytest
@@ -9,7 +11,8 @@ from producers import image, notebook, pdf, slides, word, workbook
 
 import atref
 from atref._convert.formats import CONVERTERS, HEAD_BYTES, Pdf, converter_for
-from atref._convert.interface import Request, interruptible
+from atref._convert.interface import Job, interruptible
+from atref._convert.pdf import words
 from atref._limits import Cancelled, Limits
 
 PAGE = b"<!doctype html><nav>Home</nav><p>needle <img src=a.png></p>"
@@ -41,7 +44,7 @@ def case(request):
     data = make()
     converter = converter_for(data[:HEAD_BYTES], name, "" if format_name == "HTML" else None)
     assert converter.name == format_name
-    return converter, Request(data, Limits(), url="https://example.com/a", parts=[0]), expected
+    return converter, Job(data, Limits(), url="https://example.com/a", parts=[0]), expected
 
 
 def copied(value):
@@ -65,8 +68,8 @@ def test_every_converter_has_a_case():
 
 
 def test_it_gives_the_content_and_counts_its_work_or_refuses_by_name(case):
-    converter, request, expected = case
-    converted = converter.convert(request)
+    converter, job, expected = case
+    converted = converter.convert(job)
     assert expected in str([converted.pieces, converted.remarks, converted.refusal])
     assert converted.refusal.reason == "unsupported" if converted.refusal else converted.steps > 0
 
@@ -78,20 +81,20 @@ def test_it_leaves_text_alone(case):
 @pytest.mark.parametrize("parts", [None, [0]])
 @pytest.mark.parametrize("share", [1, 0.5, 0], ids=["whole", "cut short", "empty"])
 def test_all_that_goes_in_and_comes_out_survives_pickling(case, share, parts):
-    converter, request, _ = case
-    request = request._replace(data=request.data[: int(len(request.data) * share)], parts=parts)
-    assert_same(copied(copied(converter).convert(copied(request))), converter.convert(request))
+    converter, job, _ = case
+    job = job._replace(data=job.data[: int(len(job.data) * share)], parts=parts)
+    assert_same(copied(copied(converter).convert(copied(job))), converter.convert(job))
 
 
 def test_it_can_be_interrupted(case):
-    converter, request, _ = case
+    converter, job, _ = case
 
     def cancel():
         raise Cancelled
 
-    if converter.convert(request).refusal is None:
+    if converter.convert(job).refusal is None:
         with pytest.raises(Cancelled), interruptible(cancel):
-            converter.convert(request)
+            converter.convert(job)
 
 
 def test_the_bytes_win_over_the_name():
@@ -105,10 +108,10 @@ def converted_pages(root, monkeypatch):
     write(root, {"a.pdf": pdf(*(f"text of page {number}" for number in range(1, 7)))})
     calls, convert = [], Pdf.convert
 
-    def watched(self, request):
-        converted = convert(self, request)
-        if request.parts:
-            calls.append(list(request.parts[: len(converted.pieces)]))
+    def watched(self, job):
+        converted = convert(self, job)
+        if job.parts:
+            calls.append(list(job.parts[: len(converted.pieces)]))
         return converted
 
     monkeypatch.setattr(Pdf, "convert", watched)
@@ -135,3 +138,27 @@ def test_a_slow_machine_makes_more_calls_for_the_same_text(converted_pages, monk
     converted_pages.clear()
     assert atref.Workspace().expand("@a.pdf").context == at_once
     assert converted_pages == [[index] for index in range(6)]
+
+
+def test_a_cancelled_read_stops_at_the_next_page_and_keeps_those_before(converted_pages, monkeypatch):
+    reached, go, read = threading.Event(), threading.Event(), words.text_of
+
+    def slow_on_the_third(*arguments):
+        text = read(*arguments)
+        if text.endswith("3"):
+            reached.set()
+            assert go.wait(30)
+        return text
+
+    async def cancelled_preview():
+        task = asyncio.create_task(workspace.apreview("@a.pdf"))
+        assert await asyncio.to_thread(reached.wait, 30)
+        task.cancel()
+        await asyncio.wait([task])
+        go.set()
+
+    monkeypatch.setattr(words, "text_of", slow_on_the_third)
+    workspace = atref.Workspace()
+    asyncio.run(cancelled_preview())
+    assert "text of page 6" in workspace.expand("@a.pdf").context
+    assert converted_pages == [[0, 1, 2], [3, 4, 5]]

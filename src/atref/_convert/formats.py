@@ -13,7 +13,7 @@ from atref._types import Kind
 from atref._wording import phrase
 
 if TYPE_CHECKING:
-    from atref._convert.interface import Converted, Meter, Request
+    from atref._convert.interface import Converted, Job, Meter
 
 HEAD_BYTES = 4096
 
@@ -28,19 +28,19 @@ class Converter(ABC):
     def accepts(self, head: bytes, name: str, media_type: str | None) -> bool:
         """`head` is how the bytes start, and `name` is in lower case. Only a server's answer has a `media_type`."""
 
-    def convert(self, request: "Request") -> "Converted":
+    def convert(self, job: "Job") -> "Converted":
         """Bad input raises nothing: the result has the `refusal`."""
         from atref._convert.interface import Converted, Meter
 
         meter = Meter()
         try:
-            converted = self._convert(request, meter)
+            converted = self._convert(job, meter)
         except Refusal as refusal:
             converted = Converted(refusal=bare(refusal))
         return converted._replace(steps=meter.steps)
 
     @abstractmethod
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         """Raises `Refusal`."""
 
 
@@ -61,11 +61,11 @@ class Raster(Converter):
         if not self._can_be_sent:
             raise Refusal("unsupported", phrase("image_format", format=self.name))
 
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         from atref._convert import images
 
         self.check_format()
-        return images.convert(self.name, request, meter)
+        return images.convert(self.name, job, meter)
 
 
 class Pdf(Converter):
@@ -75,11 +75,11 @@ class Pdf(Converter):
     def accepts(self, head: bytes, name: str, media_type: str | None) -> bool:
         return bool(self._SIGNATURE.match(head)) or (name.endswith(".pdf") and b"%PDF-" in head)
 
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         _require("pypdfium2", extra="documents")
         from atref._convert.pdf.pages import convert
 
-        return convert(request, meter)
+        return convert(job, meter)
 
 
 class Office(Converter):
@@ -95,12 +95,12 @@ class Office(Converter):
     def accepts(self, head: bytes, name: str, media_type: str | None) -> bool:
         return bool(self._SIGNATURE.match(head)) or (name.endswith(self._ENDINGS) and b"PK\x03\x04" in head)
 
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
-        meter.spend(len(request.data))
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
+        meter.spend(len(job.data))
         _require("anydoc", extra="documents")
         from atref._convert.office.dispatch import convert
 
-        return convert(request, meter)
+        return convert(job, meter)
 
 
 class Notebook(Converter):
@@ -109,11 +109,11 @@ class Notebook(Converter):
     def accepts(self, head: bytes, name: str, media_type: str | None) -> bool:
         return name.endswith(".ipynb") and b"{" in head
 
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         from atref._convert.notebook import convert
 
-        meter.spend(len(request.data))
-        return convert(request.data, request.encoding)
+        meter.spend(len(job.data))
+        return convert(job.data, job.encoding)
 
 
 class WebPage(Converter):
@@ -126,10 +126,10 @@ class WebPage(Converter):
             return head.lstrip()[:14].lower() == b"<!doctype html"
         return media_type in ("text/html", "application/xhtml+xml")
 
-    def _convert(self, request: "Request", meter: "Meter") -> "Converted":
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         from atref._convert.web.page import convert
 
-        return convert(request, meter)
+        return convert(job, meter)
 
 
 CONVERTERS: list[Converter] = [

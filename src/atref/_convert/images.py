@@ -5,7 +5,7 @@ import math
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from atref._convert.interface import Converted, Meter, Request, damaged, missing_extra
+from atref._convert.interface import Converted, Job, Meter, damaged, missing_extra
 from atref._errors import Refusal
 from atref._limits import MAX_IMAGE_SIDE, MAX_SENT_IMAGE_BYTES, MIN_IMAGE_SIDE, Steps
 from atref._types import Image
@@ -19,9 +19,9 @@ _JPEG_QUALITY = 90
 _PLUGINS = {"PNG": "Png", "JPEG": "Jpeg", "GIF": "Gif", "WebP": "WebP"}
 
 
-def convert(form: str, request: Request, meter: Meter) -> Converted:
+def convert(form: str, job: Job, meter: Meter) -> Converted:
     try:
-        return _prepared(form, request.data, request.limits.image_megapixels, meter)
+        return _prepared(form, job.data, job.limits.image_megapixels, meter)
     except ImportError:
         raise missing_extra("images") from None
     except (Refusal, MemoryError):

@@ -17,7 +17,9 @@ _BOOKMARK_BYTES = 200
 _CHECK: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
 
 
-class Request(NamedTuple):
+class Job(NamedTuple):
+    """What to convert."""
+
     data: bytes
     limits: Limits
     # As the user or a web server gave it. With none, it is told from the bytes.

@@ -5,7 +5,7 @@ from functools import partial
 
 from atref._cache import Cache
 from atref._convert.formats import Converter
-from atref._convert.interface import Converted, Piece, Request, interruptible
+from atref._convert.interface import Converted, Job, Piece, interruptible
 from atref._errors import bare
 from atref._forks import shared_lock
 from atref._limits import Limits, Work
@@ -44,7 +44,7 @@ class Conversion:
     def result(self, sheets: tuple[int, ...] | None = None) -> Converted:
         def convert() -> Converted:
             with self._work.holding(CONVERTING), interruptible(self._work.spend):
-                return _charged(self._converter.convert(self._request(sheets)), self._work)
+                return _charged(self._converter.convert(self._job(sheets)), self._work)
 
         return self._cache.get((*self._key, sheets), convert, lambda converted: converted.size, self._work)
 
@@ -63,9 +63,8 @@ class Conversion:
     def _converted_page(self, index: int, stop: int) -> Piece:
         self._work.spend()
         if index not in self._last_pages:
-            # It is not interruptible, since it returns soon, and with pages that are worth keeping.
-            with self._work.holding(CONVERTING):
-                converted = self._converter.convert(self._request(range(index, stop)))
+            with self._work.holding(CONVERTING), interruptible(self._work.spend):
+                converted = self._converter.convert(self._job(range(index, stop)))
             if converted.refusal:
                 raise bare(converted.refusal)
             self._last_pages = dict(enumerate(converted.pieces, index))
@@ -74,17 +73,17 @@ class Conversion:
         self._work.spent += self._last_pages[index].steps
         return self._last_pages[index]
 
-    def _request(self, parts: Sequence[int] | None) -> Request:
+    def _job(self, parts: Sequence[int] | None) -> Job:
         if self._data is None:
             self._data = self._blob.read(self._size)
-        return Request(self._data, self._limits, self._encoding, parts=parts)
+        return Job(self._data, self._limits, self._encoding, parts=parts)
 
 
-def convert_served(converter: Converter, request: Request, work: Work) -> Converted:
+def convert_served(converter: Converter, job: Job, work: Work) -> Converted:
     """What a server sent is fetched anew each time, side by side with other pages, and is not cached."""
     with work.holding(CONVERTING), interruptible(work.spend):
         work.check_total()
-        return _charged(converter.convert(request), work)
+        return _charged(converter.convert(job), work)
 
 
 def _charged(converted: Converted, work: Work) -> Converted:

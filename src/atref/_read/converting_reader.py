@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from atref._cache import Cache
 from atref._convert.formats import Converter, Raster, WebPage, converter_for
-from atref._convert.interface import Piece, Request
+from atref._convert.interface import Job, Piece
 from atref._convert.markup import has_text
 from atref._errors import Refusal
 from atref._limits import Limits, Work
@@ -74,7 +74,7 @@ class ConvertingReader:
         converter = converter_for(data, media_type=media_type)
         remarks: tuple[str, ...] = ()
         if isinstance(converter, WebPage):
-            page = convert_served(converter, Request(data, self._limits, served.charset, served.url), self._work)
+            page = convert_served(converter, Job(data, self._limits, served.charset, served.url), self._work)
             text, encoding, remarks = page.pieces[0].text, page.encoding, page.remarks
             if page.forwards_to is not None:
                 address = clip(Cleaner(redacts=True).clean(page.forwards_to), 200)

@@ -21,7 +21,7 @@ _MAX_LABEL = 120
 _MAX_OUTLINE_DEPTH = 5
 
 
-class Part(NamedTuple):
+class DigestPart(NamedTuple):
     """Parts are written in their order, and the lowest `rank` is the last to give way.
 
     `numbers` are the lines that it quotes. `shorter` is what to write if all of it does not fit.
@@ -30,14 +30,14 @@ class Part(NamedTuple):
     rank: float
     text: str
     numbers: Sequence[int] = ()
-    shorter: "Part | None" = None
+    shorter: "DigestPart | None" = None
 
 
 @dataclass(frozen=True)
 class Digest(Text):
     """`what` is for the model, as the tag's attribute, and `message` for the person."""
 
-    parts: Sequence[Part]
+    parts: Sequence[DigestPart]
     what: str
     message: str
     status_of_a_part: Status = field(default="outline", kw_only=True)
@@ -50,9 +50,9 @@ class Digest(Text):
         return self.cut(self.size)
 
     def cut(self, keep: int) -> Excerpt:
-        kept: dict[int, Part] = {}
+        kept: dict[int, DigestPart] = {}
         for index in sorted(range(len(self.parts)), key=lambda index: self.parts[index].rank):
-            part: Part | None = self.parts[index]
+            part: DigestPart | None = self.parts[index]
             while part and len(part.text) + 1 > keep:
                 part = part.shorter
             if part:
@@ -94,7 +94,9 @@ def outlines(definitions: Sequence[Definition]) -> list[Excerpt]:
 
 def outline(definitions: Sequence[Definition]) -> Digest | None:
     """The outline that was asked for. Its deepest entries are the first to give way."""
-    parts = [Part(one.depth, row(one)) for one in definitions if not one.minor and one.depth <= _MAX_OUTLINE_DEPTH]
+    parts = [
+        DigestPart(one.depth, row(one)) for one in definitions if not one.minor and one.depth <= _MAX_OUTLINE_DEPTH
+    ]
     return Digest(parts, "line ranges", phrase("outline", count=len(parts))) if parts else None
 
 

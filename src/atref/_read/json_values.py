@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from atref._code.definition import Definition
 from atref._errors import Refusal
-from atref._read.digest import Digest, Part
+from atref._read.digest import Digest, DigestPart
 from atref._syntax.selectors import Symbol
 from atref._text import BLOCK, clip, visible, well_formed
 from atref._wording import phrase
@@ -206,7 +206,7 @@ def json_digest(blocks: Iterable[str]) -> Digest | None:
         top = _top(blocks)
     except ValueError:
         return None
-    parts = [Part(len(path), _row(path, values)) for path, values in islice(_paths((), [top]), _MAX_PATHS)]
+    parts = [DigestPart(len(path), _row(path, values)) for path, values in islice(_paths((), [top]), _MAX_PATHS)]
     what = f"shape, from up to {KEPT_MEMBERS} items of each array; add #path to the mention for a value"
     return Digest(parts, what, phrase("json_digest"))
 

@@ -12,7 +12,7 @@ from itertools import accumulate, groupby, pairwise, repeat
 from operator import add
 from typing import NamedTuple
 
-from atref._read.digest import Digest, Part, quoted
+from atref._read.digest import Digest, DigestPart, quoted
 from atref._read.lines import GAP
 from atref._text import BLOCK, split_lines
 from atref._wording import phrase
@@ -81,15 +81,15 @@ def template(record: str) -> str:
     return _VARYING.sub("", record)
 
 
-class _Record(NamedTuple):
+class _LogRecord(NamedTuple):
     line: int
     text: str
 
 
 @dataclass
-class _Group:
-    first: _Record
-    last: _Record
+class _Repeats:
+    first: _LogRecord
+    last: _LogRecord
     count: int = 0
 
 
@@ -100,7 +100,7 @@ class _FoldedRecords:
         self._signs = [sign.lower().encode(errors="replace") for sign in signs]
         self._has_cased_letters = any(not sign.isascii() and sign.lower() != sign.upper() for sign in signs)
         self._confirm = confirm
-        self.groups: dict[str, _Group] = {}
+        self.groups: dict[str, _Repeats] = {}
         self.unfolded = self.lines = 0
         self.tail = b""
 
@@ -124,9 +124,9 @@ class _FoldedRecords:
         records = [b"", *marked.split(b"\0")]
         inner_lines = list(accumulate(map(bytes.count, records, repeat(b"\n")))) if b"\n" in marked else None
 
-        def record_at(place: int) -> _Record:
+        def record_at(place: int) -> _LogRecord:
             line = self.lines + place + (inner_lines[place - 1] if inner_lines else 0)
-            return _Record(line, records[place].decode(errors="replace"))
+            return _LogRecord(line, records[place].decode(errors="replace"))
 
         # Taking out digits from all at once leaves few distinct records to look at one by one.
         masks = b"\0".join(map(records.__getitem__, places)).translate(None, b"0123456789").split(b"\0")
@@ -137,12 +137,12 @@ class _FoldedRecords:
             if self._confirm is None or self._confirm.search(newest.text):
                 self._count(record_at(first[mask]), newest, count)
 
-    def _count(self, oldest: _Record, newest: _Record, count: int) -> None:
+    def _count(self, oldest: _LogRecord, newest: _LogRecord, count: int) -> None:
         key = template(newest.text)
         if key not in self.groups and len(self.groups) == _MAX_GROUPS:
             self.unfolded += count
             return
-        group = self.groups.setdefault(key, _Group(oldest, newest))
+        group = self.groups.setdefault(key, _Repeats(oldest, newest))
         group.first = min(group.first, oldest)
         group.last = max(group.last, newest)
         group.count += count
@@ -154,9 +154,9 @@ def log_digest(blocks: Iterable[str], line_format: str | None) -> Digest:
     errors, distinct = folded.total, len(folded.groups)
     kinds = "1 kind" if distinct == 1 else f"{distinct:,} kinds"
     parts = [
-        Part(-2, f"[lines: {folded.lines:,}; records marked as errors: {errors:,}, of {kinds}]"),
+        DigestPart(-2, f"[lines: {folded.lines:,}; records marked as errors: {errors:,}, of {kinds}]"),
         *_group_parts(folded, line_format),
-        Part(0.6, "[the end of the log]"),
+        DigestPart(0.6, "[the end of the log]"),
         *_tail_parts(folded, line_format),
     ]
     return Digest(parts, "distinct errors, then the end", phrase("log_digest", count=distinct, lines=folded.lines))
@@ -205,7 +205,7 @@ def _whole_records(blocks: Iterable[str]) -> Iterator[bytes]:
         yield rest.removesuffix(b"\n")
 
 
-def _group_parts(folded: _FoldedRecords, line_format: str | None) -> list[Part]:
+def _group_parts(folded: _FoldedRecords, line_format: str | None) -> list[DigestPart]:
     """In order of their last time. The newest are the last to give way."""
     groups = sorted(folded.groups.values(), key=lambda group: group.last.line)
     parts = [
@@ -213,11 +213,11 @@ def _group_parts(folded: _FoldedRecords, line_format: str | None) -> list[Part]:
         for place, group in enumerate(groups, 1)
     ]
     if folded.unfolded:
-        parts.append(Part(-1, f"[{GAP} {folded.unfolded:,} more records of further kinds]"))
+        parts.append(DigestPart(-1, f"[{GAP} {folded.unfolded:,} more records of further kinds]"))
     return parts
 
 
-def _repeats_note(group: _Group) -> str:
+def _repeats_note(group: _Repeats) -> str:
     if group.count <= 1:
         return ""
     time = re.compile(_TIME).search(group.first.text, 0, 200)
@@ -225,13 +225,13 @@ def _repeats_note(group: _Group) -> str:
     return f"[×{group.count:,} but for their numbers, first at line {group.first.line}{when}; the last:]"
 
 
-def _tail_parts(folded: _FoldedRecords, line_format: str | None) -> Iterator[Part]:
+def _tail_parts(folded: _FoldedRecords, line_format: str | None) -> Iterator[DigestPart]:
     texts = folded.tail.decode(errors="replace").split("\n")
     # The first line may have lost its start.
     if len(folded.tail) == _TAIL_BYTES:
         del texts[0]
     before = folded.lines - len(texts)
-    records = [_Record(before + start + 1, "\n".join(texts[start:stop])) for start, stop in record_spans(texts)]
+    records = [_LogRecord(before + start + 1, "\n".join(texts[start:stop])) for start, stop in record_spans(texts)]
     alike = [list(run) for _, run in groupby(records[-_TAIL_RECORDS:], lambda record: template(record.text))]
     for place, run in enumerate(alike, 1):
         note = f"[{GAP} {len(run) - 1} more like the next]" if len(run) > 1 else ""
@@ -239,15 +239,17 @@ def _tail_parts(folded: _FoldedRecords, line_format: str | None) -> Iterator[Par
         yield _record_part(3 * (len(alike) - place) + 0.5, note, run[-1], line_format)
 
 
-def _record_part(rank: float, note: str, record: _Record, line_format: str | None) -> Part:
+def _record_part(rank: float, note: str, record: _LogRecord, line_format: str | None) -> DigestPart:
     texts = split_lines(record.text) or [""]
 
-    def with_ends(count: int, shorter: Part | None) -> Part:
+    def with_ends(count: int, shorter: DigestPart | None) -> DigestPart:
         numbers = range(record.line, record.line + len(texts))
         if len(texts) <= 2 * count:
-            return Part(rank, f"{note}\n{quoted(record.line, texts, line_format)}".lstrip("\n"), numbers, shorter)
+            return DigestPart(rank, f"{note}\n{quoted(record.line, texts, line_format)}".lstrip("\n"), numbers, shorter)
         head = quoted(record.line, texts[:count], line_format)
         tail = quoted(numbers[-count], texts[-count:], line_format)
-        return Part(rank, f"{note}\n{head}\n{GAP}\n{tail}".lstrip("\n"), [*numbers[:count], *numbers[-count:]], shorter)
+        return DigestPart(
+            rank, f"{note}\n{head}\n{GAP}\n{tail}".lstrip("\n"), [*numbers[:count], *numbers[-count:]], shorter
+        )
 
     return with_ends(_MAX_RECORD_LINES // 2, with_ends(1, None))

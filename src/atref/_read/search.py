@@ -76,7 +76,7 @@ class Hits(Text):
         return replace(lines, numbers=numbers, texts=texts)
 
 
-class _Batch(NamedTuple):
+class _BlockMatches(NamedTuple):
     numbers: list[int]
     texts: list[str]
     hits: list[int]
@@ -87,7 +87,7 @@ class _Batch(NamedTuple):
 def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str, gives_up: bool = False) -> Hits:
     """Past `max_chars` it lets go of the oldest matches, or if it `gives_up`, raises `TooManyError`."""
     wanted = needle.lower()
-    kept: deque[_Batch] = deque()
+    kept: deque[_BlockMatches] = deque()
     before: list[str] = []
     total = found = size = taken = owed = 0
     for text in _whole_lines(blocks, wanted):
@@ -100,7 +100,7 @@ def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str,
         if not numbers:
             continue
         slices = (lines[start - first : end + 1 - first] for start, end in spans if start <= end)
-        kept.append(_batch(numbers, list(chain.from_iterable(slices)), hits, wanted))
+        kept.append(_block_matches(numbers, list(chain.from_iterable(slices)), hits, wanted))
         found += len(hits)
         size += kept[-1].size
         taken, owed = numbers[-1], spans[-1][1]
@@ -117,11 +117,11 @@ def search(blocks: Iterable[str], needle: str, max_chars: int, line_format: str,
     return Hits(Lines(numbers, texts, total, line_format, None), hits, clipped, count=found, is_useful_in_part=True)
 
 
-def _batch(numbers: list[int], texts: list[str], hits: list[int], wanted: str) -> _Batch:
+def _block_matches(numbers: list[int], texts: list[str], hits: list[int], wanted: str) -> _BlockMatches:
     clipped = max(map(len, texts)) > MAX_LINE
     if clipped:
         texts = [_shortened(line, wanted) for line in texts]
-    return _Batch(numbers, texts, hits, sum(map(len, texts)) + len(texts), clipped)
+    return _BlockMatches(numbers, texts, hits, sum(map(len, texts)) + len(texts), clipped)
 
 
 def _hits(text: str, wanted: str, first: int) -> list[int]:

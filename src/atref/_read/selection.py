@@ -49,7 +49,7 @@ class SelectorReader(NamedTuple):
             raise bare(why)
 
         # A question can still choose within it.
-        within = Within(stream, selector)
+        within = _BlankOutsideRange(stream, selector)
         blank = partial(replace, self._part(1, [], None, mention), stream=within)
         return Oversized(refusal=why, read=read, can_be_held=False, blank=blank, stream=within)
 
@@ -190,7 +190,7 @@ def _too_much() -> Refusal:
     return Refusal("too_large", phrase("selection_too_large"))
 
 
-class Within:
+class _BlankOutsideRange:
     """A text with every line outside a range left blank, so that those inside keep their numbers."""
 
     header = None

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from atref._read.digest import Digest, Part, quoted
+from atref._read.digest import Digest, DigestPart, quoted
 from atref._read.document import Header
 from atref._read.lines import GAP
 from atref._text import split_lines, whole_lines
@@ -134,7 +134,7 @@ def sheets_digest(texts: Sequence[str], line_format: str | None) -> Digest | Non
     for header, last in found:
         for number in range(done + 1, header):
             if texts[number - 1].startswith(_TITLES):
-                parts.append(Part(-3, quoted(number, [texts[number - 1]], line_format), [number]))
+                parts.append(DigestPart(-3, quoted(number, [texts[number - 1]], line_format), [number]))
         rows = [
             (number, [texts[number - 1]]) for number in range(header + 1, last + 1) if not is_rule(texts[number - 1])
         ]
@@ -164,21 +164,21 @@ def _csv_rows(blocks: Iterable[str], delimiter: str) -> Iterator[_Row]:
         pending.clear()
 
 
-def _header_part(number: int, text: str, line_format: str | None) -> Part:
-    return Part(-2, quoted(number, [text], line_format, _MAX_HEADER), [number])
+def _header_part(number: int, text: str, line_format: str | None) -> DigestPart:
+    return DigestPart(-2, quoted(number, [text], line_format, _MAX_HEADER), [number])
 
 
 def _table_parts(
-    head: Part, columns: int, count: int, first: Sequence[_Row], last: Sequence[_Row], line_format: str | None
-) -> list[Part]:
-    def part(rank: float, row: _Row) -> Part:
-        return Part(rank, quoted(*row, line_format), range(row[0], row[0] + len(row[1])))
+    head: DigestPart, columns: int, count: int, first: Sequence[_Row], last: Sequence[_Row], line_format: str | None
+) -> list[DigestPart]:
+    def part(rank: float, row: _Row) -> DigestPart:
+        return DigestPart(rank, quoted(*row, line_format), range(row[0], row[0] + len(row[1])))
 
-    parts = [Part(-1, f"[{count:,} rows of {columns:,} columns, below this header]"), head]
+    parts = [DigestPart(-1, f"[{count:,} rows of {columns:,} columns, below this header]"), head]
     parts += [part(place, row) for place, row in enumerate(first)]
     between = count - len(first) - len(last)
     if between:
-        parts.append(Part(-1, f"[{GAP} {between:,} more rows]"))
+        parts.append(DigestPart(-1, f"[{GAP} {between:,} more rows]"))
     # Counting inwards from both ends, two of the first rows are kept for each of the last.
     parts += [part(2 * (len(last) - place) - 1.5, row) for place, row in enumerate(last)]
     return parts

@@ -43,7 +43,7 @@ PLAIN = Font()
 Runs = tuple[tuple[str, Font | None], ...]
 
 
-class Style(NamedTuple):
+class CellStyle(NamedTuple):
     """`code` is the number format, and is empty for General."""
 
     code: str = ""
@@ -51,7 +51,7 @@ class Style(NamedTuple):
     font: Font = PLAIN
 
 
-def styles_in(root: Element) -> dict[str, Style]:
+def styles_in(root: Element) -> dict[str, CellStyle]:
     """By a cell's `s` attribute."""
     own = {integer(one.get("numFmtId")): one.get("formatCode", "") for one in root.iterfind(f"{S}numFmts/{S}numFmt")}
     fonts = dict(enumerate(map(_font, root.iterfind(f"{S}fonts/{S}font"))))
@@ -61,7 +61,7 @@ def styles_in(root: Element) -> dict[str, Style]:
         code = own.get(number, BUILT_IN.get(number, ""))
         if code.lower() in ("general", "@") or len(code) > MAX_CODE:
             code = ""
-        styles[str(index)] = Style(code, is_date(code), fonts.get(integer(style.get("fontId")), PLAIN))
+        styles[str(index)] = CellStyle(code, is_date(code), fonts.get(integer(style.get("fontId")), PLAIN))
     return styles
 
 

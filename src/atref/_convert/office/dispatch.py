@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from atref._convert.interface import Converted, Meter, Piece, Request, damaged
+from atref._convert.interface import Converted, Job, Meter, Piece, damaged
 from atref._convert.office import open_document, rtf, slides, word, workbook
 from atref._convert.office.cells import S
 from atref._convert.office.markdown import to_markdown
@@ -12,11 +12,11 @@ from atref._limits import Steps
 from atref._wording import phrase
 
 
-def convert(request: Request, meter: Meter) -> Converted:
-    data, limits = request.data, request.limits
+def convert(job: Job, meter: Meter) -> Converted:
+    data, limits = job.data, job.limits
     if data.startswith(b"PK"):
         try:
-            return _from_package(data, Package(data, limits, meter), request.parts)
+            return _from_package(data, Package(data, limits, meter), job.parts)
         except RecursionError:
             raise unpacks_too_large("max_xml_depth") from None
     if "EncryptedPackage".encode("utf-16-le") in data:

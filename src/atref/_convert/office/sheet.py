@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element
 
 from atref._convert.markup import labelled, table_cell, table_lines
 from atref._convert.office import cells, numbers
-from atref._convert.office.cells import PLAIN, Font, S, SharedStrings, Style, column_letters
+from atref._convert.office.cells import PLAIN, CellStyle, Font, S, SharedStrings, column_letters
 from atref._convert.office.markdown import repeated
 from atref._convert.office.package import BrokenPartError, Package, integer, is_true, unpacks_too_large
 from atref._limits import Limits
@@ -25,7 +25,7 @@ _MAX_EMPTY = 10
 
 _ROW, _VALUE, _FORMULA, _INLINE = (S + name for name in ("row", "v", "f", "is"))
 _COLUMN, _MERGE, _OBJECT = (S + name for name in ("col", "mergeCell", "oleObject"))
-_UNSTYLED = Style()
+_UNSTYLED = CellStyle()
 # A format such as `@" kg"` adds to a text.
 _TEXT_FORMAT = re.compile(r'(?:.*;)?(?:"([^"]*)")?@(?:"([^"]*)")?')
 
@@ -147,7 +147,7 @@ def _ends(numbers: Sequence[int]) -> Iterator[tuple[int, ...]]:
 class WorkbookData(NamedTuple):
     """What all sheets share. `is_stale` if the workbook asks to be calculated on opening."""
 
-    styles: dict[str, Style]
+    styles: dict[str, CellStyle]
     strings: SharedStrings
     is_1904: bool
     is_stale: bool
@@ -235,7 +235,7 @@ class SheetReader:
             text = cells.moved(first_text, self._row - first_row, column - first_column)
         return f"={text.removeprefix('=')}" if text else "[formula]"
 
-    def _string(self, string: str | cells.Runs | None, style: Style) -> str:
+    def _string(self, string: str | cells.Runs | None, style: CellStyle) -> str:
         if string is None:
             self._grid.found["parts_damaged"] += 1
             return "[damaged]"
@@ -245,7 +245,7 @@ class SheetReader:
             text = f"{around[1] or ''}{text}{around[2] or ''}"
         return table_cell(" ".join(text.splitlines()))
 
-    def _number(self, text: str, style: Style, column: int) -> str:
+    def _number(self, text: str, style: CellStyle, column: int) -> str:
         try:
             value = float(text)
         except ValueError:

@@ -17,7 +17,7 @@ _ONLY_A_PAGE_NUMBER = re.compile(r"(?:page|of|[第共页頁\W\d])*", re.IGNORECA
 
 
 def read(package: Package, part: str, root: Element) -> Converted:
-    document = _Document(package, part)
+    document = _WordFile(package, part)
     repaired = document.repaired_parts(root)
     headers, footers = (list(dict.fromkeys(document.margins(root, kind))) for kind in ("header", "footer"))
     # anydoc needs the memory.
@@ -27,7 +27,7 @@ def read(package: Package, part: str, root: Element) -> Converted:
     return Converted([Piece("\n\n".join(filter(None, blocks)), document.marks.found)])
 
 
-class _Document:
+class _WordFile:
     def __init__(self, package: Package, part: str) -> None:
         self._package = package
         self._part = part

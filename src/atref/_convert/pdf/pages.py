@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from atref._convert.interface import Contents, Converted, Meter, Piece, Request, damaged
+from atref._convert.interface import Contents, Converted, Job, Meter, Piece, damaged
 from atref._convert.pdf import annotations, words
 from atref._errors import Refusal
-from atref._limits import Steps
+from atref._limits import Cancelled, Steps
 from atref._wording import ModelNote, model_note, phrase
 
-# A call ends with the page that passes this time, so its caller can soon stop, and keeps every page that was read.
+# A call ends with the page that passes this much CPU time, so little is converted that its caller has no room for.
 # The time decides only how many calls a document takes, and never its text or its steps.
-_CALL_SECONDS = 0.1
+_CALL_SECONDS = 0.25
 # Each call opens the file anew. Where that is slow, a call lasts this many times as long, to keep it a small share.
 _OPENINGS_A_CALL = 10
 # A page that is mostly a picture, with less text than this, is a scan with a stamp or a footer typed on it.
@@ -33,17 +33,25 @@ _BOX_POINTS, _DRAWING_POINTS = 5, 60
 _MAX_DEPTH = 16
 
 
-def convert(request: Request, meter: Meter) -> Converted:
+def convert(job: Job, meter: Meter) -> Converted:
     """Of the pages that are wanted it gives the first, and as many of the next as take a moment."""
-    if request.parts is None:
+    if job.parts is None:
         meter.spend(Steps.PDF_PAGE)
-    started = time.monotonic()
-    with closing(_open(request.data)) as document:
-        if request.parts is None:
-            bookmarks = list(_bookmarks(document, request.limits.pdf_pages))
+    started = time.thread_time()
+    with closing(_open(job.data)) as document:
+        if job.parts is None:
+            bookmarks = list(_bookmarks(document, job.limits.pdf_pages))
             return Converted(contents=Contents(len(document), list(_notices(document)), bookmarks))
-        ends_at = started + max(_CALL_SECONDS, _OPENINGS_A_CALL * (time.monotonic() - started))
-        return Converted(list(_pages(document, request.parts, ends_at, meter)))
+        ends_at = started + max(_CALL_SECONDS, _OPENINGS_A_CALL * (time.thread_time() - started))
+        pieces: list[Piece] = []
+        try:
+            for piece in _pages(document, job.parts, ends_at, meter):
+                pieces.append(piece)
+        except Cancelled:
+            # The pages that are done are worth keeping, and the caller stops before it asks for the next.
+            if not pieces:
+                raise
+        return Converted(pieces)
 
 
 def _pages(document: Any, indexes: Sequence[int], ends_at: float, meter: Meter) -> Iterator[Piece]:
@@ -57,7 +65,7 @@ def _pages(document: Any, indexes: Sequence[int], ends_at: float, meter: Meter) 
             except pypdfium2.PdfiumError:
                 piece = Piece("", {"pages_damaged": 1})
             yield piece._replace(steps=meter.steps - before)
-            if time.monotonic() >= ends_at:
+            if time.thread_time() >= ends_at:
                 return
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import turbohtml
 from turbohtml import Document, Element, Markdown, Text
 
-from atref._convert.interface import Converted, Meter, Piece, Request
+from atref._convert.interface import Converted, Job, Meter, Piece
 from atref._convert.web import clutter
 from atref._convert.web.article import Genre, article, genre
 from atref._convert.web.clutter import children, is_data, measure, rows
@@ -48,9 +48,9 @@ _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _EMPHASIS = "b, strong, i, em"
 
 
-def convert(request: Request, meter: Meter) -> Converted:
-    meter.spend(len(request.data) * Steps.XML_BYTE + request.data.count(b"<") * Steps.HTML_TAG)
-    return _converted(request.data, request.encoding, request.url)
+def convert(job: Job, meter: Meter) -> Converted:
+    meter.spend(len(job.data) * Steps.XML_BYTE + job.data.count(b"<") * Steps.HTML_TAG)
+    return _converted(job.data, job.encoding, job.url)
 
 
 def _converted(data: bytes, charset: str | None, url: str) -> Converted:
