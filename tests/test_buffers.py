@@ -48,7 +48,7 @@ def test_the_question_ranks_a_buffer_and_the_index_keeps_nothing_of_it(root, hom
     workspace.expand("line 7 @codebase", budget=800)
     buffers = {"m79.txt": numbered(100) + "\nthe zebrafish quota\n"}
     assert "zebrafish quota" in workspace.expand("which zebrafish? @codebase", budget=800, buffers=buffers).context
-    assert not any(b"zebrafish" in path.read_bytes() for path in (home / "cache").iterdir())
+    assert not any(b"zebrafish" in path.read_bytes() for path in home.glob("cache/*/*"))
 
 
 def test_a_buffer_passes_the_gate_the_policy_and_redaction(root, home):

@@ -1,7 +1,6 @@
 """Ranking takes every kind of definition, and an error that nobody foresaw costs only its own source."""
 
 import random
-import sqlite3
 
 import pytest
 from helpers import expand, fates, limited, numbered, write
@@ -126,9 +125,9 @@ def test_an_index_is_rebuilt_whatever_its_damage_raises(project, root, tmp_path,
         return limited(workspace, saved_index_bytes=0).expand(prompt).context
 
     expected = ask()
-    (path,) = (tmp_path / "cache").iterdir()
-    data = bytearray(path.read_bytes())
-    data[data.index(b"CREATE TABLE files") + 8] |= 0x80
-    path.write_bytes(data)
-    assert ask() == expected
-    assert sqlite3.connect(path).execute("SELECT count(*) FROM files").fetchone()[0] > 0
+    for damage in (lambda data: data[:3], lambda data: data[:20] + b"\xff" + data[21:], lambda data: data[:-1] + b"\0"):
+        sound = {path: path.read_bytes() for path in tmp_path.glob("cache/*/*")}
+        for path, data in sound.items():
+            path.write_bytes(damage(data))
+        assert sound and ask() == expected
+        assert sorted(path.read_bytes() for path in tmp_path.glob("cache/*/*")) == sorted(sound.values())

@@ -196,7 +196,7 @@ def test_no_route_shows_it(root, tmp_path, monkeypatch):
         assert "tangerine" not in json.dumps(result.to_dict()), mention
         assert "[REDACTED:password]" in result.context, mention
     assert "tangerine" not in workspace.read("a.yml") + workspace.grep("password")
-    saved = b"".join(path.read_bytes() for path in tmp_path.glob("cache/*"))
+    saved = b"".join(path.read_bytes() for path in tmp_path.glob("cache/*/*"))
     # The index stores no start that a word shares with the one before it.
     assert b"edac" in saved and b"nger" not in saved
     assert "tangerine" in expand("@a.yml", allow_files=["a.yml"]).context

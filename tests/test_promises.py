@@ -128,10 +128,10 @@ def indexed(form, world, **settings):
     return "".join(told(one.expand(world.prompt(form), budget=700)) for one in workspaces)
 
 
-def index_bytes(form, suffix, world, is_allowed=False):
+def index_bytes(form, world, is_allowed=False):
     allowed = [os.path.realpath(world.root / world.hazard.path)] if is_allowed and world.hazard != NO_HAZARD else []
     indexed(form, world, allow_files=allowed)
-    return "".join(path.read_bytes().decode("latin-1") for path in world.cache.glob(f"*{suffix}*"))
+    return "".join(path.read_bytes().decode("latin-1") for path in world.cache.glob("*.shards/*"))
 
 
 def near_names(world):
@@ -369,8 +369,8 @@ ROUTES = {
     "focus in a glob": Route(partial(focus, "@{glob}")),
     "focus in the codebase": Route(partial(focus, "@codebase"), NO_PATH),
     "word index": Route(partial(indexed, "@codebase @{glob}")),
-    "word index on disk": Route(partial(index_bytes, "@codebase @{glob}", ".words")),
-    "word index on disk, allowed": Route(partial(index_bytes, "@codebase @{glob}", ".words", is_allowed=True), ALLOWED),
+    "word index on disk": Route(partial(index_bytes, "@codebase @{glob}")),
+    "word index on disk, allowed": Route(partial(index_bytes, "@codebase @{glob}", is_allowed=True), ALLOWED),
     "symbol in a file": Route(partial(mention, "@{path}#probe")),
     "symbol anywhere": Route(partial(mention, "@#probe"), NO_PATH),
     "outline": Route(partial(mention, "@{path}#outline")),
@@ -378,10 +378,8 @@ ROUTES = {
     "symbol menu of a file": Route(partial(completion, "@{path}#")),
     "symbol menu anywhere": Route(partial(completion, "@#"), NO_PATH),
     "symbol index": Route(partial(indexed, "@#probe @{folder}/#probe")),
-    "symbol index on disk": Route(partial(index_bytes, "@#probe @{folder}/#probe", ".symbols")),
-    "symbol index on disk, allowed": Route(
-        partial(index_bytes, "@#probe @{folder}/#probe", ".symbols", is_allowed=True), ALLOWED
-    ),
+    "symbol index on disk": Route(partial(index_bytes, "@#probe @{folder}/#probe")),
+    "symbol index on disk, allowed": Route(partial(index_bytes, "@#probe @{folder}/#probe", is_allowed=True), ALLOWED),
     "frame of a trace": Route(trace),
     "file with a trace": Route(partial(mention, "@trace:{path}")),
     "git, new file": Route(git_new),

@@ -226,7 +226,7 @@ def test_it_can_be_lifted_but_no_index_ever_holds_one(root, tmp_path, monkeypatc
         assert secret in expand(mention, **lifted).context, mention
     workspace = atref.Workspace(settings=atref.Settings(**lifted), cache=tmp_path / "cache")
     limited(workspace, saved_index_bytes=0).expand("token @codebase @#token", budget=300)
-    saved = b"".join(path.read_bytes() for path in tmp_path.glob("cache/*"))
+    saved = b"".join(path.read_bytes() for path in tmp_path.glob("cache/*/*"))
     assert b"token" in saved and secret[8:24].encode() not in saved
 
 

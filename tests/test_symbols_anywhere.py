@@ -1,6 +1,5 @@
 import os
 import re
-import sqlite3
 from pathlib import Path
 
 import pytest
@@ -55,6 +54,12 @@ def test_one_match_is_a_named_source(workspace, prompt, mention, label):
         assert labels(result) == [label]
         assert (result.mentions[0].text, result.sources[0].tier) == (mention, "named")
     assert "return 42" not in result.context
+
+
+def set_policy(workspace, policy):
+    """Without losing what the workspace has learnt."""
+    shared = workspace._call().shared
+    shared.host = shared.host._replace(policy=policy)
 
 
 def test_a_few_are_all_sent_and_many_are_listed(workspace, root):
@@ -125,12 +130,12 @@ def test_nothing_ignored_denied_outside_or_withheld_is_found_or_saved(workspace,
     write(tmp_path, {"outside.py": code})
     write(root, {".gitignore": "built/\n", "built/a.py": code, ".env.py": code, "link.py": tmp_path / "outside.py"})
     write(root, {"private.py": code})
-    workspace._policy = lambda request: request.target != "private.py"
+    set_policy(workspace, lambda request: request.target != "private.py")
     result = workspace.expand("@#hidden_one @hidden_one @#hiden_one")
     assert [one.reason for one in result.sources] == ["no_symbol"] * 2 and "did you mean" not in result.receipt()
-    assert not any(b"hidden_one" in path.read_bytes() for path in tmp_path.glob("cache/*"))
+    assert not any(b"hidden_one" in path.read_bytes() for path in tmp_path.glob("cache/*/*"))
     assert labels(workspace.expand("@built/#hidden_one")) == ["built/a.py#hidden_one"]
-    workspace._policy = lambda request: request.kind != "symbol"
+    set_policy(workspace, lambda request: request.kind != "symbol")
     assert workspace.expand("@#Cart @Cart.total").sources == ()
 
 
@@ -142,13 +147,12 @@ def test_a_damaged_index_changes_nothing_and_only_its_owner_reads_it(root, tmp_p
         return labels(limited(atref.Workspace(cache=tmp_path / "cache"), saved_index_bytes=0).expand("@#total"))
 
     first = found()
-    (saved,) = tmp_path.glob("cache/*.symbols")
+    (saved,) = (path for path in tmp_path.glob("cache/*/*") if b'"function"' in path.read_bytes())
     assert os.stat(saved).st_mode & 0o077 == 0
-    with sqlite3.connect(saved) as database:
-        assert database.execute("UPDATE files SET definitions = '[[' WHERE definitions NOT NULL").rowcount == 2
-    database.close()
+    saved.write_bytes(saved.read_bytes().replace(b'"total"', b'"other"'))
     assert found() == first
-    saved.write_bytes(b"junk" * 2000)
+    for path in tmp_path.glob("cache/*/*"):
+        path.write_bytes(b"junk" * 2000)
     assert found() == first
 
 
@@ -253,7 +257,7 @@ def test_the_menu_follows_the_disk_the_policy_and_the_settings(workspace, root):
     write(root, {"new.py": "def fresh(): ...\n", "bank/sums.py": ""})
     eventually(lambda: inserted(workspace, "@#fresh") == ["@new.py#fresh"])
     assert inserted(workspace, "@#total") == ["@shop/cart.py#Cart.total"]
-    workspace._policy = lambda request: request.target != "new.py"
+    set_policy(workspace, lambda request: request.target != "new.py")
     assert inserted(workspace, "@#fresh") == []
     workspace.configure(atref.Settings(extend_ignore_dirs=["shop"]))
     assert inserted(workspace, "@#total") == []

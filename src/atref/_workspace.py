@@ -283,6 +283,8 @@ class Workspace:
     def close(self) -> None:
         """Stops the picker's threads, and frees its index and the cached documents. The workspace can still be used."""
         self._stop_the_picker()
+        if self._shared:
+            self._shared.close()
         self._shared = None
         for mount in self._mounts:
             mount.forget()

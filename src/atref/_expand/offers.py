@@ -43,7 +43,7 @@ class MenuState:
         from atref._kinds.symbol.catalog import Catalog
         from atref._picker.symbol_index import SymbolIndex
 
-        wanted = identity(call.gate, call.settings) + call.index_identity
+        wanted = identity(call.gate, call.settings) + repr(call.settings.encoding)
         with self._lock:
             if self.symbols is None or wanted != self._identity:
                 self.close()

@@ -23,8 +23,8 @@ from atref._types import Request
 if TYPE_CHECKING:
     import httpx2
 
-    from atref._index.symbols import Store
-    from atref._index.word_index import WordIndex
+    from atref._index.store import Index
+    from atref._index.watcher import Watched, Watcher
 
 # A shorter text is quicker to count again than to look up.
 _WORTH_REMEMBERING = 4_000
@@ -48,21 +48,22 @@ class Shared:
         self.documents = Cache(limits.cache_bytes)
         self.progress: tuple[int, int] | None = None
         self._lock = threading.Lock()
-        self._indexes: dict[tuple[str, bool], WordIndex] = {}
-        self._stores: dict[str, Store] = {}
+        self._index: Index | None = None
 
-    def word_index(self, identity: str, is_worth_saving: bool) -> "WordIndex":
-        from atref._index.word_index import WordIndex
-
-        folder = self.host.cache if is_worth_saving else None
-        with self._lock:
-            return self._indexes.setdefault((identity, folder is None), WordIndex(folder, identity))
-
-    def symbols(self, identity: str) -> "Store":
-        from atref._index.symbols import Store
+    def index(self) -> "Index":
+        from atref._index.store import Index
 
         with self._lock:
-            return self._stores.setdefault(identity, Store(self.host.cache, identity))
+            self._index = self._index or Index(self.host.cache)
+            return self._index
+
+    @property
+    def watcher(self) -> "Watcher | None":
+        return self._index.watcher if self._index else None
+
+    def close(self) -> None:
+        if self._index:
+            self._index.close()
 
     def report_progress(self, progress: tuple[int, int] | None) -> bool:
         """Takes how many files are indexed and of how many, or None at the end. Returns whether to go on."""
@@ -101,6 +102,12 @@ class Call:
         self.deadline = Deadline(limits.remote_seconds)
 
         gate = gate.through(gate.files.for_one_call(Work(0, cancelled), is_typing))
+        self.watched: Watched | None = None
+        if watcher := shared.watcher:
+            from atref._index import watcher as watching
+
+            self.watched = watching.Watched(gate.files, watcher)
+            gate = gate.through(self.watched)
         if buffers:
             from atref._files.buffers import Buffers
 
@@ -127,11 +134,6 @@ class Call:
         self.attachments = AttachmentKind(dict(attachments or {}), limits.attachment_bytes)
         self.exclusions = ExclusionKind(self.gate, self.paths, limits, Work(limits.reading_steps, cancelled))
         self.read_ahead = ReadAhead(self.gate, self.policy, self.paths)
-
-    @property
-    def index_identity(self) -> str:
-        """What decides the text of a file that is indexed."""
-        return repr((self.gate.roots, self.settings.encoding))
 
     def counter(self) -> Counter:
         """A preview measures the same long texts on every keystroke, so our own counters remember those."""

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from atref._calls import background_thread
 from atref._errors import Refusal
-from atref._kinds.symbol.catalog import Catalog, CodeFile, likeliest_first
+from atref._index.view import File
+from atref._kinds.symbol.catalog import Catalog, likeliest_first
 from atref._limits import Cancelled, Limits
 from atref._picker.symbol_table import SymbolTable
 from atref._picker.symbols import Named, offered
@@ -38,7 +39,7 @@ class SymbolIndex:
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
-        self._files: dict[CodeFile, list[Named]] = {}
+        self._files: dict[File, list[Named]] = {}
         self._table = SymbolTable({})
         self._is_wanted = self._is_too_large = self._truncated = False
         self._looked_at = self._typed_at = self._next_look = float("-inf")
@@ -96,7 +97,7 @@ class SymbolIndex:
         pause = max(_PAUSE_S, _PAUSES_A_LOOK * (time.monotonic() - began))
         files = sorted(tree.files, key=likeliest_first)
         known = {file: self._files[file] for file in files if file.stamp and file in self._files}
-        is_full = self._parse([file for file in files if file not in known], known, catalog, tree.size)
+        is_full = self._parse([file for file in files if file not in known], known, catalog)
         known = {file: known[file] for file in files if file in known}
         if known != self._files:
             self._files, self._table = known, SymbolTable(known)
@@ -104,11 +105,11 @@ class SymbolIndex:
         self._looked_at = time.monotonic()
         self._next_look = self._looked_at + pause
 
-    def _parse(self, files: list[CodeFile], known: dict[CodeFile, list[Named]], catalog: Catalog, size: int) -> bool:
+    def _parse(self, files: list[File], known: dict[File, list[Named]], catalog: Catalog) -> bool:
         """Adds to `known`. Returns whether the limit on symbols left some out."""
         room = self._limits.offered_symbols - sum(map(len, known.values()))
         is_first, show_at = not self._files, time.monotonic() + _SHOW_S
-        with closing(catalog.definitions(files, catalog.store_for(size))) as parsed:
+        with closing(catalog.definitions(files)) as parsed:
             for file, definitions in parsed:
                 if room <= 0:
                     return True
@@ -119,7 +120,7 @@ class SymbolIndex:
                 self._wait_for_a_pause_in_typing()
         return False
 
-    def _show(self, known: dict[CodeFile, list[Named]]) -> float:
+    def _show(self, known: dict[File, list[Named]]) -> float:
         """Offers what is parsed so far. Returns when to do so next."""
         began = time.monotonic()
         self._table = SymbolTable(dict(known))

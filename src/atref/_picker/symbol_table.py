@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from atref._kinds.symbol.catalog import CodeFile, is_aside
+from atref._index.view import File
+from atref._kinds.symbol.catalog import is_aside
 from atref._picker import bits, ranking
 from atref._picker.ranking import Query
 from atref._picker.search import Searcher
 from atref._picker.shard import Packer, Part, split
 from atref._picker.symbols import Named
 
-Defined = tuple[CodeFile, Named]
+Defined = tuple[File, Named]
 
 
 class _Within(NamedTuple):
@@ -22,7 +23,7 @@ class _Within(NamedTuple):
 class SymbolTable:
     """It never changes. The files come likeliest first."""
 
-    def __init__(self, files: Mapping[CodeFile, Sequence[Named]]) -> None:
+    def __init__(self, files: Mapping[File, Sequence[Named]]) -> None:
         self._files = files
         self.is_empty = not any(files.values())
         self._by_path = {file.path: file for file in files}

@@ -70,6 +70,9 @@ def count_terms(text: str) -> dict[str, int]:
 
 def runs(text: str) -> Iterator[re.Match[str]]:
     """The words of a text that is not ASCII, each in one script."""
+    if not unicodedata.is_normalized("NFKC", text):
+        # Or a sign such as ™ would turn into letters of the word before it.
+        text = text.translate(_SPACES)
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text))
     return _RUNS.finditer(unicodedata.normalize("NFC", bare).translate(_UNACCENTED).translate(_SPACES))
 

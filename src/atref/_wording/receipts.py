@@ -61,10 +61,6 @@ MESSAGES = {
         "they hold over {limit}, too much for the question to choose from",
         "合计超过 {limit}，太大，无法按问题挑选",
     ),
-    "no_fts5": (
-        "the question cannot rank files, since this Python's SQLite lacks FTS5 ({cause})",
-        "当前 Python 的 SQLite 不含 FTS5（{cause}），无法按问题给文件排序",
-    ),
     "ranked_by_start": (
         "files ranked by their first {limit} only: {count:,}",
         "{count:,} 个文件只按开头的 {limit} 参与排序",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from atref._errors import Refusal
 from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
+from atref._lazy import cached_property
 from atref._syntax.characters import bare_name
 from atref._syntax.scan import Token, spell
 from atref._syntax.selectors import Selector, Several, Symbol, selector_at
@@ -18,7 +19,7 @@ from atref._text import visible
 from atref._wording import joined, phrase
 
 if TYPE_CHECKING:
-    from atref._kinds.symbol.catalog import Catalog, Tree
+    from atref._kinds.symbol.catalog import Catalog
     from atref._kinds.symbol.search import Hit, Outcome, Search
 
 _FEW_FILES = 5
@@ -34,7 +35,8 @@ class SymbolKind(Kind):
         self._call = call
         # In `reference` a miss names nothing that the files hold.
         self._suggestions_left = 0 if call.settings.mode == "reference" else _SUGGESTED_MISSES
-        self._trees: dict[tuple[str | None, bool], Tree] = {}
+        # By the folder, and whether names are bare. None where there is too much code.
+        self._searches: dict[tuple[str | None, bool], Search | None] = {}
         # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
         self._found: dict[tuple[str | None, Symbol, bool], tuple[Found | None, str]] = {}
         self._several: dict[Ref, Outcome] = {}
@@ -124,8 +126,6 @@ class SymbolKind(Kind):
 
     def _search_anew(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
         """A bare name that finds nothing is prose, and gives None. Any other miss is a refusal."""
-        from atref._kinds.symbol.search import Search
-
         limits = self._call.limits
         verdict = self._call.policy.vetted(Found(ref), "named")
         if verdict is None or verdict.refusal:
@@ -135,8 +135,7 @@ class SymbolKind(Kind):
         searches = sum(1 for _, _, was_bare in self._found if was_bare == is_bare)
         if searches >= limits.symbol_searches:
             raise Refusal("too_large", phrase("too_many_symbols", limit=limits.symbol_searches))
-        catalog = self._catalog()
-        search = Search(self._tree(catalog, top, is_bare), catalog, limits, is_exact=is_bare)
+        search = self._search_under(top, is_bare)
         names = [symbol.name] if is_bare else symbol.shortenings()
         for name in names:
             outcome = search.find(name)
@@ -149,22 +148,27 @@ class SymbolKind(Kind):
             return None, symbol.name
         raise self._miss(symbol.likely, search, outcome)
 
+    @cached_property
     def _catalog(self) -> "Catalog":
         from atref._kinds.symbol.catalog import Catalog
 
         return Catalog(self._call)
 
-    def _tree(self, catalog: "Catalog", top: str | None, is_bare: bool) -> "Tree":
-        limits = self._call.limits
+    def _search_under(self, top: str | None, is_bare: bool) -> "Search":
+        from atref._kinds.symbol.search import Search
+
+        limits, catalog = self._call.limits, self._catalog
         key = top, is_bare
-        if key not in self._trees:
+        if key not in self._searches:
             if is_bare:
-                self._trees[key] = catalog.tree(top, limits.bare_name_entries, limits.bare_name_bytes)
+                tree = catalog.tree(top, limits.bare_name_entries, limits.bare_name_bytes)
             else:
-                self._trees[key] = catalog.tree(top, limits.searched_entries, limits.ranked_bytes)
-        if not self._trees[key].is_whole:
+                tree = catalog.tree(top, limits.searched_entries, limits.ranked_bytes)
+            self._searches[key] = Search(tree, catalog, limits, is_exact=is_bare) if tree.is_whole else None
+        search = self._searches[key]
+        if search is None:
             raise Refusal("too_large", phrase("too_much_code"))
-        return self._trees[key]
+        return search
 
     def _of_hits(self, ref: Ref, outcome: "Outcome") -> Found:
         if len(outcome.hits) == 1:
@@ -173,7 +177,7 @@ class SymbolKind(Kind):
         return Found(ref)
 
     def _source(self, hit: "Hit", remarks: tuple[str, ...]) -> Found:
-        entry = self._catalog().found(hit.file).ref.entry
+        entry = self._catalog.found(hit.file).ref.entry
         assert entry
         return Found(self._call.paths.ref(entry, _selector(hit)), remarks=remarks)
 

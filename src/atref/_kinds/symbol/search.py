@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from atref._code.definition import Definition
 from atref._errors import Refusal
-from atref._kinds.symbol.catalog import Catalog, CodeFile, Tree, likeliest_first
+from atref._index.view import File
+from atref._kinds.symbol.catalog import Catalog, Tree, likeliest_first
 from atref._limits import Limits
 from atref._read.picking import distance, parts_of
 from atref._wording import phrase
@@ -26,7 +27,7 @@ _ANOTHER_CASE = 2
 class Hit(NamedTuple):
     """`name` is the part of what was written that names it within its file."""
 
-    file: CodeFile
+    file: File
     definitions: list[Definition]
     name: str
     line: int | None = None
@@ -62,11 +63,13 @@ class Search:
     def __init__(self, tree: Tree, catalog: Catalog, limits: Limits, is_exact: bool) -> None:
         self._files = tree.files
         self._catalog = catalog
-        self._work = catalog.work
         self._limits = limits
         self._is_exact = is_exact
-        self._store = catalog.store_for(tree.size)
+        self._table = catalog.declarations(tree.files) if tree.is_large else None
         self._unindexed = 0
+        if self._table and not is_exact:
+            self._table.refresh()
+            self._unindexed = len(self._table.missing)
 
     def find(self, name: str) -> Outcome:
         parts = parts_of(name)
@@ -75,7 +78,7 @@ class Search:
         hits: dict[_Closeness, list[Hit]] = {}
         failures: list[Refusal] = []
         unparsed = len(candidates)
-        with closing(self._catalog.definitions(affordable, self._store)) as parsed:
+        with closing(self._catalog.definitions(affordable)) as parsed:
             for file, definitions in parsed:
                 unparsed -= 1
                 if isinstance(definitions, Refusal):
@@ -105,8 +108,8 @@ class Search:
         return found
 
     def _declared_words(self) -> set[str]:
-        if self._store:
-            return self._store.words({file.path for file in self._files}, self._work)
+        if self._table:
+            return self._table.keys()
         return set().union(*map(self._catalog.declared, self._files))
 
     def _defined(self, owners: list[str], words: list[str]) -> list[str]:
@@ -119,46 +122,34 @@ class Search:
                 break
         return list(found)[:_SUGGESTED]
 
-    def _candidates(self, parts: tuple[str, ...]) -> list[CodeFile]:
+    def _candidates(self, parts: tuple[str, ...]) -> list[File]:
         spelled = re.findall(r"\w+", " ".join(parts))
         words, last_words = {word.lower() for word in spelled}, set(re.findall(r"\w+", parts[-1].lower()))
         if not last_words:
             return []
-        if self._store is None and not self._is_exact:
+        if self._table is None and not self._is_exact:
             return self._catalog.holding(self._files, spelled, in_any_case=True)
 
-        def may_define(file: CodeFile, declared: set[str]) -> bool:
+        def may_define(file: File, declared: set[str]) -> bool:
             return last_words <= declared and all(word in file.target.lower() for word in words - declared)
 
-        indexed, unknown = self._indexed(words) if self._store else ({}, self._files)
+        indexed, unknown = self._indexed(words)
         unknown = self._catalog.holding(unknown, spelled, in_any_case=not self._is_exact)
         read = {file: self._catalog.declared(file) for file in unknown}
         return [file for file, declared in (indexed | read).items() if may_define(file, declared)]
 
-    def _indexed(self, words: set[str]) -> tuple[dict[CodeFile, set[str]], list[CodeFile]]:
-        """Which of the words each file declares, where it has any, and the files that the store cannot speak for."""
-        store = self._store
-        assert store
-        saved = store.look_up(words, self._work)
-        stale = [file for file in self._files if file.stamp and saved.stamps.get(file.path) != file.stamp]
-        left: set[CodeFile] = set()
-        if stale and not self._is_exact:
-            self._catalog.forget_the_gone(saved.stamps.keys() - {file.path for file in self._files}, store)
-            self._unindexed = self._catalog.index(stale, store)
-            left = set(stale[len(stale) - self._unindexed :])
-            saved = store.look_up(words, self._work)
-        having = set().union(*saved.declaring.values())
-        indexed, unknown = {}, []
-        for file in self._files:
-            if not file.stamp or saved.stamps.get(file.path) != file.stamp:
-                if file not in left:
-                    unknown.append(file)
-            elif file.path in having:
-                indexed[file] = {word for word in words if file.path in saved.declaring[word]}
-        return indexed, unknown
+    def _indexed(self, words: set[str]) -> tuple[dict[File, set[str]], list[File]]:
+        """Which of the words each file declares, where it has any, and the files that the index cannot speak for."""
+        if self._table is None:
+            return {}, self._files
+        declared: dict[File, set[str]] = {}
+        for word, numbers in self._table.having(words).items():
+            for number in numbers:
+                declared.setdefault(self._files[number], set()).add(word)
+        return declared, [self._files[number] for number in self._table.missing] if self._is_exact else []
 
     def _closest(
-        self, parts: tuple[str, ...], file: CodeFile, definitions: Sequence[Definition]
+        self, parts: tuple[str, ...], file: File, definitions: Sequence[Definition]
     ) -> tuple[_Closeness, Hit] | None:
         found: dict[_Closeness, Hit] = {}
         for one in definitions:
@@ -184,14 +175,14 @@ def _words_like(word: str, words: set[str]) -> list[str]:
     return close + holding[:_SUGGESTED]
 
 
-def _is_in(module: tuple[str, ...], file: CodeFile) -> bool:
+def _is_in(module: tuple[str, ...], file: File) -> bool:
     if not module:
         return True
     as_folders = file.target.rpartition(".")[0].replace(".", "/")
     return f"/{'/'.join(module)}/" in f"/{as_folders}/"
 
 
-def _within(files: list[CodeFile], max_bytes: int) -> list[CodeFile]:
+def _within(files: list[File], max_bytes: int) -> list[File]:
     for count, file in enumerate(files):
         max_bytes -= file.size
         if max_bytes < 0 and count:
