@@ -2,6 +2,8 @@
 
 import ast
 import graphlib
+import subprocess
+import sys
 
 from helpers import REPOSITORY
 
@@ -57,3 +59,20 @@ def test_imports_never_run_in_a_circle():
     for edge in set(imports()):
         graph.add(*edge)
     assert "_syntax.scan" in list(graph.static_order())
+
+
+def test_plain_files_import_no_other_kind_and_no_ranking(root):
+    program = "import sys, atref; assert atref.expand('@src/a.py @README.md').context; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    unneeded = [
+        "_kinds.git",
+        "_kinds.url",
+        "_kinds.symbol",
+        "_kinds.trace",
+        "_kinds.glob",
+        "_rank",
+        "_index",
+        "_picker",
+    ]
+    assert "atref._kinds.path" in loaded
+    assert not {f"atref.{name}" for name in unneeded} & set(loaded)

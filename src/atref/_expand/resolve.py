@@ -8,8 +8,8 @@ from typing import NamedTuple
 from atref._errors import Refusal
 from atref._faults import refusing_faults
 from atref._kinds.call import Call
-from atref._kinds.kind import Found, Kind, Recognised
-from atref._kinds.registry import kinds_of
+from atref._kinds.kind import Found, Recognised
+from atref._kinds.registry import Kinds
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import MAX_READING, Token, passed_over, scan
 from atref._syntax.selectors import Symbol, unread_suffix
@@ -51,7 +51,7 @@ def _in_markdown(
 
 
 def _scanned(text: str, pasted: Sequence[tuple[int, int]], call: Call) -> Iterator[Resolved]:
-    kinds, paths, work = kinds_of(call), call.paths, call.resolving
+    kinds, paths, work = Kinds(call), call.paths, call.resolving
     tokens = scan(text, pasted)
     done = tried = 0
     for token in tokens:
@@ -74,14 +74,14 @@ def _scanned(text: str, pasted: Sequence[tuple[int, int]], call: Call) -> Iterat
             yield Resolved(token.start, end, _within_length(_with_suffix(recognised, text)))
         elif any(map(str.isalnum, text[token.start : end])):
             done = end
-            yield Resolved(token.start, end, None, joined(kind.why_prose(token) for kind in kinds))
+            yield Resolved(token.start, end, None, joined(kind.why_prose(token) for kind in kinds.all))
 
 
-def _recognised(token: Token, kinds: Sequence[Kind]) -> Recognised | None:
-    certain = [reading for kind in kinds if (reading := kind.resolve(token))]
+def _recognised(token: Token, kinds: Kinds) -> Recognised | None:
+    certain = [reading for kind in kinds.that_may_be_sure_of(token) if (reading := kind.resolve(token))]
     if certain:
         return max(certain, key=lambda reading: (not _is_unknown(reading), len(reading.name)))
-    return next(filter(None, (kind.guess(token) for kind in kinds)), None)
+    return next(filter(None, (kind.guess(token) for kind in kinds.all)), None)
 
 
 def _is_unknown(reading: Recognised) -> bool:

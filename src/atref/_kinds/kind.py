@@ -96,7 +96,7 @@ class Kind:
     name: _types.Kind
 
     def resolve(self, token: Token) -> Recognised | None:
-        """The reading of a mention that is certainly of this kind."""
+        """The reading of a mention that is certainly of this kind. It is asked only where a `:` or a `#` follows."""
         return None
 
     def guess(self, token: Token) -> Recognised | None:
