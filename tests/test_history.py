@@ -150,3 +150,20 @@ def test_other_passages_of_the_same_file_replace_nothing(root):
 def test_what_a_model_has_quoted_is_left_alone(root):
     messages = [{"role": "assistant", "content": expand("@src/a.py").context}]
     assert (atref.shrink(messages, 0) == messages, turn(messages, "@src/a.py")) == (True, ["sent"])
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        {"role": "user", "content": "how is a refund made?"},
+        ["how is a refund made?"],
+        [{"type": "text", "text": "how is a refund made?"}, {"type": "text-plain", "text": "an attached coupon"}],
+    ],
+)
+def test_a_follow_up_leans_on_the_last_words_of_the_user(root, earlier):
+    filler = numbered(400)
+    write(root, {"notes.txt": f"{filler}\nA refund goes to the card.\n\n{filler}\nA coupon expires.\n\n{filler}"})
+    history = [earlier, {"role": "assistant", "content": "with a coupon"}]
+    (source,) = atref.expand("and why? @notes.txt", budget=300, history=history).sources
+    assert "A refund goes to the card." in source.content
+    assert "refund" in source.message and "coupon" not in source.message
