@@ -9,7 +9,7 @@ from atref._code.definition import Definition
 from atref._code.languages import language_of
 from atref._index.shard import Entry
 from atref._rank.files import looks_generated
-from atref._rank.words import count_terms
+from atref._rank.words import STEMMER_VERSION, count_terms
 from atref._read.document import Document
 
 Item = TypeVar("Item")
@@ -49,7 +49,7 @@ def _definitions(document: Document) -> list[Definition]:
     return [one._replace(label=one.label.partition(" ")[0]) for one in document.definitions()]
 
 
-WORDS = Keys("words 1", _words)
+WORDS = Keys(f"words 2 {STEMMER_VERSION}", _words)
 # The words, in lower case, of the names that a file of code seems to define.
 DECLARED = Keys("declared 1", _declared)
 # Another Python parses other syntax.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from atref._files import roles
 from atref._rank import bm25
 from atref._rank.question import Question
-from atref._rank.words import is_beginning, terms, words
+from atref._rank.words import start_of, terms, words
 
 _SAYS_GENERATED = re.compile(
     r"@generated|generated.{0,80}do not (?:edit|modify)|auto-?generated (?:by|file)", re.I | re.S
@@ -127,7 +127,7 @@ def _may_match(question: Question, paths: Sequence[str]) -> list[int]:
     if not text.isascii():
         found.update(number for number, path in enumerate(paths) if not path.isascii())
     for term in question.terms:
-        before_each = text.split(term[:-1] if is_beginning(term) else term)[:-1]
+        before_each = text.split(start_of(term))[:-1]
         # The number of a path is how many separators come before it.
         found.update(accumulate(map(str.count, before_each, repeat("\0"))))
     return sorted(found)

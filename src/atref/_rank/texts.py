@@ -141,12 +141,13 @@ def narrowed(question: Question, blocks: Iterable[str], newest_first: bool) -> N
 
 
 def _needles(question: Question) -> dict[str, float]:
-    """A stem is the start of its words, so it can be looked for as it is. One that lost an accent cannot."""
+    """A stem is the start of its words, so it can be looked for as it is. One that lost an accent or a `y` cannot."""
     found: dict[str, float] = {}
     for term in question.terms.values():
         if term.is_telling and " " not in term.word:
             lost_accents = term.text.isascii() and not term.word.isascii() and term.word.lower() != term.word.upper()
-            found[term.word.lower() if lost_accents else term.text] = term.weight
+            is_respelled = term.word.isascii() and term.word.isalpha() and term.text not in term.word.lower()
+            found[term.word.lower() if lost_accents or is_respelled else term.text] = term.weight
     ranked = sorted(found, key=lambda text: (text not in question.headline, -found[text], -len(text)))
     literals = {text.lower(): weight for text, weight in question.literals.items()}
     return literals | {text: found[text] for text in ranked[:_MAX_NEEDLES]}

@@ -7,8 +7,10 @@ is done on bytes, which is many times faster, and each distinct word is then ana
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+
+import Stemmer
 
 # Scripts that put no space between words. Korean does, but glues its particles to them.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
@@ -24,7 +26,9 @@ _MAX_TERM = 60
 _MAX_REMEMBERED_WORD, _REMEMBERED_WORDS = 80, 200_000
 # In alphabets that we have no stemmer for, the forms of a word share most runs of this many letters.
 _GRAM = 4
-_DERIVED = ("ion", "ment", "able", "er", "or", "ly")
+# Its own cache only slows it. It holds the GIL throughout, so threads can share it.
+_snowball = Stemmer.Stemmer("english", 0).stemWord
+STEMMER_VERSION = Stemmer.version()
 _BEGINNING = 5
 
 
@@ -117,27 +121,16 @@ def grams(word: str) -> list[str]:
 
 
 def stem(word: str) -> str:
-    """Takes off English endings. It only ever shortens, so a stem can be searched for as it is."""
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3]
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")) and len(word) > 3:
-        word = word[:-1]
-    if word.endswith(("ing", "ed")):
-        shorter = _without(word, ("ing", "ed"), least=3)
-        is_doubled = shorter != word and len(shorter) > 3 and shorter[-1] == shorter[-2] and shorter[-1] not in "lsz"
-        word = shorter[:-1] if is_doubled else shorter
-    if word.endswith(_DERIVED):
-        word = _without(word, _DERIVED, least=4)
-    if word.endswith(("e", "y")) and len(word) > 3:
-        word = word[:-1]
-    return word[:-2] if word.endswith("at") and len(word) > 5 else word
+    """Snowball's stem. In code a `parser` parses and a `writer` writes, so those endings go too."""
+    word = _snowball(word)
+    if len(word) > 5 and word.endswith(("er", "or")):
+        return word[:-2]
+    return word[:-1] if len(word) > 3 and word[-1] in "ei" else word
 
 
-def _without(word: str, endings: Iterable[str], least: int) -> str:
-    for ending in endings:
-        if word.endswith(ending) and len(word) - len(ending) >= least:
-            return word[: -len(ending)]
-    return word
+def start_of(term: str) -> str:
+    """The letters that the words with this term have. Stemming makes `tri` of "try", and `possibl` of "possibility"."""
+    return term[:-1] if len(term) > 2 and (is_beginning(term) or term.endswith(("e", "i", "bl"))) else term
 
 
 def _analysed(word: bytes) -> tuple[str, ...]:
