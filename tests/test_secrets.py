@@ -10,6 +10,7 @@ from helpers import body, expand, git, limited, numbered, only, write
 from producers import pdf, slides, word, workbook
 
 import atref
+from atref._secrets.signs import Signs
 from atref._text import BLOCK
 
 WORD = string.ascii_letters + string.digits
@@ -275,3 +276,12 @@ def test_files_of_secrets_and_their_backups_are_denied(root, name):
 def test_templates_and_code_are_not(root, name):
     write(root, {name: "harmless"})
     assert only(f"@{name}").status == "whole"
+
+
+def test_signs_are_found_where_they_overlap_crowd_or_lie_across_two_pieces():
+    words, chance = ["secret", "token", "key", "cre", "tok"], random.Random(0)
+    signs = Signs(words)
+    for _ in range(300):
+        middle = "".join(chance.choices(["se", "cre", "t", "o", "ke", "n", "y"], k=12))
+        text = chance.choice(["", " " * 65_530, "key" * 30_000]) + middle
+        assert signs.within(text.encode()) == {word for word in words if word in text}

@@ -9,6 +9,7 @@ import string
 from collections.abc import Iterator
 
 from atref._secrets.keyed import Secret, keyed_secrets
+from atref._secrets.signs import Signs
 
 KEY_START = "-----BEGIN "
 # More than a PGP key with its subkeys takes.
@@ -88,12 +89,20 @@ _SHORTEST_KEY_LINE = 40
 # A key's lines may each have a log's timestamp before them, and the first may follow a few headers.
 _MAX_GAP = 200
 
+# Most texts have none of these, and then need no other search. Each list is short enough for the quickest way to look.
+_TOKEN_STARTS = Signs(start for _, starts, _ in _TOKENS for start in starts.split())
+_OTHER_SIGNS = Signs(
+    [*_IN_AN_ADDRESS, *(name for _, names, _, _ in _NAMED for name in names.split()), "PRIVATE KEY", _ENCODED_KEY_START]
+)
+
 
 def secrets_in(text: str, name: str = "") -> list[Secret]:
     """In order, and none overlaps another. The `name` of the text's file tells configuration from code."""
-    found = list(_passwords(text))
-    if runs := _long_runs(text):
-        found = [*_private_keys(text), *_encoded_keys(text, runs), *_tokens(text, runs), *found]
+    data = text.encode(errors="replace")
+    signs = _TOKEN_STARTS.within(data) | _OTHER_SIGNS.within(data)
+    found = list(_passwords(text, signs))
+    if signs - _IN_AN_ADDRESS.keys() and (runs := _long_runs(data)):
+        found = [*_private_keys(text), *_encoded_keys(text, runs), *_tokens(text, runs, signs), *found]
     found += keyed_secrets(text, name)
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda one: one.start):
@@ -104,9 +113,8 @@ def secrets_in(text: str, name: str = "") -> list[Secret]:
     return kept
 
 
-def _long_runs(text: str) -> str:
+def _long_runs(data: bytes) -> str:
     """The small part of a text that a token could be in. Looking for each kind in all of it is ten times slower."""
-    data = text.encode(errors="replace")
     mask = data.translate(_IN_A_RUN)
     runs, end = [], 0
     while (start := mask.find(_RUN, end)) >= 0:
@@ -118,14 +126,14 @@ def _long_runs(text: str) -> str:
     return b"".join(runs).decode(errors="replace")
 
 
-def _tokens(text: str, runs: str) -> Iterator[Secret]:
+def _tokens(text: str, runs: str, signs: set[str]) -> Iterator[Secret]:
     for kind, starts, rest in _TOKENS:
-        for start in filter(runs.__contains__, starts.split()):
+        for start in (start for start in starts.split() if start in signs and start in runs):
             for found in re.finditer(f"{re.escape(start)}({rest})(?![A-Za-z0-9])", text):
                 if _starts_a_word(text, found.start()) and _looks_random(found[1]):
                     yield Secret(*found.span(), kind)
     for kind, names, between, length in _NAMED:
-        for name in filter(text.__contains__, names.split()):
+        for name in filter(signs.__contains__, names.split()):
             for found in re.finditer(f"{name}{between}([A-Za-z0-9+/]{length})(?![A-Za-z0-9+/])", text):
                 if _looks_random(found[1]):
                     yield Secret(*found.span(1), kind)
@@ -150,10 +158,10 @@ def _looks_random(body: str) -> bool:
     return len(set(body)) > 3 and not is_words and not re.search(_PLACEHOLDER, body)
 
 
-def _passwords(text: str) -> Iterator[Secret]:
+def _passwords(text: str, signs: set[str]) -> Iterator[Secret]:
     has_at = "@" in text
     for sign, form in _IN_AN_ADDRESS.items():
-        if (_PASSWORD in form and not has_at) or sign not in text:
+        if (_PASSWORD in form and not has_at) or sign not in signs:
             continue
         for found in re.finditer(form, text):
             if _is_a_password(found["password"], found.groupdict().get("user")):

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from atref._secrets.signs import Signs
 from atref._secrets.values import Evidence, Key, is_secret, key_named
 
 
@@ -63,14 +64,15 @@ _RESOURCE = r"[a-z]+(?:-(?:[A-Za-z]+|\d{1,2}))+"
 
 # Each starts with plain letters, which the regex engine finds many times faster than it does a choice of words.
 _KEY_ENDS = {
-    b"pass": rb"pass(?:[_-]?(?:word|wd|phrase|code))?",
-    b"pw": rb"pwd?",
-    b"secret": rb"secret",
-    b"token": rb"token",
-    b"key": rb"key(?<=[\w.-]key)(?:-data)?",
-    b"auth": rb"auth(?:orization)?",
-    b"credential": rb"credentials?",
+    "pass": rb"pass(?:[_-]?(?:word|wd|phrase|code))?",
+    "pw": rb"pwd?",
+    "secret": rb"secret",
+    "token": rb"token",
+    "key": rb"key(?<=[\w.-]key)(?:-data)?",
+    "auth": rb"auth(?:orization)?",
+    "credential": rb"credentials?",
 }
+_KEY_WORDS = Signs(_KEY_ENDS)
 _AFTER_A_KEY = (
     rb"(?=((?:[_.-]?(?:\d{1,2}|base|value|b64|base64|prod|production|staging|dev|live))?)"
     rb"(?:[\\\"'\]]{1,4}[ \t]{0,80}+[:=,{v>)|?o]|[ \t]{0,80}+[:=?><(|\r\n\"']|%b))"
@@ -206,15 +208,12 @@ def _key_ends(text: str, style: Style) -> list[tuple[int, int]]:
     """Where the telling word ends, and where the key does, which may have a suffix such as `_2` or `_prod`."""
     # One byte for each character, so positions carry over. `str.lower` is slower, and can change the length.
     lowered = text.encode("ascii", "replace").lower()
-    # Prose and logs have these words before a space all the time, and there only an option takes a value so.
-    has_spaced_keys = style in (Style.CONFIGURATION, Style.SHELL) or (style is not Style.CODE and " --" in text)
-    after = _AFTER_A_KEY % (_A_SPACE if has_spaced_keys else _NOTHING)
-    ends = [
-        found.span(1)
-        for word, form in _KEY_ENDS.items()
-        if word in lowered
-        for found in re.finditer(form + after, lowered)
-    ]
+    ends = []
+    if words := _KEY_WORDS.within(lowered):
+        # Prose and logs have these words before a space all the time, and there only an option takes a value so.
+        has_spaced_keys = style in (Style.CONFIGURATION, Style.SHELL) or (style is not Style.CODE and " --" in text)
+        after = _AFTER_A_KEY % (_A_SPACE if has_spaced_keys else _NOTHING)
+        ends = [found.span(1) for word in words for found in re.finditer(_KEY_ENDS[word] + after, lowered)]
     if not text.isascii():
         ends += [(found.end(), found.end()) for word in _CHINESE_KEYS for found in re.finditer(word, text)]
     return sorted(ends)
