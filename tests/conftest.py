@@ -13,6 +13,8 @@ from hosting import Hosted
 from screen import Terminal
 from scripted import Model
 
+from atref._convert.worker import WORKER
+
 OTHERS_SETTINGS = "XDG_", "GIT_", "LC_", "CLAUDE_", "CODEX_", "COPILOT_", "KIMI_", "GEMINI_CLI_", "QWEN_"
 
 
@@ -40,6 +42,19 @@ def faults(caplog):
     caplog.set_level(logging.DEBUG, "atref")
     yield caplog
     assert not [record.exc_info for record in caplog.get_records("call") if record.name == "atref"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def worker():
+    """It writes its coverage when it ends, which must be before the report is made."""
+    yield
+    WORKER.stop()
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Converters run as they do in a frozen program, where a test's patches reach them."""
+    monkeypatch.setattr("atref._convert.worker._interpreter", lambda: None)
 
 
 @pytest.fixture

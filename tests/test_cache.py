@@ -26,7 +26,7 @@ def age(request, monkeypatch):
 
 
 @pytest.fixture
-def conversions(monkeypatch):
+def conversions(monkeypatch, in_process):
     """Counts them. Each waits while `conversions.go` is clear."""
 
     class Conversions(list):

@@ -103,7 +103,7 @@ def test_the_bytes_win_over_the_name():
 
 
 @pytest.fixture
-def converted_pages(root, monkeypatch):
+def converted_pages(root, monkeypatch, in_process):
     """The indexes of the pages that each call gave."""
     write(root, {"a.pdf": pdf(*(f"text of page {number}" for number in range(1, 7)))})
     calls, convert = [], Pdf.convert

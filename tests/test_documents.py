@@ -180,13 +180,13 @@ def test_pdfs_can_be_read_from_many_threads(root):
 
 
 @pytest.mark.parametrize(("module", "make"), [("pypdfium2", pdf), ("anydoc", word)])
-def test_without_the_extra(root, monkeypatch, module, make):
+def test_without_the_extra(root, monkeypatch, in_process, module, make):
     write(root, {"s": make("x")})
     monkeypatch.setitem(sys.modules, module, None)
     assert (only("@s").reason, "pip install '.[documents]'" in only("@s").message) == ("missing_extra", True)
 
 
-def test_running_out_of_memory_costs_only_that_source(root, monkeypatch):
+def test_running_out_of_memory_costs_only_that_source(root, monkeypatch, in_process):
     write(root, {"n.ipynb": notebook()})
     monkeypatch.setattr("json.loads", lambda _: bytes(1 << 60))
     assert [source.reason for source in expand("@n.ipynb @src/a.py").sources] == ["too_large", None]

@@ -16,7 +16,7 @@ workspace = atref.Workspace([".", "memory://ws"])
 workspace.find("a")
 workspace.complete("@#al", 4)
 workspace.expand("@remote.py")
-# As if another thread were converting a document at this moment.
+# As if another thread were converting a web page at this moment.
 CONVERTING.acquire()
 if os.fork() == 0:
     signal.alarm(60)

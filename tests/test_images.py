@@ -178,7 +178,7 @@ def test_a_changed_image_is_not_taken_for_seen(root):
     assert atref.expand("@a.png", seen=seen).sources[0].image
 
 
-def test_without_the_extra(root, monkeypatch):
+def test_without_the_extra(root, monkeypatch, in_process):
     write(root, {"a.png": image()})
     monkeypatch.setitem(sys.modules, "PIL", None)
     assert (only("@a.png").reason, "pip install '.[images]'" in only("@a.png").message) == ("missing_extra", True)

@@ -1,7 +1,7 @@
 """Every limit, and the count of the work that one call has done.
 
 Limits count work and not seconds, so a busy machine gives the same bytes as an idle one. Only what waits on someone
-else has a deadline: the network, git, and a host's storage and loaders.
+else has a deadline: the network, git, a host's storage and loaders, and the parsers of documents.
 """
 
 import threading
@@ -90,6 +90,11 @@ class Limits(NamedTuple):
     trace_places: int = 300
 
     # Images and documents
+    # One conversion's memory and processor time. They are several times what a sound file within the other limits
+    # takes, and so end only a parser that has lost its way.
+    conversion_bytes: int = 1536 * MB
+    conversion_seconds: float = 20
+    conversion_seconds_per_mb: float = 5
     image_bytes: int = 30 * MB
     image_megapixels: int = 64
     document_bytes: int = 50 * MB

@@ -1,4 +1,4 @@
-"""Runs converters for one call: one at a time, with their results cached and their work charged to the call."""
+"""Runs converters for one call, with their results cached and their work charged to the call."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,8 +11,7 @@ from atref._forks import shared_lock
 from atref._limits import Limits, Work
 from atref._read.blob import Blob
 
-# A converter takes many times its input in memory, and running several at once is no quicker. pdfium is not safe to
-# call from two threads, even on different documents.
+# A parsed page takes many times its size in memory, and converting several at once is no quicker.
 CONVERTING = shared_lock()
 
 
@@ -43,8 +42,7 @@ class Conversion:
 
     def result(self, sheets: tuple[int, ...] | None = None) -> Converted:
         def convert() -> Converted:
-            with self._work.holding(CONVERTING), interruptible(self._work.spend):
-                return _charged(self._converter.convert(self._job(sheets)), self._work)
+            return _charged(self._convert(self._job(sheets)), self._work)
 
         return self._cache.get((*self._key, sheets), convert, lambda converted: converted.size, self._work)
 
@@ -63,8 +61,7 @@ class Conversion:
     def _converted_page(self, index: int, stop: int) -> Piece:
         self._work.spend()
         if index not in self._last_pages:
-            with self._work.holding(CONVERTING), interruptible(self._work.spend):
-                converted = self._converter.convert(self._job(range(index, stop)))
+            converted = self._convert(self._job(range(index, stop)))
             if converted.refusal:
                 raise bare(converted.refusal)
             self._last_pages = dict(enumerate(converted.pieces, index))
@@ -73,6 +70,11 @@ class Conversion:
         self._work.spent += self._last_pages[index].steps
         return self._last_pages[index]
 
+    def _convert(self, job: Job) -> Converted:
+        from atref._convert.worker import WORKER
+
+        return WORKER.convert(self._converter, job, self._work)
+
     def _job(self, parts: Sequence[int] | None) -> Job:
         if self._data is None:
             self._data = self._blob.read(self._size)
@@ -80,7 +82,7 @@ class Conversion:
 
 
 def convert_served(converter: Converter, job: Job, work: Work) -> Converted:
-    """What a server sent is fetched anew each time, side by side with other pages, and is not cached."""
+    """What a server sent is fetched anew each time, side by side with other pages. It needs no cache and no worker."""
     with work.holding(CONVERTING), interruptible(work.spend):
         work.check_total()
         return _charged(converter.convert(job), work)

@@ -41,6 +41,18 @@ MESSAGES = {
         "列出 {count:,} 项，省略 {left_out} 项；可引用子目录",
     ),
     "damaged": ("damaged ({cause}); save or export it again", "文件已损坏（{cause}）；请重新保存或导出"),
+    "converter_crashed": (
+        "its reader crashed, so it is probably damaged; save or export it again",
+        "解析程序在读取时崩溃，文件可能已损坏；请重新保存或导出",
+    ),
+    "converter_memory": (
+        "reading it took over {limit} of memory, so it may be damaged; export it again, or split it",
+        "读取时占用的内存超过 {limit}，文件可能已损坏；请重新导出或拆分",
+    ),
+    "converter_time": (
+        "reading it took over {seconds:g} s of processor time, so it may be damaged; export it again, or split it",
+        "读取时占用的处理器时间超过 {seconds:g} 秒，文件可能已损坏；请重新导出或拆分",
+    ),
     # Searches in a text
     "hits_folded": (
         "{count:,} matching records, folded into the {distinct:,} that differ in more than numbers",
