@@ -28,14 +28,27 @@ class _Open(NamedTuple):
     holds_locals: bool
 
 
-def definitions(language: str, lines: list[str]) -> list[Definition]:
+def parse(language: str, lines: list[str]) -> "SgNode":
+    """Raises `Refusal` if the parser is not installed."""
+    return _root(language, _without_long_lines(lines))
+
+
+def _root(language: str, text: str) -> "SgNode":
     try:
         from ast_grep_py import SgRoot
     except ImportError:
         raise missing_extra("symbols") from None
+    return SgRoot(text, language).root()
+
+
+def _without_long_lines(lines: list[str]) -> str:
+    return "".join(f"{line}\n" if len(line) <= _MAX_LINE else "\n" for line in lines)
+
+
+def definitions(language: str, lines: list[str]) -> list[Definition]:
     dialect = DIALECTS[language]
-    text = dialect.readable("".join(f"{line}\n" if len(line) <= _MAX_LINE else "\n" for line in lines))
-    root, lines = SgRoot(text, language).root(), text.split("\n")
+    text = dialect.readable(_without_long_lines(lines))
+    root, lines = _root(language, text), text.split("\n")
     walk = _Walk(dialect, lines)
     rules: Any = [{"kind": kind} for kind in (*dialect.words, *dialect.prefaces)]
     for node in root.find_all(any=rules):

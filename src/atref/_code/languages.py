@@ -70,7 +70,8 @@ def _interpreted(text: str) -> str | None:
 
 def definitions(language: str, text: str, max_lines: int) -> Sequence[Definition]:
     """Raises `Refusal` with the cause alone."""
-    from atref._code import components, data, grammars, markdown, python
+    from atref._code import data, grammars, markdown, python
+    from atref._code.dialects.javascript import scripts
 
     # Parsers end a line at a lone carriage return, and our numbering does not.
     lines = split_lines(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", " "))
@@ -83,7 +84,7 @@ def definitions(language: str, text: str, max_lines: int) -> Sequence[Definition
     if language == "toml":
         return data.toml_keys(lines)
     if language in ("vue", "svelte"):
-        return grammars.definitions(*components.scripts(lines))
+        return grammars.definitions(*scripts(lines))
     if language != "python":
         return grammars.definitions(language, lines)
     try:

@@ -14,12 +14,15 @@ _NAME = "<source>"
 _PARSER = shared_lock()
 
 
-def definitions(lines: list[str]) -> list[Definition]:
+def parse(text: str) -> ast.Module:
     with _PARSER:
         # An odd escape in the user's file is not ours to warn about.
         warnings.filterwarnings("ignore", module=_NAME)
-        tree = ast.parse("\n".join(lines), _NAME)
-    return list(_within(tree, (), False, lines))
+        return ast.parse(text, _NAME)
+
+
+def definitions(lines: list[str]) -> list[Definition]:
+    return list(_within(parse("\n".join(lines)), (), False, lines))
 
 
 def _within(parent: ast.AST, above: tuple[str, ...], is_local: bool, lines: list[str]) -> Iterator[Definition]:

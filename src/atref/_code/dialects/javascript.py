@@ -22,6 +22,18 @@ _MAX_WRAPPERS = 5
 _GROUP_DEPTH = 2
 _EXPORTED = re.compile(r"(?:module\.)?exports\.[\w$]+|[\w$.]+\.prototype\.[\w$]+")
 _UNSPOKEN = ("prototype", "this", "module", "exports")
+# An attribute may hold a `>`, as `generic="T extends Row<Id>"` does. A comment is matched so that it is passed over.
+_BLOCK = re.compile(
+    r"""<!--.*?(?:-->|\Z)|(?:^|(?<=>))[ \t]*+<script(?=[\s>])(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^"'<>])*+)(?<!/)>"""
+    r"(?P<code>.*?)(?:</script\s*>|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
+_LANGUAGE = re.compile(r"""\b(?:lang|type)\s*=\s*["']?(?:\w+/)?([\w+-]+)""")
+_GRAMMARS = {
+    **dict.fromkeys(("js", "jsx", "javascript", "module", "babel"), "javascript"),
+    **dict.fromkeys(("ts", "typescript"), "typescript"),
+    "tsx": "tsx",
+}
 
 
 class JavaScript(Dialect):
@@ -151,3 +163,20 @@ def _is_reactive(assignment: "SgNode") -> bool:
     outer = statement.parent() if statement else None
     is_variable = kind_of(assignment.field("left")) == "identifier"
     return is_variable and outer is not None and text_of(outer.field("label")) == "$"
+
+
+def scripts(lines: list[str]) -> tuple[str, list[str]]:
+    """Of a Vue or Svelte component, which has no grammar: the one that reads all its scripts, and only their lines."""
+    text = "\n".join(lines)
+    parts, done, grammars = [], 0, set()
+    for block in _BLOCK.finditer(text):
+        if block["code"] is None:
+            continue
+        named = _LANGUAGE.search(block["attributes"])
+        if grammar := _GRAMMARS.get(named[1].lower() if named else "js"):
+            grammars.add(grammar)
+            newlines = "\n" * text.count("\n", done, block.start("code"))
+            parts += [newlines or " ", block["code"]]
+            done = block.end("code")
+    widest = next((grammar for grammar in ("tsx", "typescript") if grammar in grammars), "javascript")
+    return widest, "".join(parts).split("\n")
