@@ -34,11 +34,15 @@ _PYTHON = re.compile(
     r"\n[ \t]*+(?:(?:async +)?(?:def|class|type) ++(\w+)|[(\[]?([\w, *]++[)\]]? *(?:= *\w+ *(?==))*)[=:])"
 )
 _GO_GROUP_MEMBER = re.compile(r"\n\t(\w+) ")
+# Their definitions look like nothing above, so any word may be one.
+_NOT_GUESSED = ("dart", "elixir", "haskell", "hcl", "lua", "nix", "solidity")
 _WORD = re.compile(r"\w+")
 
 
 def declared_words(language: str, text: str) -> set[str]:
     """The words of those names, in lower case."""
+    if language in _NOT_GUESSED:
+        return words_in(text)
     text = "\n" + text.replace("\r", "") + "\n"
     if language == "python":
         parts = [name or targets for name, targets in _PYTHON.findall(text)]

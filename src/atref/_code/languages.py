@@ -30,6 +30,13 @@ _ENDINGS = {
     "php": "php phtml",
     "scala": "scala sc sbt",
     "bash": "sh bash zsh ksh bashrc bash_profile bash_aliases zshrc",
+    "lua": "lua",
+    "elixir": "ex exs",
+    "haskell": "hs",
+    "solidity": "sol",
+    "hcl": "tf hcl",
+    "nix": "nix",
+    "dart": "dart",
     "vue": "vue",
     "svelte": "svelte",
 }

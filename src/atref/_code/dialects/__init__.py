@@ -6,7 +6,7 @@ from atref._code.dialects.dialect import Dialect
 from atref._code.dialects.javascript import JavaScript, TypeScript
 from atref._code.dialects.kotlin import Kotlin
 from atref._code.dialects.php import Php
-from atref._code.dialects.plain import Go, Java, Python, Rust
+from atref._code.dialects.plain import Dart, Elixir, Go, Haskell, Hcl, Java, Lua, Nix, Python, Rust, Solidity
 from atref._code.dialects.ruby import Ruby
 from atref._code.dialects.scala import Scala
 from atref._code.dialects.shell import Shell
@@ -17,15 +17,22 @@ DIALECTS: dict[str, Dialect] = {
     "c": C(),
     "cpp": Cpp(),
     "csharp": CSharp(),
+    "dart": Dart(),
+    "elixir": Elixir(),
     "go": Go(),
+    "haskell": Haskell(),
+    "hcl": Hcl(),
     "java": Java(),
     "javascript": JavaScript(),
     "kotlin": Kotlin(),
+    "lua": Lua(),
+    "nix": Nix(),
     "php": Php(),
     "python": Python(),
     "ruby": Ruby(),
     "rust": Rust(),
     "scala": Scala(),
+    "solidity": Solidity(),
     "swift": Swift(),
     "tsx": TypeScript(),
     "typescript": TypeScript(),

@@ -35,6 +35,8 @@ MAX_INCLUDES = 1_000
 # How many headers are searched for a type that a file only declares.
 _MAX_SEARCHED = 200
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+# `API(Cart *) make(void);` would be left with no type once its macro is hidden.
+_WRAPPED_TYPE = re.compile(r"^[A-Z][A-Z_0-9]++\(([\w *]++)\)(?= \w++\()", re.MULTILINE)
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
 _POINTERS = frozenset({"unique_ptr", "shared_ptr", "weak_ptr", "optional", "reference_wrapper"})
 _TYPES = ("struct_specifier", "class_specifier", "union_specifier", "enum_specifier")
@@ -49,12 +51,12 @@ class C(Language):
     built_ins = frozenset({"std", "boost", "absl", "testing"})
 
     def read(self, path: str, grammar: str, text: str, focus: Focus) -> Facts:
-        lines, code = text.split("\n"), DIALECTS[grammar].readable(text).split("\n")
+        lines, code = text.split("\n"), DIALECTS[grammar].readable(_WRAPPED_TYPE.sub(r"\1", text)).split("\n")
         walk = _Walk(path, focus)
         walk.scope.wildcards.append(module("::"))
         facts = walk.read(parse(grammar, code))
         # What was hidden from the grammar is still code.
-        seen = {(one.at[0], one.name) for one in (*facts.references, *facts.bindings)}
+        seen = {(one.at[0], one.name) for one in facts.references} | {(one.at[0], one.name) for one in facts.bindings}
         known = len(facts.references)
         for line in focus.lines:
             if line <= min(len(lines), len(code)) and lines[line - 1] != code[line - 1]:

@@ -41,7 +41,11 @@ _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts
 _USUAL_ALIASES = {"@": "src", "~": "src", "$lib": "src/lib"}
 # A longer chain of `extends` in tsconfig.json is a circle.
 _MAX_CONFIGS = 8
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*+)*+[\]}])', re.DOTALL)
+_JSON_EXTRAS = re.compile(
+    r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/'
+    r"|,(?=(?:\s|//[^\n]*+|/\*[^*]*+\*/)*+[\]}])",
+    re.DOTALL,
+)
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _TRANSPARENT_TYPES = frozenset({"Promise", "Awaited", "Partial", "Required", "Readonly", "NonNullable", "Pick", "Omit"})
@@ -58,13 +62,13 @@ class JavaScript(Language):
     passing_on = re.compile(r"export\s*\*|exports\b")
     built_ins = frozenset(
         """
-        AbortController AbortSignal Array ArrayBuffer BigInt Blob Boolean Buffer CryptoKey DataView Date Document Element
-        Error Event EventTarget File FormData HTMLElement Headers Intl Iterable JSON Map Math Node Number Object Promise
-        Proxy RangeError ReadableStream ReadonlyArray Record Reflect RegExp Request Response Set String Symbol TextDecoder
-        TextEncoder TransformStream TypeError URL URLSearchParams Uint8Array WeakMap WeakSet WebSocket WritableStream
-        afterAll afterEach alert atob beforeAll beforeEach btoa clearInterval clearTimeout console crypto
-        decodeURIComponent describe document encodeURIComponent expect fetch history isNaN it jest localStorage location
-        navigator parseFloat parseInt performance process require setInterval setTimeout test vi
+        AbortController AbortSignal Array ArrayBuffer BigInt Blob Boolean Buffer CryptoKey DataView Date Document
+        Element Error Event EventTarget File FormData HTMLElement Headers Intl Iterable JSON Map Math Node Number
+        Object Promise Proxy RangeError ReadableStream ReadonlyArray Record Reflect RegExp Request Response Set String
+        Symbol TextDecoder TextEncoder TransformStream TypeError URL URLSearchParams Uint8Array WeakMap WeakSet
+        WebSocket WritableStream afterAll afterEach alert atob beforeAll beforeEach btoa clearInterval clearTimeout
+        console crypto decodeURIComponent describe document encodeURIComponent expect fetch history isNaN it jest
+        localStorage location navigator parseFloat parseInt performance process require setInterval setTimeout test vi
         """.split()  # noqa: SIM905
     )
 

@@ -104,6 +104,8 @@ class Meaning:
         question = _Question(expression.name, expression.only, scope, at, arguments)
         if expression.op == "name":
             return self._lexical(question)
+        if expression.op == "module":
+            return self._module(scope.path, expression.name)
         if expression.op == "member":
             owners = self._evaluate(expression.parts[0], scope, at) or [ANYTHING]
             return _distinct(one for owner in owners for one in self._member(owner, replace(question, searched=set())))
@@ -359,12 +361,10 @@ class Meaning:
 
     def _evaluate(self, expression: Expression, scope: Scope, at: Position) -> list[Value]:
         op, parts = expression.op, expression.parts
-        if op in ("name", "member"):
+        if op in ("name", "member", "module"):
             return self._contents(self._find(expression, scope, at))
         if op == "call":
             return self._call(expression, scope, at)
-        if op == "module":
-            return self._module(scope.path, expression.name)
         if op == "defined":
             return [Value("definition", expression.binding)]
         if op == "unknown":
@@ -439,7 +439,8 @@ class Meaning:
             elif callee.name in _GIVE_THE_SAME and (owner.kind == "object" or self._language.has_traits):
                 values.append(owner)
             elif owner.held and callee.name in _GIVE_AN_ELEMENT:
-                values += owner.held
+                is_optional = self._language.has_traits and not callee.name.startswith(("unwrap", "expect"))
+                values += [Value("object", name="Option", held=owner.held)] if is_optional else owner.held
             else:
                 # With types declared, a library cannot return one of ours that it was not given.
                 is_closed = (

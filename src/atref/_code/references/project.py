@@ -29,7 +29,7 @@ class Project(Protocol):
         """What `make` gives, which depends only on the path, its text and the key. It is never changed."""
 
     def spend(self, characters: int) -> None:
-        """Called before that much text is parsed or searched, and with 0 now and then. It may raise to stop the work."""
+        """Called before that much text is parsed or searched, and with 0 now and then. It may raise to stop."""
 
 
 class Files:

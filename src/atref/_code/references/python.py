@@ -44,7 +44,8 @@ _MAX_INFERRED_LINES = 15
 # The items of a longer list are not looked at for its type.
 _MAX_ITEMS = 4
 _FUNCTION = re.compile(
-    r"\n(?P<indent> *+)(?:async )?def (?P<header>[^\n#]*+(?<=:)|[^\n]*+(?:\n(?P=indent) [^\n]*+)*+\n(?P=indent)\)[^\n#]*+(?<=:))"
+    r"\n(?P<indent> *+)(?:async )?def (?P<header>[^\n#]*+(?<=:)"
+    r"|[^\n]*+(?:\n(?P=indent) [^\n]*+)*+\n(?P=indent)\)[^\n#]*+(?<=:))"
     r"(?P<body>(?:\n++(?P=indent) [^\n]*+)++)(?=\n*+\Z|\n++ *+[\w@#])"
 )
 _SETS_A_FIELD = re.compile(r"(?:self|cls)\.\w++(?:, [\w., ]++)? *+(?::[^=\n]++)?=(?!=)")

@@ -105,7 +105,7 @@ class Resolver:
         return imports(self._sources, self._meaning(language), language, path) if language else []
 
     def importers(self, path: str) -> Uses:
-        """One line of each file that imports this one. With no resolver, of each that has its name in code or a string."""
+        """One line of each file that imports this one. With no resolver, of each that has its name."""
         language = self._sources.language(path)
         if not self._files.is_readable(path):
             return Uses()
@@ -225,7 +225,7 @@ class Resolver:
             except Refusal:
                 return ()
 
-        if not grammar or not text or len(text) > MAX_CHARS:
+        if grammar in ("", "json") or not text or len(text) > MAX_CHARS:
             return ()
         return self._files.once(
             ("definitions", path), lambda: self._files.project.cached(path, f"definitions {VERSION}", parse)

@@ -402,14 +402,21 @@ class _Walk(Walk):
 
     def on_token_tree(self, node: "SgNode") -> None:
         """The arguments of a macro are not parsed, so paths and chains of calls are pieced together from tokens."""
-        if not self.wants(node):
-            return
-        tokens = node.children()
+        if self.wants(node):
+            with self.within("block", node):
+                self._tokens(node.children())
+
+    def _tokens(self, tokens: "list[SgNode]") -> None:
         texts = [one.text()[:1] if one.kind() == "token_tree" else one.text() for one in tokens] + [""]
         chain = UNKNOWN
         for place, token in enumerate(tokens):
             kind, before, after = token.kind(), texts[place - 1], texts[place + 1]
-            if kind in ("identifier", "self", "super", "crate") or texts[place] == "$crate":
+            is_typed = after == ":" and (before == "|" or (before in (",", "mut") and "|" in texts[:place][-8:]))
+            if kind == "identifier" and (is_typed or "let" in (before, texts[place - 2] * (before == "mut"))):
+                written = tokens[place + 2 : place + 3] if is_typed else []
+                if not texts[place][:1].isupper():
+                    self.declare_variable(token, token, self.type(written[0]) if written else UNKNOWN)
+            elif kind in ("identifier", "self", "super", "crate") or texts[place] == "$crate":
                 if before == ".":
                     chain = member(chain, texts[place], "function" if after in ("(", "::") else "value")
                 elif kind == "self" and after != "::":

@@ -22,7 +22,7 @@ _KIN = ({"java", "kotlin", "scala"},)
 
 
 class Use(NamedTuple):
-    """`is_by_word` if only the spelling matches, since the file's language has no resolver or it could not be parsed."""
+    """`is_by_word` if only the spelling matches, since the file has no resolver or could not be parsed."""
 
     path: str
     line: int
@@ -32,7 +32,7 @@ class Use(NamedTuple):
 
 
 class Uses(NamedTuple):
-    """One for each line, the sure ones first. `unread` files have the word too, but a limit was reached before their end."""
+    """One for each line, the sure ones first. `unread` files have the word too, but a limit was reached."""
 
     found: tuple[Use, ...] = ()
     unread: int = 0
@@ -143,6 +143,13 @@ class ResolvedSearch(Search):
                     self._follow(facts, binding)
             elif binding.name == word == self._name:
                 self._compare(binding)
+            elif self._inherits_constructor(binding):
+                self._ask(binding.name, self._files.containing(binding.name))
+
+    def _inherits_constructor(self, binding: Binding) -> bool:
+        if not (self._is_constructor and self._owner and self._language.is_dynamic and binding.body):
+            return False
+        return CONSTRUCTOR not in binding.body.names and self._has(self._meaning.ancestry(binding.body), self._owner)
 
     def _end(self) -> None:
         """A call that the target cannot take may be one that a change broke, unless a namesake can take it."""
@@ -158,6 +165,8 @@ class ResolvedSearch(Search):
         ):
             return
         path = alias.home.path
+        if not self._is_constructor:
+            self._note(Use(path, alias.at[0], True, "import"))
         is_shared = alias.home.kind == "class" or (
             self._language.passes_imports_on and alias.home in facts.spaces.values()
         )
@@ -207,9 +216,10 @@ class ResolvedSearch(Search):
             return
         if self._language.has_overriding and self._has(meaning.ancestry(binding.home), self._owner):
             self._note(use)
-        elif target.home.is_structural and binding.role == "function" and not binding.home.is_structural:
-            if any(meaning.has_members_of(one, target.home) for one in own):
-                self._note(use._replace(is_sure=False))
+            return
+        may_meet = target.home.is_structural and binding.role == "function" and not binding.home.is_structural
+        if may_meet and any(meaning.has_members_of(one, target.home) for one in own):
+            self._note(use._replace(is_sure=False))
 
     def _judge(self, path: str, reference: Reference) -> None:
         found = self._meaning.of(reference)
@@ -258,6 +268,10 @@ class ResolvedSearch(Search):
         if self._is_local or not (self._is_constructor or target.at == (0, 0) or admits(expression.only, target)):
             return False
         if value.kind == "lost":
+            # Where a path is written with `::`, what follows a dot is a member.
+            has_paths = self._language.has_traits or self._language.has_prototypes
+            if has_paths and expression.op == "member" and expression.parts[0].only != "type":
+                return self._is_member
             if (
                 target.is_private
                 and reference.scope.path != self._path

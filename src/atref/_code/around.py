@@ -1,0 +1,57 @@
+"""The definition around a line. A test that is written as a callback counts as one here, and nowhere else."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from atref._code.definition import Definition, Role
+from atref._code.dialects.dialect import first_line, last_line, one_line, single
+from atref._code.grammars import parse
+from atref._errors import Refusal
+
+_GROUPS = ("describe", "context", "suite", "feature", "shared_examples")
+_CALLED = (
+    rf"^(?:RSpec\.|Deno\.)?[xf]?(?:{'|'.join(_GROUPS)}|it|test|specify|scenario|(?:before|after)(?:Each|All)?)"
+    r"(?:$|\.(?:only|skip|each|concurrent|serial|describe|step|failing|skipIf|runIf|for)\b)"
+)
+# For each grammar: the kind of a call, and the field of what it calls.
+_CALLS = {
+    **dict.fromkeys(("javascript", "typescript", "tsx"), ("call_expression", "function")),
+    "ruby": ("call", "method"),
+}
+_CALLBACKS = ("arrow_function", "function_expression")
+
+
+def definition_around(
+    line: int, definitions: Sequence[Definition], language: str | None = None, text: str = ""
+) -> Definition | None:
+    """The innermost function, or with none the innermost of anything. Tests are looked for if the text is given."""
+    around = [one for one in (*definitions, *_tests(language or "", text)) if one.first <= line <= one.last]
+    functions = [one for one in around if one.role == "function"]
+    return min(functions or around, key=lambda one: (one.last - one.first, -one.depth), default=None)
+
+
+def _tests(language: str, text: str) -> Iterator[Definition]:
+    if language not in _CALLS or not text:
+        return
+    try:
+        root = parse(language, text.removeprefix("\ufeff").replace("\r", " ").split("\n"))
+    except Refusal:
+        return
+    kind, field = _CALLS[language]
+    callee: Any = {"field": field, "regex": _CALLED}
+    above: list[Definition] = []
+    for call in root.find_all(kind=kind, has=callee):
+        listed, called = call.field("arguments"), call.field(field) or call
+        arguments = listed.named_children() if listed else []
+        if not call.field("block") and not any(one.kind() in _CALLBACKS for one in arguments):
+            continue
+        word = one_line(called.text()).partition("(")[0]
+        title = one_line(arguments[0].text()) if arguments and arguments[0].kind() not in _CALLBACKS else ""
+        first = first_line(call)
+        above = [one for one in above if one.last >= last_line(call)]
+        names = (*(above[-1].names if above else ()), *single(title or word).parts)
+        role: Role = "class" if any(group in word for group in _GROUPS) else "function"
+        above.append(
+            Definition(names, first, last_line(call), f"{word} {title}".strip(), len(above), True, role, first)
+        )
+        yield above[-1]
