@@ -137,7 +137,7 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], stat
     call, renderer = state.call, state.renderer
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
-    remarks = [outcome.message, *candidate.found.remarks, *(document.remarks if document else ())]
+    remarks = [outcome.message, *candidate.found.remarks, *(outcome.remarks or (document.remarks if document else ()))]
     if suffix := candidate.found.unread_suffix:
         remarks.append(phrase("unread_suffix", suffix=suffix))
     if ref.entry and ref.entry.is_unsaved:

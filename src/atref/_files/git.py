@@ -79,12 +79,13 @@ class _Runner:
         limit: int | None = None,
         environment: Mapping[str, str] = {},
         names: Sequence[str] = (),
+        end: bytes = b"\0",
     ) -> bytes:
-        """`names` are its input, each ended by a NUL."""
+        """`names` are its input, each followed by `end`."""
         self._work.spend(Steps.GIT_COMMAND)
         try:
             with (
-                _input(names) as given,
+                _input(names, end) as given,
                 _kept_from_writing(self._guarded_objects) as objects,
                 subprocess.Popen(
                     [self._program, "--no-pager", *arguments],
@@ -253,7 +254,7 @@ def _kept_from_writing(objects: str | None) -> Iterator[dict[str, str]]:
 
 
 @contextmanager
-def _input(names: Sequence[str]) -> Iterator[IO[bytes] | int]:
+def _input(names: Sequence[str], end: bytes) -> Iterator[IO[bytes] | int]:
     """A file, since a pipe could fill while git waits for its output to be read."""
     if not names:
         yield subprocess.DEVNULL
@@ -261,7 +262,7 @@ def _input(names: Sequence[str]) -> Iterator[IO[bytes] | int]:
     import tempfile
 
     with tempfile.TemporaryFile() as file:
-        file.writelines(os.fsencode(name) + b"\0" for name in names)
+        file.writelines(os.fsencode(name) + end for name in names)
         file.seek(0)
         yield file
 

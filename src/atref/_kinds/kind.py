@@ -1,6 +1,6 @@
 """The interface of a kind, and the values that pass through it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -88,6 +88,8 @@ class Content(NamedTuple):
     selector: Selector | None = None
     # Whether the children are few, and all asked for. They then keep their order, and get room before a glob's.
     are_children_chosen: bool = False
+    # Makes a text that says all that this one does and more, for room that nothing else needs.
+    fuller: "Callable[[], Content | None] | None" = None
 
 
 class Kind:

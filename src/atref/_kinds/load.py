@@ -81,6 +81,7 @@ class Loaded(NamedTuple):
     document: Document | None
     children: Sequence[Found] = ()
     are_children_chosen: bool = False
+    fuller: Callable[[], Content | None] | None = None
 
 
 class Loader:
@@ -114,6 +115,17 @@ class Loader:
             if isinstance(content.body, Blob) and found.ref.selector is None:
                 return self._reader.words(content.body)
             return text_of(self._read(found.ref, content, "derived").document)
+
+    def fuller(self, loaded: Loaded) -> Loaded | None:
+        """The same source with more around it, if it has such a form and that can be made."""
+        if loaded.fuller is None:
+            return None
+        try:
+            with self.working():
+                content = loaded.fuller()
+                return self._read(loaded.ref, content, "derived") if content else None
+        except Refusal:
+            return None
 
     def load_to_keep(self, found: Found, tier: Tier) -> Loaded:
         """`load` for a caller that holds on to the document, which counts against the limit on memory."""
@@ -154,7 +166,7 @@ class Loader:
         document = document.remarking(*content.remarks)
         target, selector = content.target or ref.target, document.selector or ref.selector
         settled = replace(ref, target=target, selector=selector, notes=document.notes)
-        return Loaded(settled, document, content.children, content.are_children_chosen)
+        return Loaded(settled, document, content.children, content.are_children_chosen, content.fuller)
 
 
 class ReadAhead:

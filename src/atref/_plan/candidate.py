@@ -11,6 +11,7 @@ from atref._kinds.kind import Found, Ref
 from atref._kinds.load import Loaded
 from atref._lazy import cached_property
 from atref._limits import TOO_LARGE
+from atref._plan.context import is_replacing
 from atref._plan.focus import Focus
 from atref._plan.rendering import Cutter, Outcome, Renderer, blaming
 from atref._read.document import Document, Picture, Text, Unreadable
@@ -160,6 +161,15 @@ class Candidate:
         return [self._renderer.unless_seen(self.ref, outline._replace(reason="budget")) for outline in written]
 
     @cached_property
+    def fuller(self) -> Outcome | None:
+        """More than the whole, as a patch is with the rest of its functions. It gets only room that is left over."""
+        loaded = self._loader.fuller(self.loaded) if self.loaded else None
+        if not (loaded and isinstance(loaded.document, Text)):
+            return None
+        form = self._renderer.content("whole", self.kind, loaded.ref, loaded.document.whole())
+        return self._renderer.unless_seen(self.ref, form)._replace(remarks=loaded.document.remarks)
+
+    @cached_property
     def stand_in(self) -> Text | None:
         """What gives more than its two ends do. The passages of a derived source are chosen with its group's."""
         document, focus = self.document, self._state.focus
@@ -258,7 +268,11 @@ class Candidate:
         whole = self._renderer.content(status, self.kind, self.ref, excerpt)
         if excerpt.partial:
             whole = whole._replace(status="cut", reason="too_large")
-        return self._renderer.unless_seen(self.ref, whole)
+        whole = self._renderer.unless_seen(self.ref, whole)
+        # What the model has of it may be the fuller form.
+        if is_replacing(whole.text) and self.fuller and self.fuller.reason == "unchanged":
+            return self.fuller
+        return whole
 
     @cached_property
     def _without_its_image(self) -> Outcome:

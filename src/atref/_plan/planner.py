@@ -1,6 +1,6 @@
 """Fits the sources into the budget, and proves it on the context as rendered, since no tokenizer's counts add up."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
@@ -47,10 +47,11 @@ class _Planner:
         # Both only ever take something away, so this ends.
         while self._limit_images(layout) or self._settle(layout):
             layout = self._lay_out()
-        return layout
+        # Last of all, so that a fuller form costs no other source anything.
+        return self._topped_up(layout, self._sharing.widened)
 
     def _lay_out(self) -> Layout:
-        return self._topped_up(self._everything() or self._shared_out())
+        return self._topped_up(self._everything() or self._shared_out(), self._sharing.topped_up)
 
     def _everything(self) -> Layout | None:
         """Every source at its best, if that fits. It stops reading as soon as that is out of the question."""
@@ -104,11 +105,11 @@ class _Planner:
             options = self._layouts(self._sharing.share(room, reserve, pool))
         return layout
 
-    def _topped_up(self, layout: Layout) -> Layout:
+    def _topped_up(self, layout: Layout, spend: Callable[[Allocation, int], Allocation]) -> Layout:
         """The parts add up to a little more than the whole. What that leaves over goes to whatever it can hold."""
         doubt = 0
         for _ in range(_ATTEMPTS):
-            allocation = self._sharing.topped_up(layout.allocation, -self._excess(layout) - doubt)
+            allocation = spend(layout.allocation, -self._excess(layout) - doubt)
             if allocation == layout.allocation:
                 break
             # The notes must not shrink for it.

@@ -58,6 +58,8 @@ class Outcome(NamedTuple):
     earlier_sha256: str | None = None
     # For a row that stands for several files, how many.
     files: int | None = None
+    # For a form that was read apart from its source's document, the remarks that take the place of that one's.
+    remarks: tuple[str, ...] = ()
 
     @property
     def is_note(self) -> bool:

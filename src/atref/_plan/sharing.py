@@ -96,6 +96,12 @@ class Sharing:
                 allocator.admit(group, self._budget)
         return allocator.allocation
 
+    def widened(self, allocation: Allocation, spare: int) -> Allocation:
+        """A copy, with the spare room spent on the fuller forms of whole sources."""
+        allocator = Allocator(allocation.copy(), spare, self._state)
+        allocator.widen()
+        return allocator.allocation
+
     def _starting_form(self, named: Candidate) -> Outcome:
         form, most = named.starting_form(), self._budget // _SUMMARY_PART
         is_summary = any(group.parent is named and group.is_ranked for group in self._groups)
@@ -212,6 +218,13 @@ class Allocator:
                 if is_free_to_try or tries.allows(candidate, self.spare):
                     self._try(step, candidate, tries)
 
+    def widen(self) -> None:
+        forms = self.allocation.forms
+        tries = TryLimit(self._limits.passed_over_files, self._renderer.smallest, by_size=False)
+        for candidate, now in list(forms.items()):
+            if now.status == "whole" and tries.allows(candidate, self.spare) and candidate.fuller:
+                self._try(_fuller, candidate, tries)
+
     def _admitted(self, child: Candidate, ceiling: int | None) -> bool:
         """A refusal and a miss take no room here: their notes are fitted afterwards, and may shrink to a count."""
         form = child.starting_form()
@@ -294,6 +307,10 @@ def _short_outline(candidate: Candidate, now: Outcome) -> list[Outcome]:
 
 def _fuller_outlines(candidate: Candidate, now: Outcome) -> list[Outcome]:
     return candidate.outlines[: candidate.outlines.index(now)] if _is_outline(now) else []
+
+
+def _fuller(candidate: Candidate, now: Outcome) -> list[Outcome]:
+    return [candidate.fuller or now]
 
 
 def _is_outline(form: Outcome) -> bool:

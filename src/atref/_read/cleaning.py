@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 
 from atref._secrets.finding import KEY_START, MAX_KEY_CHARS, secrets_in
+from atref._secrets.keyed import Secret
 from atref._text import byte_size, whole_lines
 from atref._wording import model_note
 
@@ -55,7 +56,7 @@ class Cleaner:
             text = self._without_redraws(text)
         if "data:" in text:
             text = self._without_data(text, first_line)
-        return self._redacted(text, first_line) if self._redacts else text
+        return self.redacted(text, first_line) if self._redacts else text
 
     def blocks(self, blocks: Iterable[str]) -> Iterator[str]:
         """`clean` for a text of any size."""
@@ -113,10 +114,10 @@ class Cleaner:
             done = found.end()
         return "".join(parts) + text[done:]
 
-    def _redacted(self, text: str, line: int) -> str:
+    def redacted(self, text: str, line: int = 1, known: Iterable[Secret] = ()) -> str:
         parts: list[str] = []
         done, first = 0, line
-        for secret in secrets_in(text, self._name):
+        for secret in secrets_in(text, self._name, known):
             if not self._by_page:
                 line += text.count("\n", done, secret.start)
             if secret.is_new:

@@ -6,7 +6,7 @@ A false alarm does harm, as an agent may write the placeholder back. A leak does
 import binascii
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from atref._secrets.keyed import Secret, keyed_secrets
 from atref._secrets.signs import Signs
@@ -96,14 +96,17 @@ _OTHER_SIGNS = Signs(
 )
 
 
-def secrets_in(text: str, name: str = "") -> list[Secret]:
-    """In order, and none overlaps another. The `name` of the text's file tells configuration from code."""
+def secrets_in(text: str, name: str = "", known: Iterable[Secret] = ()) -> list[Secret]:
+    """In order, and none overlaps another. The `name` of the text's file tells configuration from code.
+
+    The `known` ones, which a larger text gave away, are among them.
+    """
     data = text.encode(errors="replace")
     signs = _TOKEN_STARTS.within(data) | _OTHER_SIGNS.within(data)
     found = list(_passwords(text, signs))
     if signs - _IN_AN_ADDRESS.keys() and (runs := _long_runs(data)):
         found = [*_private_keys(text), *_encoded_keys(text, runs), *_tokens(text, runs, signs), *found]
-    found += keyed_secrets(text, name)
+    found += [*keyed_secrets(text, name), *known]
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda one: one.start):
         if not kept or secret.start >= kept[-1].end:

@@ -26,6 +26,8 @@ MESSAGES = {
         "超过 {limit:,} 个文件的上限，另有 {count:,} 个未包含",
     ),
     "change": ("{counts} in {origin}", "{origin}：{counts}"),
+    "widened": ("widened to the definitions that it changes", "已扩展到改动所在的定义"),
+    "notebook_media": ("pictures and other media left out: {count:,}", "已略去 {count:,} 处图片等媒体数据"),
     "git_selector": (
         "only a file at one commit has lines or symbols, like @git:HEAD:a.py#main",
         "只有某次提交中的文件才能选取行或符号，例如 @git:HEAD:a.py#main",

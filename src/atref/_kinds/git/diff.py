@@ -1,23 +1,39 @@
 """Changes as a summary and one child for each file. git is asked only about files that pass the gate and the policy."""
 
+import re
+from codecs import BOM_UTF8
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from atref._errors import Refusal
 from atref._files.git import Repository
 from atref._kinds.call import Call
-from atref._kinds.git.patches import PATHS_A_CALL, Change, Count, patch_text, what_it_lacks, with_safe_headers
+from atref._kinds.git.forms import Forms
+from atref._kinds.git.hunks import FilePatch
+from atref._kinds.git.patches import (
+    OLD_BLOB,
+    PATHS_A_CALL,
+    Change,
+    Count,
+    is_notebook,
+    patch_text,
+    what_it_lacks,
+    with_safe_headers,
+)
 from atref._kinds.git.paths import PathCheck, WrittenPath
 from atref._kinds.git.revisions import Comparison
 from atref._kinds.git.summary import Summary, untracked
 from atref._kinds.git.survey import Survey, once_saved
 from atref._kinds.kind import Content, Found, Kind, Ref
-from atref._text import visible
+from atref._text import Decoded, decode, visible
 from atref._wording import model_note, phrase
 
 _LINES_A_CALL = 2_000
 # A changed line, with its share of the context around it.
 _LINE_BYTES = 80
+# A patch that was read to be ranked is kept until it is sent, unless it is longer than this.
+_KEPT_CHARS = 20_000
 _LOCK_FILES = (".lock", ".lockb", "-lock.json", "-lock.yaml", ".lock.json", "npm-shrinkwrap.json", "go.sum")
 
 
@@ -42,6 +58,7 @@ class Diff(Kind):
         # By the name of a file, the filter that git would have run on it.
         self._filters: dict[str, str] = {}
         self._fetched: dict[Change, bytes | None] = {}
+        self._kept: dict[Ref, Content] = {}
 
     def summary(self) -> Content:
         limits, compared, check = self._call.limits, self._compared, self._check
@@ -81,11 +98,20 @@ class Diff(Kind):
         return Content(summary.text(), children, summary.remarks())
 
     def load(self, ref: Ref) -> Content:
-        change = self._children[ref]
+        content = self._kept.get(ref) or self._load(ref)
+        if isinstance(content.body, str) and len(content.body) <= _KEPT_CHARS and not is_notebook(ref.target):
+            self._kept[ref] = content
+        return content
+
+    def _load(self, ref: Ref) -> Content:
+        change, call = self._children[ref], self._call
+        redacts = call.settings.redact and not (ref.entry and ref.entry.is_allowed)
         count = self._counts.get(change.name)
-        remarks = [phrase("change", counts=count.text if count else change.status, origin=self._mention)]
+        remarks: list[str] = [phrase("change", counts=count.text if count else change.status, origin=self._mention)]
         if unsaved := self._once_saved.patches.get(change.name):
-            return Content(unsaved.text, remarks=(*remarks, model_note("unsaved")))
+            remarks.append(model_note("unsaved"))
+            old = Decoded(unsaved.old, "utf-8")
+            return Forms(unsaved.text, change.name, tuple(remarks), lambda _: old, redacts, call).plain()
         unmerged = f"* Unmerged path {visible(change.name)}"
         if change.conflict and self._compared.ends_at == "index":
             remarks += model_note("conflict", kind=phrase(change.conflict)), model_note("conflict_not_staged")
@@ -102,8 +128,26 @@ class Diff(Kind):
             remarks.append(model_note("marked_file", mark=change.mark))
         if change.name in self._filters:
             remarks.append(model_note("unfiltered", name=visible(self._filters[change.name])))
-        text, guesses = patch_text(patch, self._call.settings.encoding)
-        return Content(with_safe_headers(text), remarks=(*remarks, *what_it_lacks(patch), *guesses))
+        text, guesses = patch_text(patch, call.settings.encoding)
+        remarks += *what_it_lacks(patch), *guesses
+        old_text = partial(self._old_text, change)
+        return Forms(with_safe_headers(text), change.name, tuple(remarks), old_text, redacts, call).plain()
+
+    def _old_text(self, change: Change, patch: FilePatch) -> Decoded | None:
+        """None if it is too large to hold, or is not text with the lines that git counts."""
+        named, limits = re.search(OLD_BLOB, "\n".join(patch.head)), self._call.limits
+        if named is None:
+            return None
+        if not named[1].strip("0"):
+            return Decoded("", "utf-8")
+        limit = limits.git_output_bytes // 2 if is_notebook(change.name) else limits.parsed_bytes
+        data = self._survey.patches[change.submodule].blobs.get(named[1], limit)
+        if data is None:
+            return None
+        text, encoding = decode(data, self._call.settings.encoding)
+        if text.count("\n") != data.count(b"\n"):
+            return None
+        return Decoded("\ufeff" + text if data.startswith(BOM_UTF8) else text, encoding)
 
     def _asked_for(self) -> tuple[list[Change], list[str], int]:
         """The changes and the untracked names that are under the mention's path, and how many `@!` took from them."""

@@ -5,7 +5,7 @@ Each encoding that had to be guessed, in a patch or in a commit's message, gets 
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from atref._files.git import GitFailed, Repository, fields
@@ -15,6 +15,10 @@ from atref._wording import model_note
 
 # Windows allows a command line 32,767 characters.
 PATHS_A_CALL = 100
+# The line of a patch that names the file as it was. That of a new file is all zeros.
+OLD_BLOB = r"(?m)^index ([0-9a-f]+)\.\."
+# Reading this much takes git about as long as starting it a few times does.
+_BLOB_BYTES_A_CALL = 1 << 20
 _SIGNS_OF_LACK = {
     "binary_change": rb"(?m)^Binary files .* differ$",
     "lfs_change": rb"(?m)^[-+ ]version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?$",
@@ -65,12 +69,56 @@ class Count(NamedTuple):
         return cls(f"+{added} -{removed}", added + removed)
 
 
+class Blobs:
+    """The files of one repository by their hashes. Those that are expected next are fetched along with each."""
+
+    def __init__(self, git: Repository) -> None:
+        self._git = git
+        # In the order in which they are expected. None until git is asked, and -1 for what is not a file that it has.
+        self._sizes: dict[str, int | None] = {}
+        self._held: dict[str, bytes] = {}
+
+    def expect(self, hashes: Iterable[str]) -> None:
+        for one in hashes:
+            self._sizes.setdefault(one, None)
+
+    def get(self, wanted: str, limit: int) -> bytes | None:
+        """None if it has more bytes than `limit`, or is a submodule's commit."""
+        if self._sizes.setdefault(wanted, None) is None:
+            unknown = [one for one, size in self._sizes.items() if size is None]
+            rows = self._git.run("cat-file", "--batch-check", names=unknown, end=b"\n").splitlines()
+            for one, row in zip(unknown, rows, strict=True):
+                self._sizes[one] = int(row.split()[2]) if b" blob " in row else -1
+        if not 0 <= (self._sizes[wanted] or 0) <= limit:
+            return None
+        if wanted not in self._held:
+            self._fetch_from(wanted)
+        return self._held[wanted]
+
+    def _fetch_from(self, first: str) -> None:
+        sizes = {one: size for one, size in self._sizes.items() if size is not None and size >= 0}
+        hashes = list(sizes)
+        batch, total = [first], sizes[first]
+        for one in hashes[hashes.index(first) + 1 :][:PATHS_A_CALL]:
+            total += sizes[one]
+            if total > _BLOB_BYTES_A_CALL:
+                break
+            batch.append(one)
+        output = self._git.run("cat-file", "--batch", names=batch, end=b"\n")
+        self._held, position = {}, 0
+        for one in batch:
+            start = output.index(b"\n", position) + 1
+            self._held[one] = output[start : start + sizes[one]]
+            position = start + sizes[one] + 1
+
+
 class Patches:
     """`changes` are all of that repository's. `limit` is the most bytes that one answer may have."""
 
     def __init__(
         self, git: Repository, sides: Sequence[str], submodule: str, changes: list[Change], limit: int
     ) -> None:
+        self.blobs = Blobs(git)
         self._git = git
         self._sides = sides
         self._submodule = submodule
@@ -79,7 +127,11 @@ class Patches:
 
     def of(self, changes: list[Change]) -> bytes:
         prefixes = f"--src-prefix=a/{self._submodule}", f"--dst-prefix=b/{self._submodule}"
-        return self._diff(changes, "-U3", *prefixes, limit=self._limit)
+        # Most of a notebook's patch may be pictures, which are not sent.
+        limit = None if any(is_notebook(change.name) for change in changes) else self._limit
+        output = self._diff(changes, "-U3", *prefixes, limit=limit)
+        self.blobs.expect(name.decode() for name in re.findall(OLD_BLOB.encode(), output))
+        return output
 
     def of_each(self, changes: list[Change]) -> dict[Change, bytes | None]:
         patches = _by_header(self.of(changes))
@@ -141,6 +193,10 @@ class Patches:
 
     def _own(self, name: str) -> str:
         return name.removeprefix(self._submodule)
+
+
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
 
 
 def what_it_lacks(patch: bytes) -> list[str]:

@@ -15,7 +15,7 @@ from atref._errors import Refusal
 from atref._files.git import GitFailed, Repository
 from atref._files.repositories import is_repository, linked_git_folder
 from atref._kinds.call import Call
-from atref._kinds.git.patches import Change, Count, Patches
+from atref._kinds.git.patches import Change, Count, Patches, is_notebook
 from atref._kinds.git.revisions import CONFLICTS, Comparison, head_or_nothing
 from atref._text import decode, split_lines, visible
 
@@ -121,8 +121,11 @@ def _statuses(listed: list[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 class Patch(NamedTuple):
+    """`old` is the text that it applies to."""
+
     text: str
     size: Count
+    old: str
 
 
 class OnceSaved(NamedTuple):
@@ -180,7 +183,7 @@ def _buffers_under(top: str, call: Call) -> dict[str, str]:
 def _committed(git: Repository, base: str, name: str, call: Call) -> str | None:
     """None if the commit has no such file."""
     try:
-        data = git.run("cat-file", "blob", f"{base}:{name}", limit=call.selected_chars)
+        data = git.run("cat-file", "blob", f"{base}:{name}", limit=None if is_notebook(name) else call.selected_chars)
     except GitFailed:
         return None
     return decode(data, call.settings.encoding).text
@@ -202,10 +205,11 @@ def _patch_between(old: str, new: str, change: Change, headers: list[str]) -> Pa
     """None if their lines are the same and there are no `headers`."""
     before, after = f"a/{visible(change.names[0])}", f"b/{visible(change.name)}"
     old_name = "/dev/null" if change.status == "A" else before
-    rows = list(unified_diff(split_lines(old), split_lines(new.removeprefix("\ufeff")), old_name, after, lineterm=""))
+    old_lines = split_lines(old)
+    rows = list(unified_diff(old_lines, split_lines(new.removeprefix("\ufeff")), old_name, after, lineterm=""))
     if not (rows or headers):
         return None
     # The first two rows name the files.
     marks = [row[0] for row in rows[2:]]
     text = "\n".join([f"diff --git {before} {after}", *headers, *rows])
-    return Patch(text, Count.of(marks.count("+"), marks.count("-")))
+    return Patch(text, Count.of(marks.count("+"), marks.count("-")), "".join(line + "\n" for line in old_lines))
