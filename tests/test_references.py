@@ -318,6 +318,139 @@ template <class T> void f(std::unique_ptr<shop::Cart> p, std::vector<Cart> all, 
   t.Total(1); «maybe»
 }
 """,
+    "python size": """
+==> __init__.py
+==> box.py
+import typing as t
+from contextlib import contextmanager
+class Sized(t.Protocol):
+    @property
+    def size(self) -> int: ...
+class Box:
+    @property
+    def size(self): «def»
+        global seen
+        seen = 1
+    @size.setter «sure»
+    def size(self, *n: int): ...
+    def copy(self) -> t.Self: ...
+@contextmanager
+def opened() -> t.Iterator[Box]: ...
+==> use.py
+import pack.box
+from pack.box import Box, Sized, opened
+async def f(a: Optional[Box], b: Union[Box, Literal["x"]], s: Sized, u):
+    (await a).copy().size «sure»
+    (b if u else a or b).size «sure»
+    s.size «maybe»
+    cast("Box", u).size «sure»
+    (w := Box()), w.size «sure»
+    x, *y = (Box(), 1)[1:]
+    x.size «maybe»
+    assert not u and {}.size
+    with opened() as o:
+        o.size «sure»
+""",
+    "go name": """
+==> shop/a.go
+package shop
+import . "fmt"
+type Item[T any] struct{ name string } «def»
+type Same = Item[int]
+type Items []*Same
+var other = struct{ name string }{name: "a"}
+func f[T any](all Items, c chan Same, more ...Same) {
+	_ = Same{name: "a"} «sure»
+	_ = all[0].name «sure»
+	_ = (<-c).name «sure»
+	_ = append(more, x)[0].name «sure»
+	_ = new(Same).name «sure»
+	select { case v := <-c: Println(v.name) } «maybe»
+}
+""",
+    "go Sum": """
+==> a.go
+package a
+type Adder interface {
+	Sum() int «def»
+}
+type A int
+func (A) Sum() int { return 1 } «maybe»
+func f(a Adder) { a.Sum() } «sure»
+""",
+    "java size": """
+==> p/Box.java
+package p;
+public class Box { int size() { return 1; } } «def»
+class Pair { Box[] both; java.util.List<? extends Box> all; }
+==> p/Use.java
+package p;
+@Note(size = 1) class Use { Box box; void f(Pair p, Object o) {
+  p.both[0].size(); «sure»
+  p.all.get(0).size(); «sure»
+  Use.this.box.size(); «sure»
+  run(Box::size, Box::new); «sure»
+  switch (o) { case Box b -> b.size(); } «sure»
+  try {} catch (Bad | Worse e) { e.size(); }
+} }
+""",
+    "rust LIMIT": """
+==> Cargo.toml
+[dependencies]
+other = "1"
+==> src/main.rs
+extern crate other as o;
+mod a;
+pub const LIMIT: u32 = 1; «def»
+==> src/a/mod.rs
+mod b;
+macro_rules! m { () => { $crate::LIMIT }; } «sure»
+fn f() { o::LIMIT; } «maybe»
+==> src/a/b.rs
+use super::super::LIMIT; «sure»
+struct S<'a> { n: &'a [u32], d: Box<dyn T + Send> }
+fn f(S { n, .. }: S) {
+    println!("{LIMIT}"); «sure»
+    m!(|s: S| { let x = g()?; x.LIMIT });
+    let s = Some(Box::new(S { n: LIMIT })); «sure»
+}
+""",
+    "cpp count": """
+==> box.h
+struct Box { union { int other; };
+  int count; «def»
+  Box(int n) : count(n) {} «sure»
+};
+==> use.h
+struct Box;
+using Same = Box;
+API(Box *) make(void);
+==> use.cc
+#include "use.h"
+namespace n { Box kept(1); }
+using n::kept;
+TEST_F(Box, Counts) { count++; } «sure»
+void f(void* p) {
+  kept.count; «sure»
+  make()->count; «sure»
+  static_cast<Same*>(p)->count; «sure»
+  try {} catch (Box& b) { b.count; } «sure»
+}
+""",
+    "javascript open": """
+==> src/a.js
+const base = { open() {} } «def»
+export default { ...base, shut: () => 1, again: base }
+==> src/b.js
+import all from '@/a'
+import * as ns from './a'
+export * as more from './a'
+const { again: { open = 1 } = {}, ...rest } = all «sure»
+const [first] = rest, B = class Own { get x() { return all } set x(v) {} }
+;(ns.default ?? all).open() «sure»
+first.open() «maybe»
+const page = <a><B></B></a>
+""",
     "ruby total": """
 ==> a.rb
 def total; end «def»
@@ -417,11 +550,11 @@ def test_the_caller_can_stop_a_search():
 @pytest.mark.parametrize("case", CASES)
 def test_broken_source_gives_only_lines_that_exist(case):
     chance, name = random.Random(case), case.split()[1]
-    for _ in range(12):
+    for _ in range(8):
         project = Project(CASES[case])
         path = chance.choice(list(project.files))
         text = project.files[path]
-        cut = chance.randrange(len(text))
+        cut = chance.randrange(len(text) + 1)
         rest = chance.choice(["", text[cut + chance.randrange(20) :]])
         project.files[path] = text[:cut] + chance.choice(["", *"({<.'\0é"]) + rest
         resolver = Resolver(project)

@@ -1,5 +1,6 @@
 """Finds the uses of one definition: reads each file that has its word, and judges each reference by that word."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -182,9 +183,11 @@ class ResolvedSearch(Search):
     def _sharers(self, alias: Binding) -> Iterable[str]:
         having, path = self._files.containing(alias.name), alias.home.path
         # Each of a hundred Python modules may import one function as `_`, and only a package is there to pass names on.
-        if self._language.hoists_locals and "__init__" not in path:
-            return having & self._files.containing(self._language.import_word(path))
-        return having
+        if not self._language.hoists_locals or ("__init__" in path and not alias.name.startswith("_")):
+            return having
+        word, name = self._language.import_word(path), re.escape(alias.name)
+        takes_it = re.compile(rf"{re.escape(word)}(?:\.{name}\b| as | import (?:\*|(?:\([^)]*?|.*?)\b{name}\b))")
+        return [one for one in having & self._files.containing(word) if takes_it.search(self._files.text(one))]
 
     def _follow_default(self, path: str) -> None:
         """An importer gives a default export any name that it likes."""
