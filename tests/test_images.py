@@ -22,6 +22,8 @@ def opened(source):
     [
         *(("PNG", mode, "PNG") for mode in ("RGB", "RGBA", "L", "LA", "P", "1", "I;16")),
         *(("JPEG", mode, "JPEG") for mode in ("RGB", "L", "CMYK")),
+        *(("TIFF", mode, "PNG") for mode in ("RGB", "1", "CMYK")),
+        ("BMP", "P", "PNG"),
         ("GIF", "P", "PNG"),
         ("WEBP", "RGBA", "PNG"),
     ],
@@ -65,7 +67,7 @@ def test_noise_too_large_as_png_goes_as_jpeg(root):
     assert len(sent.data) * 4 / 3 < 5_000_000
 
 
-@pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "WEBP"])
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"])
 def test_a_truncated_image_never_reaches_a_provider(root, form):
     whole = saved(Image.effect_noise((200, 200), 50), form)
     write(root, {"shot": whole[: len(whole) // 2]})
@@ -74,11 +76,62 @@ def test_a_truncated_image_never_reaches_a_provider(root, form):
     assert all(isinstance(message["content"], str) for message in result.messages("openai"))
 
 
-@pytest.mark.parametrize("form", ["BMP", "TIFF", "AVIF"])
-def test_a_format_that_cannot_be_sent_is_refused_by_name(root, form):
-    write(root, {"shot": image(form=form)})
-    assert (only("@shot").reason, only("@shot").message.split()[0]) == ("unsupported", form)
+def test_a_format_that_cannot_be_sent_is_refused_by_name(root):
+    write(root, {"shot": image(form="AVIF")})
+    assert (only("@shot").reason, only("@shot").message.split()[0]) == ("unsupported", "AVIF")
     assert only("@shot", mode="auto").status == "marker"
+
+
+@pytest.mark.parametrize("mode", ["I;16", "I", "F"])
+def test_an_instruments_values_can_be_seen(root, mode):
+    picture = Image.new(mode, (40, 40), 300)
+    picture.putpixel((1, 0), 400)
+    write(root, {"a.tif": saved(picture, "TIFF")})
+    source = only("@a.tif")
+    assert opened(source).getpixel((0, 0)) == 0 and opened(source).getpixel((1, 0)) >= 254
+    assert "stretched" in source.content
+
+
+def test_a_tiff_sends_each_page_or_those_that_are_asked_for(root):
+    first, *others = (Image.new("L", (40, 40), shade) for shade in (10, 20, 30))
+    write(root, {"fax.tif": saved(first, "TIFF", save_all=True, append_images=others)})
+
+    def shades(result):
+        return [opened(source).getpixel((0, 0)) for source in result.sources]
+
+    assert (shades(expand("@fax.tif")), shades(expand("@fax.tif#page=2-"))) == ([10, 20, 30], [20, 30])
+    assert [only(f"@fax.tif#page={pages}").reason for pages in ("4", "3-2")] == ["bad_range"] * 2
+    result = limited(prompt_images=2).expand("@fax.tif")
+    assert shades(result) == [10, 20] and "@fax.tif#page=3-" in result.context
+
+
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_a_long_screenshot_goes_as_tiles_that_leave_nothing_out(root, is_wide):
+    long = Image.new("RGB", (1, 5000))
+    long.putdata([(row // 256, row % 256, 0) for row in range(5000)])
+    turn = (lambda one: one.transpose(Image.Transpose.TRANSPOSE)) if is_wide else (lambda one: one)
+    write(root, {"a.png": saved(turn(long.resize((600, 5000))), "PNG")})
+    result = expand("@a.png")
+    assert [source.selector for source in result.sources] == [None, "#page=2", "#page=3", "#page=4"]
+    assert "page 4 of 4" in result.context and result.mentions[0].sources == (0, 1, 2, 3)
+    reached = 0
+    for tile in map(turn, map(opened, result.sources)):
+        high, low, _ = tile.getpixel((0, 0))
+        assert tile.width == 600 and 256 * high + low <= max(0, reached - 70)
+        reached = 256 * high + low + tile.height
+    assert reached == 5000
+
+
+def test_tiles_that_do_not_fit_are_told_of_and_a_url_is_fetched_once(root, serve):
+    server = serve({"/a": (200, {}, image((600, 5000)))})
+    result = expand(f"@{server.url}/a", allow_hosts=[server.host], budget=3000)
+    assert [source.status for source in result.sources] == ["whole", "whole", "dropped", "dropped"]
+    assert "/a#page=3" in result.context and len(server.requests) == 1
+
+
+def test_a_phones_screen_stays_one_image(root):
+    write(root, {"a.png": image((1440, 3200))})
+    assert only("@a.png").image.height == 1568
 
 
 def test_pixels_are_counted_before_decoding(root):

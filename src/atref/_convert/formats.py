@@ -45,7 +45,7 @@ class Converter(ABC):
 
 
 class Raster(Converter):
-    """One that no provider takes is known only so that it can be refused by its name."""
+    """One that is not decoded is known only so that it can be refused by its name."""
 
     kind = "image"
 
@@ -137,8 +137,8 @@ CONVERTERS: list[Converter] = [
     Raster("JPEG", rb"\xff\xd8\xff"),
     Raster("GIF", rb"GIF8[79]a.{0,20}[\x00-\x08\x80-\xff]"),
     Raster("WebP", rb"RIFF.{4}WEBP"),
-    Raster("BMP", rb"BM.{4}\0{4}.{4}[\x0c-\x7c]\0{3}", can_be_sent=False),
-    Raster("TIFF", rb"II[*+]\0|MM\0[*+]", can_be_sent=False),
+    Raster("BMP", rb"BM.{4}\0{4}.{4}[\x0c-\x7c]\0{3}"),
+    Raster("TIFF", rb"II[*+]\0|MM\0[*+]"),
     Raster("AVIF", rb".{4}ftypavi[fs]", can_be_sent=False),
     Raster("HEIC", rb".{4}ftyp(?:hei[cxms]|hev[cx]|mif1|msf1)", can_be_sent=False),
     Raster("JPEG XL", rb"\xff\x0a|\0\0\0\x0cJXL ", can_be_sent=False),

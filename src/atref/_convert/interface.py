@@ -61,8 +61,9 @@ class Converted(NamedTuple):
     sheets: Sequence[tuple[str, int]] = ()
     # what a PDF holds,
     contents: Contents | None = None
-    # a picture that can be sent,
+    # a picture that can be sent, or the tiles of a long one,
     image: Image | None = None
+    tiles: Sequence[Image] = ()
     # or why there is nothing.
     refusal: Refusal | None = None
     # What was changed, and what a person would see that the result lacks.
@@ -81,6 +82,7 @@ class Converted(NamedTuple):
             + sum(sys.getsizeof(name) for name, _ in self.sheets)
             + (_BOOKMARK_BYTES * len(self.contents.bookmarks) if self.contents else 0)
             + (len(self.image.data) if self.image else 0)
+            + sum(len(tile.data) for tile in self.tiles)
         )
 
 

@@ -63,6 +63,8 @@ class Found(NamedTuple):
     stands_for: int = 1
     # What stood after it, looked like a selector, and was not understood.
     unread_suffix: str = ""
+    # For a page of what its parent has loaded already: how to read it, without asking its kind again.
+    read: Callable[[], Document] | None = None
 
 
 class Recognised(NamedTuple):

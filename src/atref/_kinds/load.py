@@ -19,7 +19,7 @@ from atref._read.blob import Blob
 from atref._read.document import Document, unreadable_for
 from atref._read.lines import text_of
 from atref._read.reader import Reader
-from atref._syntax.selectors import Selector
+from atref._syntax.selectors import PageRange, Selector
 from atref._text import byte_size
 from atref._types import Request, Tier
 from atref._wording import phrase
@@ -99,7 +99,8 @@ class Loader:
             if self._held_chars > self._max_held_chars:
                 raise Refusal("too_large", phrase("too_much_together", limit=byte_size(self._max_held_chars)))
             with self.working():
-                return self._read(found.ref, found.ref.kind.load(found.ref), tier)
+                content = Content(found.read()) if found.read else found.ref.kind.load(found.ref)
+                return self._read(found.ref, content, tier)
         except Refusal as error:
             return Loaded(found.ref, unreadable_for(error))
 
@@ -166,7 +167,17 @@ class Loader:
         document = document.remarking(*content.remarks)
         target, selector = content.target or ref.target, document.selector or ref.selector
         settled = replace(ref, target=target, selector=selector, notes=document.notes)
+        if document.page_images:
+            return Loaded(settled, document, [*_page_images(settled, document), *content.children], True)
         return Loaded(settled, document, content.children, content.are_children_chosen, content.fuller)
+
+
+def _page_images(parent: Ref, document: Document) -> Iterator[Found]:
+    # A URL has its selector in its address.
+    target = parent.target.partition("#")[0] if parent.opens_in == "web" else parent.target
+    for number, read in document.page_images:
+        page = PageRange(f"#page={number}", number, number)
+        yield Found(replace(parent, target=target, selector=page, size=None, notes=()), read=read)
 
 
 class ReadAhead:

@@ -34,13 +34,12 @@ def envelope(parts: Sequence[str]) -> str:
 
 
 def content(tag: str, ref: Ref, excerpt: Excerpt, first_root: str) -> str:
-    notes = [("note", "; ".join(ref.notes))] if ref.notes else []
-    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes, *notes), excerpt.text)
+    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes, *_notes(ref)), excerpt.text)
 
 
 def image(ref: Ref, picture: Image, first_root: str) -> str:
     size = f"{picture.width}x{picture.height}"
-    return _empty("image", (*_identity(ref, first_root), ("size", size), ("attached", "below")))
+    return _empty("image", (*_identity(ref, first_root), ("size", size), ("attached", "below"), *_notes(ref)))
 
 
 def marker(ref: Ref, first_root: str, with_size: bool = False) -> str:
@@ -124,6 +123,10 @@ def _identity(ref: Ref, first_root: str) -> Attributes:
     yield from _origin(ref)
     yield from _root(ref, first_root)
     yield from _unsaved(ref)
+
+
+def _notes(ref: Ref) -> Attributes:
+    return [("note", "; ".join(ref.notes))] if ref.notes else []
 
 
 def _unsaved(ref: Ref) -> Attributes:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from atref._cache import Cache
 from atref._convert.formats import Converter, Raster, WebPage, converter_for
@@ -22,7 +23,7 @@ from atref._read.lines import Lines
 from atref._read.pages import PageReader, PdfPages, Slides
 from atref._read.stream import Stream
 from atref._read.text import TextReader
-from atref._syntax.selectors import LineRange, Search, Selector, Symbol
+from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol
 from atref._text import byte_size, clip, decode, is_encoding
 from atref._wording import ModelNote, joined, model_note, phrase
 
@@ -38,16 +39,31 @@ class ConvertingReader:
         self._work = work
 
     def image(self, converter: Raster, blob: Blob, size: int, selector: Selector | None, is_wanted: bool) -> Picture:
+        """The tiles of a long one count as its pages. The first that is wanted brings the others as its children."""
         converter.check_format()
-        if selector:
+        if not isinstance(selector, PageRange | None):
             raise Refusal("unsupported", phrase("image_selector"))
         if not is_wanted:
             raise Refusal("unsupported", phrase("images_off"))
         if size > self._limits.image_bytes:
             raise too_large(size, self._limits.image_bytes, phrase("shrink_image"))
-        converted = Conversion(converter, blob, size, None, self._limits, self._cache, self._work).result()
-        assert converted.image
-        return Picture(image=converted.image, remarks=converted.remarks)
+        conversion = Conversion(converter, blob, size, None, self._limits, self._cache, self._work)
+        first = conversion.result()
+        conversion.release()
+        total = first.contents.total if first.contents else len(first.tiles)
+
+        def page(number: int) -> Picture:
+            converted = first if first.tiles or number == 1 else conversion.result((number - 1,))
+            conversion.release()
+            place = model_note("image_page", number=number, total=total) if total > 1 else ""
+            image = converted.image or converted.tiles[number - 1]
+            return Picture(image=image, remarks=(*converted.remarks, place), kind=converter.kind)
+
+        numbers, most = _image_pages(selector, total), self._limits.prompt_images
+        picture = replace(page(numbers[0]), page_images=[(one, partial(page, one)) for one in numbers[1:most]])
+        if len(numbers) <= most:
+            return picture
+        return picture.remarking(model_note("image_pages_left", first=numbers[most], mention=blob.mention))
 
     def document(self, converter: Converter, blob: Blob, size: int, selector: Selector | None) -> Document:
         if size > self._limits.document_bytes:
@@ -133,6 +149,15 @@ class ConvertingReader:
         if large:
             steps.append(phrase("export_sheets", names=clip(", ".join(large), 200)))
         return Refusal("too_large", phrase("sheets_too_large", limit=byte_size(limit), next=joined(steps)))
+
+
+def _image_pages(wanted: PageRange | None, total: int) -> range:
+    first, last = (wanted.first, wanted.last or total) if wanted else (1, total)
+    if first > total:
+        raise Refusal("bad_range", phrase("page_past_end", page=first, total=total))
+    if not 1 <= first <= last:
+        raise Refusal("bad_range", phrase("range_backwards"))
+    return range(first, min(last, total) + 1)
 
 
 def _may_be_a_name(selector: Selector | None) -> bool:

@@ -4,7 +4,7 @@ A document is too large to compare or print, and building those methods would sl
 """
 
 from bisect import bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple, Protocol, Self
@@ -77,6 +77,8 @@ class Document:
     kind: Kind | None = None
     # Set if it stands for all of a text, and not for a part that a selector picked.
     stream: Rereadable | None = None
+    # Pages that go along as images, by their numbers. Each is a child source, and is read only if there is room.
+    page_images: Sequence[tuple[int, Callable[[], "Document"]]] = ()
 
     @property
     def size(self) -> int:

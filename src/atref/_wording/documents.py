@@ -80,6 +80,18 @@ MESSAGES = {
         "one prompt carries at most {limit} of images, since providers refuse more; mention it in another message",
         "一条提示最多携带 {limit} 的图片，再多会被提供方拒绝；请在另一条消息中引用",
     ),
+    "image_tiled": (
+        "{format} image of {before}, cut {direction} into {count:,} pages that overlap, so that it can be read",
+        "{format} 图片，{before}，为便于阅读已{direction}切成 {count:,} 页，相邻两页略有重叠",
+    ),
+    "downwards": ("from top to bottom", "从上到下"),
+    "rightwards": ("from left to right", "从左到右"),
+    "image_page": ("page {number:,} of {total:,}", "第 {number:,} 页，共 {total:,} 页"),
+    "image_pages_left": (
+        "more pages than one prompt carries; the rest are {mention}#page={first}-",
+        "页数超过一条提示的上限；其余见 {mention}#page={first}-",
+    ),
+    "image_stretched": ("its values are stretched from black to white", "像素值已拉伸到从黑到白的范围"),
     "image_turned": ("turned upright", "已转正方向"),
     "first_frame": ("first frame only", "仅第一帧"),
     "images_off": (
@@ -90,7 +102,7 @@ MESSAGES = {
         "{format} images cannot be sent; save it as PNG or JPEG",
         "无法发送 {format} 图片；请另存为 PNG 或 JPEG",
     ),
-    "image_selector": ("an image has no lines or pages; mention it alone", "图片没有行或页；请直接引用图片"),
+    "image_selector": ("an image has no lines or sections; mention it alone", "图片没有行或章节；请直接引用图片"),
     "too_many_pixels": (
         "too large ({size} pixels, limit {limit} megapixels); crop it or scale it down",
         "太大（{size} 像素，上限 {limit} 百万像素）；请裁剪或缩小",
