@@ -19,7 +19,8 @@ PROTOCOLS = ["openai", "anthropic"]
 def talk(request, root, model):
     """`talk(text)` is one turn of one conversation, and returns its events."""
     _, name, _, url = model.flags(request.param)
-    workspace = atref.Workspace(settings=atref.Settings(model=name, base_url=url, mode="auto", history_budget=3000))
+    settings = atref.Settings(model=name, base_url=url, mode="auto", history_budget=3000, search_words=False)
+    workspace = atref.Workspace(settings=settings)
     conversation = Conversation(workspace)
 
     async def events(text):

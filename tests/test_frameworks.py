@@ -21,9 +21,14 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from scripted import Call
 from storages import bucket, s3_server
+from test_search_words import ANSWER, PROMPT, QUESTION, write_code
 
 import atref
 from atref.integrations import langchain, openai_agents, pydantic_ai
+
+
+def with_the_model(options, model):
+    return options | ({"search_words": model} if options.get("search_words") is True else {})
 
 
 def with_pydantic_ai(url, *arguments, keep=None, **options):
@@ -50,7 +55,8 @@ def with_langchain(url, *arguments, is_async=False, keep=None, **options):
         """Says something."""
         return "@README.md"
 
-    model, middleware = ChatOpenAI(model="m", base_url=url, api_key="none"), [langchain.Mentions(*arguments, **options)]
+    model = ChatOpenAI(model="m", base_url=url, api_key="none")
+    middleware = [langchain.Mentions(*arguments, **with_the_model(options, model))]
     if keep:
         middleware.append(
             before_model(
@@ -69,7 +75,8 @@ def with_openai_agents(url, *arguments, keep=None, **options):
     def shout() -> str:
         return "@README.md"
 
-    mentions, history = openai_agents.Mentions(*arguments, **options), []
+    its_model = agents.OpenAIChatCompletionsModel("m", AsyncOpenAI(base_url=url, api_key="none"))
+    mentions, history = openai_agents.Mentions(*arguments, **with_the_model(options, its_model)), []
     config = agents.RunConfig(call_model_input_filter=mentions, tracing_disabled=True)
 
     async def say(text):
@@ -93,6 +100,32 @@ def with_openai_agents(url, *arguments, keep=None, **options):
 def agent(request, root, model, monkeypatch):
     monkeypatch.setenv("PYDANTIC_AI_NO_BANNER", "1")
     return lambda *arguments, **options: request.param(f"{model.url}/v1", *arguments, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "requests"), [({}, 2), ({"search_words": True}, 3), ({"search_words": lambda _: "timeout"}, 2)]
+)
+def test_search_words_come_from_the_agents_model_if_that_is_wanted(agent, root, model, options, requests):
+    write_code(root)
+    model.script = ["timeout"] * (requests - 2) + [Call("shout", {})]
+    agent(atref.Workspace(settings=atref.Settings(budget=400)), **options)(PROMPT.replace("code/*.py", "notes.txt"))
+    assert (len(model.requests), ANSWER in model.sent()) == (requests, bool(options))
+    assert QUESTION in model.sent(0) and ("tools" in model.requests[0]) == (requests == 2)
+
+
+@pytest.mark.parametrize("adapter", [langchain, openai_agents])
+def test_an_adapter_does_not_guess_which_model_to_ask(adapter):
+    with pytest.raises(atref.UsageError, match="the agent's model as an object"):
+        adapter.Mentions(search_words=True)
+
+
+def test_langchain_does_not_stream_the_search_words_as_a_reply(root, model):
+    write_code(root)
+    model.script = ["timeout", "five seconds"]
+    chat_model = ChatOpenAI(model="m", base_url=f"{model.url}/v1", api_key="none")
+    mentions = langchain.Mentions(atref.Workspace(settings=atref.Settings(budget=400)), search_words=chat_model)
+    stream = create_agent(chat_model, middleware=[mentions]).stream({"messages": [PROMPT]}, stream_mode="messages")
+    assert "".join(message.text for message, _ in stream if message.type != "human") == "five seconds"
 
 
 def test_only_what_the_user_wrote_is_expanded_and_only_once(agent, root, model):

@@ -71,6 +71,8 @@ class Limits(NamedTuple):
     # The best files that are divided into passages. Looking at more of them found no more answers.
     focused_files: int = 50
     focused_bytes: int = 800_000
+    # The person waits for search words before anything is sent.
+    search_words_seconds: float = 5
 
     # Symbols anywhere
     symbol_searches: int = 50

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -42,6 +42,7 @@ Question = str | Sequence[str]
 Attachments = Mapping[str, str | bytes]
 Buffers = Mapping[str, str]
 History = Sequence[Any]
+SearchWords = str | Callable[[str], str | Awaitable[str]]
 
 
 class _Arguments(NamedTuple):
@@ -57,6 +58,7 @@ class _Arguments(NamedTuple):
     question: Question | None
     history: History
     buffers: Buffers | None
+    search_words: SearchWords | None
     from_model: bool = False
     is_preview: bool = False
 
@@ -123,6 +125,7 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        search_words: SearchWords | None = None,
         from_model: bool = False,
     ) -> Expansion:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason.
@@ -133,9 +136,23 @@ class Workspace:
 
         `history` has the conversation's messages so far, and what they still hold is not sent again. `buffers` has
         unsaved texts by their paths. A text `from_model` cannot reach what a coding agent's ignore file hides.
+
+        `search_words` are ranked by as if the question held them. If it is a function, sync or async, it gets a short
+        request to pass to a model, and returns the reply. It is called at most once, and only if the words are needed.
         """
         given = _Arguments(
-            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model
+            text,
+            mode,
+            budget,
+            settings,
+            pasted,
+            attachments,
+            seen,
+            question,
+            history,
+            buffers,
+            search_words,
+            from_model,
         )
         return self._remember(self._expand(given))
 
@@ -152,11 +169,23 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        search_words: SearchWords | None = None,
         from_model: bool = False,
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
         given = _Arguments(
-            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, from_model
+            text,
+            mode,
+            budget,
+            settings,
+            pasted,
+            attachments,
+            seen,
+            question,
+            history,
+            buffers,
+            search_words,
+            from_model,
         )
         return self._remember(await self._in_a_thread(given))
 
@@ -173,13 +202,13 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        search_words: SearchWords | None = None,
     ) -> Expansion:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
-        return self._expand(
-            _Arguments(
-                text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True
-            )
+        given = _Arguments(
+            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, search_words
         )
+        return self._expand(given._replace(is_preview=True))
 
     async def apreview(
         self,
@@ -194,13 +223,13 @@ class Workspace:
         question: Question | None = None,
         history: History = (),
         buffers: Buffers | None = None,
+        search_words: SearchWords | None = None,
     ) -> Expansion:
         """`preview` in a worker thread. Cancel the task when the next key is typed, and the work stops."""
-        return await self._in_a_thread(
-            _Arguments(
-                text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, is_preview=True
-            )
+        given = _Arguments(
+            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, search_words
         )
+        return await self._in_a_thread(given._replace(is_preview=True))
 
     def find(
         self,
@@ -333,7 +362,7 @@ class Workspace:
             is_typing=given.is_preview,
             from_model=given.from_model,
         )
-        prompt = Prompt(given.text, given.pasted, given.seen, given.history, given.question)
+        prompt = Prompt(given.text, given.pasted, given.seen, given.history, given.question, given.search_words)
         return expand(prompt, call, given.is_preview)
 
     async def _in_a_thread(self, given: _Arguments) -> Expansion:
@@ -374,6 +403,7 @@ def expand(
     question: Question | None = None,
     history: History = (),
     buffers: Buffers | None = None,
+    search_words: SearchWords | None = None,
 ) -> Expansion:
     """One expansion, with no set-up. See `Workspace.expand`."""
     with Workspace(roots, settings=settings) as workspace:
@@ -387,6 +417,7 @@ def expand(
             question=question,
             history=history,
             buffers=buffers,
+            search_words=search_words,
         )
 
 

@@ -61,6 +61,18 @@ class Answerer:
                 self._calibration, self._recovery = Calibration(), Recovery(self._workspace, self._use_tools)
             self._connected_to = settings.model, settings.base_url
 
+    async def search_words(self, request: str) -> str:
+        """Asks the model that is about to get the turn. A refusal changes nothing: the turn may yet be taken."""
+        await asyncio.to_thread(self.connect)
+        from atref._chat.failures import explain
+        from atref._chat.provider import brief_reply
+
+        try:
+            return await brief_reply(self._model, request)
+        except Exception as error:  # noqa: BLE001 - each SDK has errors of its own, which may quote the key
+            failure = explain(error, sent_images=False, sent_tools=False)
+            raise TurnFailed(f"HTTP {failure.status}: {failure.cause}" if failure.status else failure.cause) from None
+
     async def answer(self, history: History, turn: Turn) -> AsyncGenerator[Notice | Delta | ToolCall | Done, None]:
         """Fills in the turn's steps as they come. `Done` is the last event. Raises `TurnFailed`."""
         await asyncio.to_thread(self.connect)

@@ -48,7 +48,12 @@ class Conversation:
         return await self.workspace.apreview(text, pasted=pasted, **options)
 
     async def expand(self, text: str | bytes, pasted: Spans = (), attachments: Attachments | None = None) -> Expansion:
-        return await self._expand(text, pasted, attachments, History(self.journal.turns))
+        """What sending would carry. The model hears nothing of it, so there are no search words yet."""
+        options = self._options(text, attachments, History(self.journal.turns))
+        if options["search_words"]:
+            options["search_words"] = lambda _: ""
+        result = await self.workspace.aexpand(text, pasted=pasted, **options)
+        return replace(result, search_note=result.search_note and self._worded(phrase("search_words_pending")))
 
     async def send(
         self,
@@ -58,10 +63,12 @@ class Conversation:
         *,
         revision: int | None = None,
         retry: int | None = None,
+        search_words: str | None = None,
     ) -> AsyncGenerator[Event, None]:
         """Raises `TurnFailed`, or `MovedOn` if the conversation is no longer at the `revision` that the person sees.
 
         `retry` is the number of a turn whose place this one takes. A turn that is cancelled is kept, as stopped.
+        With `search_words`, the model is not asked for any.
         """
         try:
             if self.is_sending:
@@ -71,7 +78,8 @@ class Conversation:
                 await self.journal.wait_until_idle()
                 if revision is not None and revision != self.journal.revision:
                     raise MovedOn(phrase("moved_on"))
-                async with aclosing(self._turn(text, pasted, attachments, self._retried(text, retry))) as events:
+                retried = self._retried(text, retry)
+                async with aclosing(self._turn(text, pasted, attachments, retried, search_words)) as events:
                     async for event in events:
                         yield event
             finally:
@@ -91,7 +99,7 @@ class Conversation:
         return None
 
     async def _turn(
-        self, text: str | bytes, pasted: Spans, attachments: Attachments | None, retried: Turn | None
+        self, text: str | bytes, pasted: Spans, attachments: Attachments | None, retried: Turn | None, words: str | None
     ) -> AsyncGenerator[Event, None]:
         history = History(turn for turn in self.journal.turns if turn is not retried)
         notices = self._answerer.make_room(history)
@@ -99,7 +107,12 @@ class Conversation:
             # What was attached is kept only as it was sent.
             expansion = retried.expansion
         else:
-            expansion = await self._expand(text, pasted, attachments, history)
+            if words is None and retried and retried.expansion.prompt == text:
+                words = " ".join(retried.expansion.search_words) or None
+            options = self._options(text, attachments, history)
+            if words is not None:
+                options["search_words"] = words
+            expansion = await self.workspace.aexpand(text, pasted=pasted, **options)
         turn = Turn(expansion, pasted)
         if not self.workspace.settings.model:
             yield Expanded(expansion, None)
@@ -132,11 +145,6 @@ class Conversation:
         worded: Event = event._replace(text=text)
         return worded
 
-    async def _expand(
-        self, text: str | bytes, pasted: Spans, attachments: Attachments | None, history: History
-    ) -> Expansion:
-        return await self.workspace.aexpand(text, pasted=pasted, **self._options(text, attachments, history))
-
     def _options(self, text: str | bytes, attachments: Attachments | None, history: History) -> dict[str, Any]:
         ratio, settings = self._answerer.ratio, self.workspace.settings
         if ratio != 1 and settings.counter == "estimate":
@@ -144,7 +152,8 @@ class Conversation:
         attachments = dict(attachments or {})
         if isinstance(text, str):
             attachments = attached_before((turn.expansion for turn in history.turns), text) | attachments
-        return {"settings": settings, "history": history.messages(), "attachments": attachments}
+        ask = self._answerer.search_words if settings.model else None
+        return {"settings": settings, "history": history.messages(), "attachments": attachments, "search_words": ask}
 
     def attached_names(self) -> set[str]:
         """A new attachment under one of these would be taken for a change of the old one."""

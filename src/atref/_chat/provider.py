@@ -9,7 +9,7 @@ from contextlib import aclosing
 from itertools import count
 from typing import NamedTuple
 
-from pydantic_ai import ModelAPIError, ToolDefinition, UserError
+from pydantic_ai import ModelAPIError, ModelSettings, ToolDefinition, UserError
 from pydantic_ai import messages as wire
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
@@ -23,6 +23,8 @@ from atref._text import clip, well_formed
 from atref._wording import phrase
 
 MAX_REQUESTS = 25
+# A few words are wanted, and soon. The tokens leave room for a model that cannot stop reasoning.
+_BRIEFLY = ModelSettings(max_retries=0, thinking=False, max_tokens=1_000)
 _INSTRUCTIONS = (
     "You are a helpful assistant. What the user mentions with @ comes with their message: do not fetch it again. "
     "Answer in the user's language."
@@ -54,6 +56,13 @@ def _model(name: str, base_url: str | None) -> Model:
     # Without this, a reply that is cut off would pass for a whole one.
     strict = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
     return OpenAIChatModel(name.removeprefix("openai:"), provider=OpenAIProvider(base_url=base_url), profile=strict)
+
+
+async def brief_reply(model: Model, request: str) -> str:
+    """One request with no history and no tools. It is streamed as a turn is, since some servers take nothing else."""
+    messages = [wire.ModelRequest([wire.UserPromptPart(request)])]
+    async with model_request_stream(model, messages, model_settings=_BRIEFLY) as stream:
+        return "".join([_text_of(event) async for event in stream])
 
 
 async def exchange(

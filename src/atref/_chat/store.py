@@ -326,6 +326,8 @@ def _sent_json(turn: Turn) -> bytes:
             "tokens": result.tokens,
             "budget": [result.budget.limit, result.budget.used, result.budget.counter],
             "warnings": result.warnings,
+            "search_words": result.search_words,
+            "search_note": result.search_note,
             "mentions": [[one.text, one.span, one.sources, one.message, one.kind] for one in result.mentions],
             "sources": [_source_record(source, result.context) for source in result.sources],
         }
@@ -346,6 +348,8 @@ def _turn_from(sent: bytes, answer: bytes, images: Mapping[int, bytes], lang: st
         tokens=record["tokens"],
         budget=Budget(*record["budget"]),
         warnings=tuple(record["warnings"]),
+        search_words=tuple(record.get("search_words", ())),
+        search_note=record.get("search_note", ""),
         mentions=tuple(
             Mention(text, tuple(span), tuple(sources), message, kind)
             for text, span, sources, message, kind in record["mentions"]

@@ -39,6 +39,9 @@ class Expansion:
     sources: tuple[Source, ...]
     # About the prompt itself, such as a secret in it.
     warnings: tuple[str, ...] = ()
+    # The words that helped to choose passages, and a line for the person on them or on why there are none.
+    search_words: tuple[str, ...] = ()
+    search_note: str = ""
     _prose: tuple[str, ...] = field(repr=False)
     _lang: str = field(repr=False)
 
@@ -56,7 +59,8 @@ class Expansion:
         asides = {mention.text: mention.message for mention in self.mentions if mention.message}
         if not (self.sources or self._prose or asides or self.warnings):
             return ""
-        return receipt(self.sources, self._prose, asides, self.warnings, self._heading(), self._lang, color)
+        heading = self._heading()
+        return receipt(self.sources, self._prose, asides, self.search_note, self.warnings, heading, self._lang, color)
 
     def _heading(self) -> str:
         sent = sum(1 for source in self.sources if source.content)
@@ -83,6 +87,7 @@ class Expansion:
             "tokens": self.tokens,
             "budget": dict(vars(self.budget)),
             **({"warnings": list(self.warnings)} if self.warnings else {}),
+            **({"search_words": list(self.search_words), "search_note": self.search_note} if self.search_note else {}),
             "mentions": [
                 {"text": one.text, "span": list(one.span), "sources": list(one.sources)}
                 | ({"message": one.message} if one.message else {})

@@ -1,6 +1,7 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from atref._errors import UsageError
@@ -14,6 +15,7 @@ from atref._plan.focus import Focus
 from atref._plan.layout import Layout, unsent_names
 from atref._plan.planner import plan
 from atref._plan.rendering import Outcome, Renderer
+from atref._plan.search_words import AskModel, SearchWords
 from atref._plan.sources import SourceSet, documents_of, load_mentioned
 from atref._secrets.finding import secrets_in
 from atref._syntax.selectors import Several, Symbol
@@ -34,12 +36,14 @@ class Prompt(NamedTuple):
     seen: Collection[str]
     history: Sequence[object]
     question: str | Sequence[str] | None
+    search_words: str | AskModel | None
 
 
 def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     settings = call.settings
     prompt = _checked(given.text, given.pasted, call.limits.prompt_bytes, settings.lang)
     question, earlier = _checked_question(given.question), None
+    words = SearchWords(given.search_words, call, is_preview)
     if given.history:
         from atref._history.snapshots import Snapshots, last_words
 
@@ -54,11 +58,12 @@ def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     mentioned = load_mentioned((one for one in found if one.ref.kind.effect(one.ref) is None), call, is_preview)
 
     spans = [(one.start, one.end) for one in resolved if one.found]
-    focus = Focus(prompt, spans, question, documents_of(mentioned), call.work) if settings.focus else None
+    focus = Focus(prompt, spans, question, documents_of(mentioned), call.work, words) if settings.focus else None
     source_set = SourceSet(mentioned, PlanState(call, renderer, focus))
     layout = plan(source_set)
 
-    return _written_up(prompt, resolved, source_set, layout, is_preview)
+    result = _written_up(prompt, resolved, source_set, layout, is_preview)
+    return replace(result, search_words=words.words, search_note=localise(words.note, settings.lang))
 
 
 def _written_up(

@@ -27,6 +27,7 @@ def receipt(
     sources: Sequence[Source],
     prose: Sequence[str],
     asides: Mapping[str, str],
+    search_note: str,
     warnings: Sequence[str],
     heading: str,
     lang: str,
@@ -51,6 +52,8 @@ def receipt(
     if hidden := Counter(source.status for source in sources) - Counter(source.status for source in shown):
         parts = ", ".join(f"{_MARKS[status][0]} {count:,}" for status, count in hidden.items())
         rows.append("  " + localise(phrase("more_rows", count=hidden.total(), parts=parts), lang))
+    if search_note:
+        rows.append("  " + paint(visible(f"· {search_note}"), "dim"))
     for text, message in list(asides.items())[:_MAX_ASIDES]:
         rows.append("  " + paint(visible(f"· {clip(text, _MAX_LABEL)}  {message}"), "dim"))
     if len(asides) > _MAX_ASIDES:

@@ -49,6 +49,10 @@ def _search(call: Call, question: str, pattern: str) -> str:
 
 
 _FILES = _Parameter("Which files to look in.", "**/*")
+_QUESTION = _Parameter(
+    "It matches words, not meaning. Pass 5 to 8 words that the code itself would use, in English whatever the user's "
+    "language: for `how long does it wait?`, `timeout default seconds deadline connect`."
+)
 _TOOLS = {
     "read_file": _Tool(
         "Read numbered lines of a file or document, or list a folder.",
@@ -67,7 +71,7 @@ _TOOLS = {
     ),
     "search": _Tool(
         "Get the passages that best answer a question, when you do not know the file or the exact text.",
-        {"question": _Parameter("In words that the files are likely to use."), "pattern": _FILES},
+        {"question": _QUESTION, "pattern": _FILES},
         _search,
     ),
 }

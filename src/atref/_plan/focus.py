@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from atref._kinds.kind import Ref
 from atref._lazy import cached_property
 from atref._limits import Work
+from atref._plan.search_words import SearchWords
 from atref._read.document import Document, Text
 from atref._syntax.characters import has_extension
 from atref._syntax.readings import plain_reading
@@ -36,12 +37,14 @@ class Focus:
         given: Sequence[str] | None,
         documents: Mapping[Ref, Document | None],
         work: Work,
+        search_words: SearchWords | None = None,
     ) -> None:
         self._prompt = prompt
         self._mentions = mentions
         self._given = given
         self._documents = documents
         self._work = work
+        self._search_words = search_words
 
     @cached_property
     def question(self) -> Question | None:
@@ -65,11 +68,15 @@ class Focus:
     def _parsed(self, from_sources: list[str]) -> Question | None:
         own, *earlier = self._texts()
         background = [*earlier, *from_sources]
-        if not any(text.strip() for text in (own, *background)):
+        if not any(text.strip() for text in (own, *background, *self._words)):
             return None
         from atref._rank.question import parse
 
-        return parse(own, background)
+        return parse(own, background, self._words)
+
+    @cached_property
+    def _words(self) -> tuple[str, ...]:
+        return self._search_words.find(self._texts()[0]) if self._search_words else ()
 
     def _texts(self) -> list[str]:
         """A given text that is the prompt itself is read as the prompt is."""

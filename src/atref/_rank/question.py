@@ -33,6 +33,14 @@ _FRAME = re.compile(r'([\w./\\-]{1,300}\.\w{1,5})(?:", line |:|\()(\d{1,9})(?:, 
 # A time, a date, a version, an address or an id, whose numbers mean something only together and in that order.
 _FIGURE = re.compile(r"[A-Za-z]*[-_]?\d+(?:[-:./]\d+)+|[A-Za-z]+-\d+")
 _IDENTIFIER = re.compile(r"\w*(?:[A-Za-z]_[A-Za-z]|[a-z][A-Z])\w*", re.ASCII)
+# A name in backticks, a call, or a member of something. `e.g.` has parts that are too short.
+_WRITTEN_AS_CODE = re.compile(r"`[A-Za-z_$]|\w\(\)|[A-Za-z_]\w(?:\.|::)[A-Za-z_]\w", re.ASCII)
+# Everyday words that look like identifiers.
+_PRODUCT = re.compile(
+    r"\b(?:Git(?:Hub|Lab)|(?:Java|Type)Script|(?:mac|i)OS|i(?:Phone|Pad)|(?:My|Postgre|No)SQL|MongoDB|GraphQL|gRPC"
+    r"|PowerShell|WebSockets?|Open(?:AI|API|SSL)|ChatGPT|DeepSeek|WeChat|YouTube|WiFi|PyPI|(?:Node|Vue|Next)\.js)\b",
+    re.ASCII | re.IGNORECASE,
+)
 _FIGURE_WEIGHT, _MAX_LITERALS = 3, 8
 _ABOUT_TESTS = re.compile(r"\b(?:tests?|tested|specs?|coverage)\b|\btest_|_test\b|测试|用例", re.IGNORECASE | re.ASCII)
 
@@ -73,9 +81,11 @@ class Question(NamedTuple):
         return {text: term.weight for text, term in self.terms.items()}
 
 
-def parse(text: str, background: Sequence[str] = ()) -> Question | None:
-    """None if it has no word that could point at anything."""
-    text = _both_ends(text.strip())
+def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str] = ()) -> Question | None:
+    """None if it has no word that could point at anything. `search_words` count as the end of its first line."""
+    line, newline, rest = _both_ends(text.strip()).partition("\n")
+    added = "".join(f" {word}" for word in search_words)
+    text = line + added + newline + rest
     behind = "\n".join(_both_ends(one.strip()) for one in background)[:_MAX_CHARS]
     own, others = _terms(text), _terms(behind)
     mass = sum(term.weight for term in own.values() if term.is_telling)
@@ -83,7 +93,7 @@ def parse(text: str, background: Sequence[str] = ()) -> Question | None:
     terms = {key: term._replace(weight=term.weight * share) for key, term in others.items()} | own
     if not any(term.is_telling for term in terms.values()):
         return None
-    first_line = (text if mass else behind).partition("\n")[0][:_MAX_HEADLINE_CHARS]
+    first_line = (line if mass else behind.partition("\n")[0])[:_MAX_HEADLINE_CHARS] + added
     headline = {key: term.weight for key, term in _terms(first_line).items()}
     heaviest = sorted(terms.values(), key=lambda term: (term.text not in headline, -term.weight))[:_MAX_TERMS]
     everything = f"{text}\n{behind}"
@@ -97,6 +107,12 @@ def parse(text: str, background: Sequence[str] = ()) -> Question | None:
         literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
     )
+
+
+def names_an_identifier(text: str) -> bool:
+    """Whether it has a word of the code's own. Capitals alone, as in CPU or POST, are everyday language."""
+    text = _PRODUCT.sub(" ", _both_ends(text))
+    return _WRITTEN_AS_CODE.search(text) is not None or any(map(_IDENTIFIER.match, re.findall(r"(?a)\w+", text)))
 
 
 def phrases(found: Sequence[bytes]) -> Iterator[tuple[bytes, ...]]:

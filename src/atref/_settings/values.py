@@ -68,6 +68,7 @@ class Settings:
     other_ignore_files: bool = True
     redact: bool = True
     save_chats: bool = True
+    search_words: bool = True
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -181,6 +182,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "counter": (lambda value: callable(value) or value in COUNTERS, "one of " + ", ".join(COUNTERS)),
     "images": _FLAG,
     "focus": _FLAG,
+    "search_words": _FLAG,
     "other_ignore_files": _FLAG,
     "redact": _FLAG,
     "save_chats": _FLAG,

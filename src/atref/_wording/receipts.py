@@ -47,6 +47,24 @@ MESSAGES = {
     # Passages and digests
     "focused": ("{passages} chosen by the question ({words}), {share}", "按问题（{words}）选出 {passages}，{share}"),
     "unfocused": ("{passages} chosen for the room that was left, {share}", "用剩余空间发送了 {passages}，{share}"),
+    "search_words": ("search words: {words}", "搜索词：{words}"),
+    "search_words_pending": (
+        "when you send, the model is asked for search words, which will refine the choice",
+        "发送时会向模型索取搜索词，并据此重新挑选",
+    ),
+    "search_words_none": (
+        "the model gave no search words, so your own words chose the passages",
+        "模型没有给出搜索词，片段只按你的原话挑选",
+    ),
+    "search_words_late": (
+        "no search words came within {seconds:g} s, so your own words chose the passages; to stop asking: "
+        "atref config search_words false",
+        "{seconds:g} 秒内没有收到搜索词，片段只按你的原话挑选；如不想再索取：atref config search_words false",
+    ),
+    "search_words_failed": (
+        "asking for search words failed ({cause}), so your own words chose the passages",
+        "索取搜索词失败（{cause}），片段只按你的原话挑选",
+    ),
     "more_match": ("{count:,} more match as well", "另有 {count:,} 条同样匹配"),
     "more_may_match": ("at least {count:,} more match as well", "至少另有 {count:,} 条同样匹配"),
     "one_passage": ("1 passage", "1 个片段"),

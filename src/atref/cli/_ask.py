@@ -18,6 +18,7 @@ from atref.cli._streams import IndexProgress, read_input
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", metavar="TEXT", help="the prompt; - or nothing reads it from stdin")
     _options.add_model(parser)
+    _options.add_search_words(parser)
     parser.add_argument(
         "--strict", action="store_true", help="if anything is cut, dropped or refused, ask nothing and exit 1"
     )
@@ -34,7 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
             if workspace.settings.model:
                 # Or the receipt would say that something was sent where there is no way to send it.
                 conversation.connect()
-            events = conversation.send(given.text, attachments=given.attachments)
+            # Search words are wanted only where something is cut, and then --strict promises to ask nothing.
+            words = (arguments.words or "") if arguments.strict else arguments.words
+            events = conversation.send(given.text, attachments=given.attachments, search_words=words)
             events = _unless_sources_are_missing(events, arguments.strict, workspace.settings.lang)
             asyncio.run(print_turn(events, not workspace.settings.model, PlainReply(), arguments.quiet))
         except TurnFailed as failure:

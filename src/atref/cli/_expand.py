@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("text", nargs="?", metavar="TEXT", help="the prompt; - or nothing reads it from stdin")
     _options.add_settings(parser)
     add("--question", metavar="TEXT", help="choose what stays by this, in place of the prompt's own words")
+    _options.add_search_words(parser)
     add("--format", choices=_FORMATS, default="text", help="plain text, the full result, or an API's messages")
     add("--strict", action="store_true", help="if anything is cut, dropped or refused, print nothing and exit 1")
     add("--quiet", action="store_true", help="print no receipt")
@@ -29,7 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.format == "text":
             workspace.configure(replace(workspace.settings, images=False))
         given = read_input(arguments.text, workspace)
-        result = workspace.expand(given.text, attachments=given.attachments, question=arguments.question)
+        result = workspace.expand(
+            given.text, attachments=given.attachments, question=arguments.question, search_words=arguments.words
+        )
     failed = arguments.strict and _options.has_losses(result)
     try:
         if not failed:

@@ -12,7 +12,10 @@ from atref._wording import phrase
 if TYPE_CHECKING:
     from atref import Expansion
 
-_OVERRIDES = ("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact", "model", "base_url")
+_OVERRIDES = (
+    *("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact"),
+    *("model", "base_url", "search_words"),
+)
 
 
 def add_roots(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +48,20 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     )
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, such as http://localhost:11434/v1")
     add("--no-tools", action="store_true", help="give the model no file tools, and inject instead")
+    add(
+        "--no-search-words",
+        dest="search_words",
+        action="store_false",
+        default=None,
+        help="never ask the model for search words",
+    )
     add_settings(parser)
+
+
+def add_search_words(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--search-words", dest="words", metavar="WORDS", help="choose what stays by these too, as the code would put it"
+    )
 
 
 def add_adapter(parser: argparse.ArgumentParser) -> None:

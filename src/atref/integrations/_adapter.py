@@ -2,14 +2,16 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from atref import Expansion, Image, Settings, Workspace, is_context, shrink
+from atref import Expansion, Image, Settings, UsageError, Workspace, is_context, shrink
 
 WorkspaceOrRoot = Workspace | str | os.PathLike[str]
 OnReceipt = Callable[[Expansion], object]
+# From a request for search words to a model's reply.
+AskModel = Callable[[str], str | Awaitable[str]]
 # One message of the user's.
 Parts = list[Any]
 
@@ -36,12 +38,12 @@ class Adapter:
         self._fetch_urls = fetch_urls
         self._makers = makers
 
-    def expanded(self, message: Parts, earlier: Sequence[Parts]) -> Parts:
+    def expanded(self, message: Parts, earlier: Sequence[Parts], ask: AskModel | None) -> Parts:
         """The message with its context before it. One that has a context already stays as it is."""
-        return self._with(self.workspace.expand(**self._request(message, earlier)), message)
+        return self._with(self.workspace.expand(**self._request(message, earlier), search_words=ask), message)
 
-    async def aexpanded(self, message: Parts, earlier: Sequence[Parts]) -> Parts:
-        return self._with(await self.workspace.aexpand(**self._request(message, earlier)), message)
+    async def aexpanded(self, message: Parts, earlier: Sequence[Parts], ask: AskModel | None) -> Parts:
+        return self._with(await self.workspace.aexpand(**self._request(message, earlier), search_words=ask), message)
 
     def shrunk(self, earlier: Sequence[Parts]) -> list[Parts]:
         """Comes before expanding, so that nothing is called unchanged whose snapshot is about to go."""
@@ -70,6 +72,13 @@ class Adapter:
             return message
         images = [self._makers.image(source.image) for source in result.sources if source.image]
         return [self._makers.text(result.context), *images, *message]
+
+
+def checked(search_words: AskModel | None) -> AskModel | None:
+    """For a framework that hides which model gets a message. A guess could send the question to another provider."""
+    if not (search_words is None or callable(search_words)):
+        raise UsageError(f"search_words must be the agent's model as an object, or a function, not {search_words!r}")
+    return search_words
 
 
 class Repaired(NamedTuple):

@@ -57,7 +57,8 @@ def server(workspace: Workspace) -> MCPServer:
 
         Like @file, @file:10-40, @file#Class.method, @doc.pdf#page=3-5, @app.log#/text/, @dir/, @**/*.py, @git:diff.
         Of what does not fit you get the passages that match the rest of the text. So to find something without knowing
-        its file, ask: "@codebase where are failed uploads retried?", in words that the code is likely to use.
+        its file, mention @codebase. It matches words, not meaning, so add 5 to 8 English words that the code itself
+        would use: "@codebase how long does it wait? timeout default seconds deadline connect".
         """
         with answering(call):
             budget = budget and min(budget, workspace.settings.budget)

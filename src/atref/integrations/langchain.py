@@ -10,7 +10,9 @@ from atref.integrations import _adapter
 
 with needs("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest
+    from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import BaseMessage, HumanMessage
+    from langchain_core.output_parsers import StrOutputParser
     from langchain_core.tools import tool
 
 __all__ = ["Mentions"]
@@ -22,7 +24,10 @@ _PART_MAKERS = _adapter.PartMakers(
 
 
 class Mentions(AgentMiddleware):
-    """Puts the context before each new user message. `on_receipt` gets the `Expansion` of one with mentions."""
+    """Puts the context before each new user message. `on_receipt` gets the `Expansion` of one with mentions.
+
+    `search_words` is the agent's chat model, which is asked for those where they help, or a function.
+    """
 
     def __init__(
         self,
@@ -31,34 +36,43 @@ class Mentions(AgentMiddleware):
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        search_words: BaseChatModel | _adapter.AskModel | None = None,
     ) -> None:
         self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
         self.tools = [tool(self._adapter.read_tool())] if read_tool else []
+        self._ask: _adapter.AskModel | None
+        self._aask: _adapter.AskModel | None
+        if isinstance(search_words, BaseChatModel):
+            # Without the tag, the words would be streamed to the user as if they were the agent's reply.
+            chain = search_words.with_config(tags=["nostream"]) | StrOutputParser()
+            self._ask, self._aask = chain.invoke, chain.ainvoke
+        else:
+            self._ask = self._aask = _adapter.checked(search_words)
 
     def before_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
         answered, new = _split(state["messages"])
         contents = self._adapter.shrunk([_parts(one) for one in answered])
         for message in new:
-            contents.append(self._adapter.expanded(_parts(message), contents))
+            contents.append(self._adapter.expanded(_parts(message), contents, self._ask))
         return {"messages": list(_changed([*answered, *new], contents).values())}
 
     async def abefore_agent(self, state: AgentState[Any], runtime: Any) -> dict[str, Any]:
         answered, new = _split(state["messages"])
         contents = self._adapter.shrunk([_parts(one) for one in answered])
         for message in new:
-            contents.append(await self._adapter.aexpanded(_parts(message), contents))
+            contents.append(await self._adapter.aexpanded(_parts(message), contents, self._aask))
         return {"messages": list(_changed([*answered, *new], contents).values())}
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
         contents, words = _adapter.repaired([_parts(one) for one in request.messages if _is_the_users(one)])
         if words:
-            contents[-1] = self._adapter.expanded(words, contents[:-1])
+            contents[-1] = self._adapter.expanded(words, contents[:-1], self._ask)
         return handler(_with_contents(request, contents))
 
     async def awrap_model_call(self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Any]) -> Any:
         contents, words = _adapter.repaired([_parts(one) for one in request.messages if _is_the_users(one)])
         if words:
-            contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
+            contents[-1] = await self._adapter.aexpanded(words, contents[:-1], self._aask)
         return await handler(_with_contents(request, contents))
 
 

@@ -3,13 +3,23 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from atref._wording import needs
 from atref.integrations import _adapter
 
 with needs("openai-agents"):
-    from agents import Agent, FunctionTool, ToolOriginType, function_tool
+    from agents import (
+        Agent,
+        FunctionTool,
+        ItemHelpers,
+        Model,
+        ModelSettings,
+        ModelTracing,
+        ToolOriginType,
+        function_tool,
+    )
     from agents.run import CallModelData, ModelInputData
     from agents.tool import get_function_tool_origin
 
@@ -30,7 +40,8 @@ class Mentions:
     """Puts the context before each user message. Make one for each conversation, and keep it as long as that lasts.
 
     The SDK stores nothing that a filter adds, so this remembers what each message was sent with. With `read_tool`,
-    give its `tools` to the agent.
+    give its `tools` to the agent. `search_words` is the agent's model, which is asked for those where they help, or a
+    function.
     """
 
     def __init__(
@@ -40,9 +51,11 @@ class Mentions:
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        search_words: Model | _adapter.AskModel | None = None,
     ) -> None:
         self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
         self.tools = [function_tool(self._adapter.read_tool(), strict_mode=False)] if read_tool else []
+        self._ask = partial(_reply, search_words) if isinstance(search_words, Model) else _adapter.checked(search_words)
         # What went before a message, or None if that has varied. The key is of its words, and of the model's next item.
         self._sent: dict[bytes, _adapter.Parts | None] = {}
         # The names of the agents that are another's tools, and digests of what they were asked.
@@ -64,7 +77,9 @@ class Mentions:
             ours = self._sent.get(key) if place in answered else None
             if ours is None:
                 contents = self._adapter.shrunk(contents)
-                ours = (await self._adapter.aexpanded(original, contents))[: -len(original) or None]
+                # A message that has its reply already is not worth a request.
+                ask = self._ask if place == places[-1] else None
+                ours = (await self._adapter.aexpanded(original, contents, ask))[: -len(original) or None]
                 self._remember(key, ours)
             contents.append([*ours, *original])
         contents = await self._within_the_budget(contents)
@@ -76,7 +91,7 @@ class Mentions:
     async def _within_the_budget(self, contents: list[_adapter.Parts]) -> list[_adapter.Parts]:
         contents, words = _adapter.repaired([*self._adapter.shrunk(contents[:-1]), *contents[-1:]])
         if words:
-            contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
+            contents[-1] = await self._adapter.aexpanded(words, contents[:-1], self._ask)
         return contents
 
     def _remember(self, key: bytes, ours: _adapter.Parts) -> None:
@@ -93,6 +108,22 @@ class Mentions:
         origins = (get_function_tool_origin(tool) for tool in agent.tools if isinstance(tool, FunctionTool))
         self._helpers.update(one.agent_name for one in origins if one and one.type is ToolOriginType.AGENT_AS_TOOL)
         return not self._by_a_model.isdisjoint(first)
+
+
+async def _reply(model: Model, request: str) -> str:
+    response = await model.get_response(
+        system_instructions=None,
+        input=request,
+        model_settings=ModelSettings(),
+        tools=[],
+        output_schema=None,
+        handoffs=[],
+        tracing=ModelTracing.DISABLED,
+        previous_response_id=None,
+        conversation_id=None,
+        prompt=None,
+    )
+    return " ".join(ItemHelpers.extract_last_text(item) or "" for item in response.output)
 
 
 def _parts(item: dict[str, Any]) -> _adapter.Parts:

@@ -11,7 +11,8 @@ with needs("pydantic-ai"):
     from pydantic_ai import BinaryContent, FunctionToolset, RunContext
     from pydantic_ai import messages as wire
     from pydantic_ai.capabilities import AbstractCapability
-    from pydantic_ai.models import ModelRequestContext
+    from pydantic_ai.direct import model_request
+    from pydantic_ai.models import Model, ModelRequestContext
 
 __all__ = ["Mentions"]
 
@@ -21,7 +22,10 @@ _PART_MAKERS = _adapter.PartMakers(
 
 
 class Mentions(AbstractCapability[Any]):
-    """Puts the context before the prompt of each run. `on_receipt` gets the `Expansion` of a prompt with mentions."""
+    """Puts the context before the prompt of each run. `on_receipt` gets the `Expansion` of a prompt with mentions.
+
+    With `search_words=True`, the run's model is asked for those where they help. It may also be a function.
+    """
 
     def __init__(
         self,
@@ -30,9 +34,11 @@ class Mentions(AbstractCapability[Any]):
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        search_words: bool | _adapter.AskModel = False,
     ) -> None:
         super().__init__()
         self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
+        self._search_words = search_words
         self._toolset = FunctionToolset[Any]([self._adapter.read_tool()]) if read_tool else None
 
     def get_toolset(self) -> FunctionToolset[Any] | None:
@@ -46,7 +52,7 @@ class Mentions(AbstractCapability[Any]):
         new = _prompts([request]) or [part for part in _user_parts(request) if part.content == ctx.prompt]
         contents = self._adapter.shrunk([_parts(part) for part in earlier])
         for part in new:
-            contents.append(await self._adapter.aexpanded(_parts(part), contents))
+            contents.append(await self._adapter.aexpanded(_parts(part), contents, self._ask(ctx)))
         return _with_contents(messages, [*earlier, *new], contents)
 
     async def prepare_model_request(
@@ -55,9 +61,21 @@ class Mentions(AbstractCapability[Any]):
         prompts = _prompts(request_context.messages)
         contents, words = _adapter.repaired([_parts(part) for part in prompts])
         if words:
-            contents[-1] = await self._adapter.aexpanded(words, contents[:-1])
+            contents[-1] = await self._adapter.aexpanded(words, contents[:-1], self._ask(ctx))
         request_context.messages = _with_contents(request_context.messages, prompts, contents)
         return request_context
+
+    def _ask(self, ctx: RunContext[Any]) -> _adapter.AskModel | None:
+        async def ask(request: str) -> str:
+            assert isinstance(ctx.model, Model)
+            messages = [wire.ModelRequest([wire.UserPromptPart(request)])]
+            response = await model_request(ctx.model, messages, model_settings={"thinking": False})
+            ctx.usage.incr(response.usage)
+            return response.text or ""
+
+        if isinstance(self._search_words, bool):
+            return ask if self._search_words else None
+        return self._search_words
 
 
 def _prompts(messages: Sequence[wire.ModelMessage]) -> list[wire.UserPromptPart]:

@@ -233,6 +233,8 @@ def _bar(editor: Editor) -> StyleAndTextTuples:
         if problems and not (editor.menu and editor.menu.choices):
             first = problems[0]
             bar.append((_LOOKS[first.status], "\n  " + visible(f"{first.target}: {first.message}")))
+        if preview.search_note and not (editor.menu and editor.menu.choices):
+            bar.append(("class:quiet", f"\n  {preview.search_note}"))
         if preview.warnings:
             bar.append(("class:partly", f"\n  {preview.warnings[0]}"))
     if editor.unused:

@@ -44,9 +44,10 @@ class Chats:
         self, workspace: Workspace, message: wire.Message, attachments: Attachments
     ) -> AsyncGenerator[wire.Event, None]:
         conversation = self.of(workspace, message.conversation, keep=True)
-        options = {"revision": message.revision, "retry": message.retry}
+        revision, retry = message.revision, message.retry
+        turn = conversation.send(message.text, message.pasted, attachments, revision=revision, retry=retry)
         try:
-            async with aclosing(conversation.send(message.text, message.pasted, attachments, **options)) as events:
+            async with aclosing(turn) as events:
                 async for event in events:
                     if isinstance(event, Expanded):
                         receipt = _views.preview(event.expansion, workspace.settings.enabled)

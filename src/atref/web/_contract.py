@@ -144,6 +144,7 @@ class Preview(_Out):
     mentions: list[Mention]
     sources: list[Source]
     warnings: list[Text] = []
+    search_note: Text = ""
     unused: list[Mention] = []
     # Whether a client may ask again and again to follow the files. Not where each look is a round trip.
     may_poll: bool = True

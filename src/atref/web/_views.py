@@ -10,7 +10,7 @@ from atref.web import _contract as wire
 
 def preview(result: Expansion, enabled: bool) -> wire.Preview:
     fields = {name: getattr(result, name) for name in ("mode", "tokens", "budget", "mentions", "sources", "warnings")}
-    shown = wire.Preview(enabled=enabled, **fields)
+    shown = wire.Preview(enabled=enabled, search_note=result.search_note, **fields)
     for source in shown.sources:
         if source.tier == "derived":
             source.exclusion = _exclusion(source.target)

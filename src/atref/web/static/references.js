@@ -103,11 +103,12 @@ export class References {
   }
 
   /** @param {Preview} preview */
-  #notes({ enabled, mode, sources, unused, warnings }) {
+  #notes({ enabled, mode, sources, unused, warnings, search_note }) {
     const lang = this.#lang;
     const named = sources.filter((source) => source.status === "marker" && isShort(source, mode)).length;
     const texts = [!enabled && say(lang, "mentionsOff"), named && say(lang, "onlyNamed", named), ...warnings];
     const notes = texts.flatMap((text) => (text ? element("li", { class: "aside warning" }, text) : []));
+    if (search_note) notes.push(element("li", { class: "aside" }, search_note));
     if (!unused.length) return notes;
     const offer = element(
       "li",

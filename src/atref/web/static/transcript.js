@@ -77,10 +77,11 @@ export class TurnView {
 
   /** @param {Preview} receipt */
   #receipt(receipt) {
-    const { sources, mode, warnings, mentions } = receipt;
+    const { sources, mode, warnings, mentions, search_note } = receipt;
     const lang = this.#actions.lang();
     const asides = mentions.filter((mention) => mention.message).map(({ text, message }) => `${text} ${message}`);
-    const notes = [...asides, ...warnings].map((text) => element("p", { class: "notice aside" }, text));
+    const texts = [...asides, search_note, ...warnings].filter(Boolean);
+    const notes = texts.map((text) => element("p", { class: "notice aside" }, text));
     if (!sources.length) return notes;
     const open = sources.length <= OPEN_UP_TO || sources.some((source) => isShort(source, mode));
     const rows = element("ul");

@@ -10,7 +10,7 @@
 /** @typedef {{span: Span, query: string, choices: Choice[], building: boolean, truncated: boolean, at_end: boolean, enter_accepts: boolean}} Completion */
 /** @typedef {{text: string, span: Span, sources: number[], message: string, kind: string | null}} Mention */
 /** @typedef {{target: string, selector: string | null, kind: string, tier: string, status: string, reason: string | null, message: string, count: number, chars: number, tokens: number, names: string[], exclusion: string}} Source */
-/** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[], warnings: string[], unused: Mention[], may_poll: boolean}} Preview */
+/** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[], warnings: string[], search_note: string, unused: Mention[], may_poll: boolean}} Preview */
 /** @typedef {{source: Source, content: string, image: string | null}} Content */
 /** @typedef {{type: string, text: string, receipt: Preview | null}} TurnEvent */
 /** @typedef {{number: number, state: string, prompt: string, pasted: Span[], receipt: Preview | null, lines: {kind: string, text: string}[]}} Turn */
