@@ -278,3 +278,27 @@ def test_further_rules_that_are_stored_for_all_are_shown_and_removed_as_that(roo
     assert (rule["pattern"], rule["scope"]) == ("*.bak", "global")
     client.patch("settings", json={"rule": {"old": rule}}).raise_for_status()
     assert atref.Settings.load() == atref.Settings.load(root) == atref.Settings(extend_ignore_files=["*.log"])
+
+
+def test_a_rule_for_everywhere_is_everywhere_whatever_a_workspace_has_of_its_own(root, home, connect):
+    write(home, {"config.toml": f'extend_ignore_files = ["old"]\n[workspace."{root}"]\nignore_files = ["mine"]\n'})
+    client = connect(ignore_files=["mine"], extend_ignore_files=["old"])
+
+    def change(old, new):
+        rules = client.patch("settings", json={"rule": {"old": old, "new": new}}).raise_for_status().json()["rules"]
+        return {rule["pattern"]: rule["scope"] for rule in rules}
+
+    change(None, {"pattern": "here", "scope": "workspace"})
+    change(None, {"pattern": "later"})
+    change({"pattern": "mine", "scope": "workspace"}, {"pattern": "own", "scope": "workspace"})
+    assert change({"pattern": "old"}, None) == {"own": "workspace", "later": "global", "here": "workspace"}
+    assert atref.Settings.load(home) == atref.Settings(extend_ignore_files=["later"])
+    assert atref.Settings.load(root) == atref.Settings(ignore_files=["own"], extend_ignore_files=["later", "here"])
+
+
+def test_rules_that_are_not_saved_can_be_changed_too(connect):
+    client, rule = connect("live"), {"pattern": "src", "scope": "workspace"}
+    client.patch("settings", json={"rule": {"new": rule}})
+    assert client.post("preview", json={"text": "@**/*"}).json()["sources"][-1]["target"] == "README.md"
+    rules = client.patch("settings", json={"rule": {"old": rule, "new": {"pattern": "x"}}}).json()["rules"]
+    assert [(rule["pattern"], rule["scope"]) for rule in rules[3:]] == [("x", "global")]

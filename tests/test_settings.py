@@ -107,3 +107,78 @@ def test_a_rule_has_wildcards_and_its_brackets_are_themselves(root, home):
     with atref.Workspace(settings=Settings.load()) as workspace:
         assert workspace.glob("**/*") == ["i.a.snap", "i.tsx", "lock", "v10.txt"]
         assert not workspace.find("uv.LOCK").matches
+
+
+TREE = ["build/x.js", "docs/a.md", "docs/old/b.md", "src/build/y.js", "src/docs/c.md", "tools/build"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "hidden"),
+    [
+        ("Build", "build/x.js src/build/y.js tools/build"),
+        ("bu*d/", "build/x.js src/build/y.js"),
+        ("/build", "build/x.js"),
+        ("./docs/old/", "docs/old/b.md"),
+        ("docs\\OLD", "docs/old/b.md"),
+        ("docs/*.md", "docs/a.md"),
+        ("**/docs/**/*.md", "docs/a.md docs/old/b.md src/docs/c.md"),
+        ("ROOT/src/docs", "src/docs/c.md"),
+        (FileRule("docs/OLD", case_sensitive=True), ""),
+        (FileRule("^[^./]+$", regex=True), "tools/build"),
+        (FileRule("^src/(?!docs).+/", regex=True), "src/build/y.js"),
+    ],
+)
+def test_a_rule_hides_folders_and_paths(tmp_path, rule, hidden):
+    top = tmp_path.resolve() / "tree"
+    write(top, TREE)
+    rule = rule.replace("ROOT", str(top)) if isinstance(rule, str) else rule
+    shown = [path for path in TREE if path not in hidden.split()]
+    with atref.Workspace(top, settings=Settings(ignore_dirs=[], ignore_files=[rule])) as workspace:
+        assert sorted(workspace.glob("**/*")) == shown
+        assert sorted(match.path for match in workspace.find("").matches if match.kind == "file") == shown
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        FileRule(r"^(\w+_?)+\.bak$", regex=True),
+        FileRule(r"^(\w|\w\w)+\.bak$", regex=True),
+        FileRule("*a" * 20 + ".bak"),
+        FileRule("**/" + "*a" * 20 + ".bak"),
+    ],
+)
+def test_a_rule_that_could_backtrack_for_years_does_not(root, rule):
+    names = [f"{'a' * 90}{number}.x.bak" for number in range(100)]
+    write(root, [*names, "a" * 20 + ".bak"])
+    with atref.Workspace(settings=Settings(ignore_files=[rule])) as workspace:
+        assert sorted(workspace.glob("*.bak")) == sorted(names)
+
+
+def test_a_regex_that_would_fill_the_memory_is_refused():
+    with pytest.raises(atref.UsageError, match="repeats more often"):
+        FileRule("((a{999}){999}){999}", regex=True)
+
+
+def test_a_workspace_adds_to_the_further_rules_and_copies_none(root):
+    Settings(extend_ignore_files=["a"]).save()
+    Settings.edit("extend_ignore_files", lambda rules: (*rules, "here"), workspace=root)
+    Settings.load(root).save("extend_ignore_files", workspace=root)
+    Settings(extend_ignore_files=["b"]).save()
+    assert Settings.load(root) == Settings(extend_ignore_files=["b", "here"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'ignore_files = [\n  # one\n  "a", # two\n  "b",\n  # three\n  {pattern = "c", regex = true}, # four\n]\n',
+        '# one\n[[ignore_files]]\npattern = "a" # two\n[[ignore_files]]\npattern = "b"\n'
+        '[[ignore_files]]\n# three\npattern = "c" # four\nregex = true\n',
+    ],
+)
+def test_the_comments_in_a_list_outlast_changes_to_it(home, text):
+    write(home, {"config.toml": text})
+    last = FileRule("c", regex=True)
+    for rules in (["a", "b", last, "d"], ["a", "e", last, "d"], ["a", last]):
+        Settings(ignore_files=rules).save()
+        assert Settings.load() == Settings(ignore_files=rules)
+        assert all(f"# {word}\n" in (home / "config.toml").read_text() for word in ("one", "two", "three", "four"))

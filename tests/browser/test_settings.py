@@ -41,8 +41,8 @@ def test_a_bad_value_is_told_beside_its_field_and_costs_only_that(open_page, roo
     error = tab.page.locator("fieldset li .error").nth(3)
     expect(error).to_contain_text("'^(b' 不是有效的正则表达式：missing )")
     expect(error).to_be_in_viewport(ratio=0.9)
-    add_rule(tab, "build/")
-    expect(tab.page.locator("fieldset li .error").nth(4)).to_contain_text("不能含斜杠")
+    add_rule(tab, "../build")
+    expect(tab.page.locator("fieldset li .error").nth(4)).to_contain_text("无法隐藏任何内容")
     add_rule(tab, "ok.txt")
     tab.page.get_by_label("预算").fill("很多")
     tab.press("Tab")
@@ -69,7 +69,7 @@ def test_a_rule_is_changed_in_place_and_restoring_asks_first(open_page, root):
     rule.get_by_role("textbox").fill("^[ab]")
     rule.get_by_label("Regex", exact=True).check()
     rule.get_by_label("Applies to").select_option("global")
-    mine = Settings(ignore_files=(*Settings().ignore_files, FileRule("^[ab]", True, True)))
+    mine = Settings(extend_ignore_files=[FileRule("^[ab]", True, True)])
     eventually(lambda: Settings.load(root) == mine)
     expect(group).to_contain_text("1 file")
     tab.button("Restore defaults").click()
@@ -86,3 +86,44 @@ def test_the_page_says_that_mentions_are_off(open_page):
     expect(tab.page.locator(".bar")).to_have_text("Mentions are off, so @ is plain text.")
     expect(tab.box).to_have_attribute("placeholder", "Ask anything")
     expect(tab.page.locator(".welcome")).not_to_contain_text("@src")
+
+
+def test_a_refused_setting_outlasts_closing_and_a_change_of_language(open_page):
+    tab = open_page()
+    tab.button("Settings").click()
+    tab.page.get_by_label("Budget").fill("lots")
+    tab.press("Escape")
+    expect(tab.page.locator(".dock > .error")).to_contain_text("A setting was not saved: 'lots' is not a number")
+    tab.button("Settings").click()
+    add_rule(tab, "(", regex=True)
+    tab.page.get_by_label("Language").select_option("zh")
+    expect(tab.page.get_by_label("预算")).to_have_value("lots")
+    expect(tab.page.locator("#budget-error")).to_contain_text("lots")
+    expect(tab.page.locator("fieldset li .error").last).to_contain_text("not a valid regex")
+    assert patterns(tab)[-1] == "("
+
+
+def test_a_save_that_failed_can_be_retried(open_page, root):
+    tab = open_page()
+    tab.button("Settings").click()
+    tab.page.route("**/settings", lambda route: route.abort())
+    tab.page.get_by_label("Mentions in pasted text").click()
+    add_rule(tab, "*.bak")
+    expect(tab.button("Retry")).to_have_count(2)
+    tab.page.unroute("**/settings")
+    for left in (1, 0):
+        tab.button("Retry").first.click()
+        expect(tab.button("Retry")).to_have_count(left)
+    expect(tab.page.get_by_label("Mentions in pasted text")).to_be_checked()
+    assert Settings.load(root) == Settings(pasted_mentions=True, extend_ignore_files=["*.bak"])
+
+
+def test_removing_one_of_two_equal_rules_leaves_the_other(open_page, root):
+    tab = open_page()
+    tab.button("Settings").click()
+    add_rule(tab, "a.py")
+    add_rule(tab, "a.py")
+    eventually(lambda: len(patterns(tab)) == 5 and len(Settings.load(root).extend_ignore_files) == 2)
+    tab.button("Remove a.py").first.click()
+    expect(tab.button("Remove a.py")).to_have_count(1)
+    assert Settings.load(root) == Settings(extend_ignore_files=["a.py"])

@@ -1,14 +1,12 @@
-"""The rules that hide names: git's and other tools', carried down a walk one folder at a time, and the settings'."""
+"""The rules that hide names: git's and other tools', carried down a walk one folder at a time."""
 
-import fnmatch
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from atref._files import patterns
-from atref._settings.values import FileRule, Settings
 from atref._text import decode, split_lines
 
 if TYPE_CHECKING:
@@ -186,34 +184,3 @@ def _parse(text: str, first_order: int) -> Iterator[Rule]:
 def _folded(text: str) -> str:
     """Git folds the case of ASCII letters only."""
     return text.lower() if text.isascii() else re.sub("[A-Z]+", lambda letters: letters[0].lower(), text)
-
-
-def file_filter(settings: Settings) -> Callable[[list[str]], list[str]]:
-    """A function that picks the hidden ones among a folder's names."""
-    rules = settings.ignore_files + settings.extend_ignore_files
-    plain = [rule for rule in rules if not _needs_a_regex(rule)]
-    exact = {rule.pattern for rule in plain if rule.case_sensitive}
-    any_case = {rule.pattern.lower() for rule in plain if not rule.case_sensitive}
-    tests = [_test_for(rule) for rule in rules if _needs_a_regex(rule)]
-
-    def hidden(names: list[str]) -> list[str]:
-        found = list(exact.intersection(names))
-        if not any_case.isdisjoint(map(str.lower, names)):
-            found += [name for name in names if name.lower() in any_case]
-        for test in tests:
-            found += filter(test, names)
-        return found
-
-    return hidden
-
-
-def _needs_a_regex(rule: FileRule) -> bool:
-    return rule.regex or "*" in rule.pattern or "?" in rule.pattern
-
-
-def _test_for(rule: FileRule) -> Callable[[str], object]:
-    flags = 0 if rule.case_sensitive else re.IGNORECASE
-    if rule.regex:
-        return re.compile(rule.pattern, flags).search
-    # Brackets are themselves, because `[id].tsx` is a common name.
-    return re.compile(fnmatch.translate(rule.pattern.replace("[", "[[]")), flags).match

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from atref._errors import Refusal
 from atref._files import deny, roles
 from atref._files.gate import Gate, unreadable
-from atref._files.ignore import AGENT_IGNORE_FILES, IGNORE_FILE, OTHER_IGNORE_FILES, Rules, file_filter
+from atref._files.ignore import AGENT_IGNORE_FILES, IGNORE_FILE, OTHER_IGNORE_FILES, Rules
 from atref._files.repositories import is_repository, linked_git_folder, repository_top
 from atref._files.storage import StorageFailed, exists, linked_bytes, rule_bytes
+from atref._files.user_rules import UserRules
 from atref._limits import Steps
 from atref._settings.values import Settings
 from atref._wording import phrase
@@ -63,7 +64,7 @@ class Walker:
         self._unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
         self._marks = frozenset((".git", IGNORE_FILE, *(OTHER_IGNORE_FILES if settings.other_ignore_files else ())))
         self._checkouts: dict[str, Checkout] = {}
-        self.hidden = file_filter(settings)
+        self.user_rules = UserRules(gate, settings)
 
     def unfiltered(self) -> "Walker":
         return Walker(self.gate, self._settings, filtered=False)
@@ -145,7 +146,7 @@ class Walker:
 
         What is tracked outranks git's rules and our guesses, but not the user's settings or another tool's file.
         """
-        hidden = {*self._unwanted.intersection(folders), *self.hidden(files)}
+        hidden = self.user_rules.hidden(path, files, folders) | self._unwanted.intersection(folders)
         for _, others in rules.others:
             hidden |= others.ignored(files, folders)
         if rules.only_tracked:

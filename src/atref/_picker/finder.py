@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal, UsageError
 from atref._files.gate import Gate
-from atref._files.ignore import Rules, file_filter
+from atref._files.ignore import Rules
 from atref._files.storage import exists, leads_to_folder
 from atref._files.walk import Walker
 from atref._limits import Limits
@@ -309,7 +309,7 @@ def _listings(folder: str, gate: Gate, settings: Settings) -> Iterator[_Listing]
             if not (leads_to_folder(gate.files, path) and gate.admit(path)):
                 continue
             listing = walker.scan(path, Rules())
-            files = set(listing.files).difference(file_filter(settings)(listing.files))
+            files = set(listing.files) - walker.user_rules.hidden(path, listing.files, [])
             names = offerable([*files, *(name + "/" for name in listing.folders + listing.links)])
             is_from_a_root = rest == folder
             if is_from_a_root:

@@ -13,6 +13,8 @@ StrPath = str | os.PathLike[str]
 Check = Callable[[Mapping[str, Any]], object]
 
 FORMAT = 1
+# A table adds to these lists, where it replaces any other value.
+EXTENDING = ("extend_ignore_dirs", "extend_ignore_files")
 _NOT_SETTINGS = ("format", "workspace")
 _LOCK_WAIT_S = 10
 # TOML has no null, and a workspace must be able to switch a global value off.
@@ -40,6 +42,9 @@ def stored(workspace: StrPath | None, path: StrPath, check: Check) -> dict[str, 
         found: dict[str, tuple[Any, str]] = {}
         for origin, table in layers:
             for key, value in table.items():
+                if key in EXTENDING and key in found and isinstance(value, list):
+                    check({key: found[key][0]})
+                    value = found[key][0] + value
                 is_null = key in _NULLABLE and value == _NULL
                 found[key] = (None if is_null else value, origin)
         check({key: value for key, (value, _) in found.items()})
@@ -82,12 +87,44 @@ def write(
             name = next((name for name in tables if _folder(name) == here), here)
             table = document.setdefault("workspace", tomlkit.table(is_super_table=True)).setdefault(name, {})
         for key, value in values.items():
-            table[key] = _plain(key, value)
+            if isinstance(value, tuple) and isinstance(table.get(key), list):
+                _edit_list(key, table[key], value)
+            else:
+                table[key] = _plain(key, value)
         for key in remove:
             # A misspelt key can be removed too: that is how a broken file is repaired.
             is_stored = key in table and key not in _NOT_SETTINGS
             table.pop(key if is_stored else known(key), None)
         _replace(file, tomlkit.dumps(document))
+
+
+def _edit_list(key: str, items: Any, wanted: tuple[Any, ...]) -> None:
+    """Touches only the items that change, so that the others keep their comments and their lines."""
+    from difflib import SequenceMatcher
+
+    from tomlkit.items import AoT
+
+    matcher = SequenceMatcher(None, list(map(_meaning, items.unwrap())), list(map(_meaning, wanted)), autojunk=False)
+    for action, start, end, first, last in reversed(matcher.get_opcodes()):
+        if action == "equal":
+            continue
+        new = [_as_table(one) if isinstance(items, AoT) else _plain(key, one) for one in wanted[first:last]]
+        for index in reversed(range(start + len(new), end)):
+            del items[index]
+        for index, item in enumerate(new, start):
+            if index < end:
+                items[index] = item
+            else:
+                items.insert(index, item)
+
+
+def _as_table(item: Any) -> dict[str, Any]:
+    return item if isinstance(item, dict) else {"pattern": item}
+
+
+def _meaning(item: Any) -> str:
+    """A rule may be written as its pattern alone, and may leave out what is false."""
+    return repr(sorted(pair for pair in _as_table(item).items() if pair[1] is not False))
 
 
 def _plain(key: str, value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Every setting, its default and what it accepts."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -7,11 +8,13 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
 from atref._errors import UsageError
-from atref._settings.store import StrPath, locked, stored, write
+from atref._settings.store import EXTENDING, StrPath, locked, stored, write
 from atref._text import is_encoding
 
 Mode = Literal["inject", "auto", "reference"]
 COUNTERS = ("estimate", "chars", "o200k", "cl100k")
+# Compiling a regex writes out each counted repeat, and `((a{999}){999}){999}` would fill the memory.
+_MAX_REPEATS = 100_000
 
 
 def _flag(value: object) -> bool:
@@ -20,9 +23,9 @@ def _flag(value: object) -> bool:
 
 @dataclass(frozen=True)
 class FileRule:
-    """Hides files from the picker, globs and listings by base name, in which `*` and `?` are wildcards.
+    """Hides files and folders from the picker, globs and listings, by name, or with a slash by path.
 
-    A regex may match anywhere in the name.
+    `*` and `?` are wildcards. A regex may match anywhere in a file's name, or with a slash anywhere in a path.
     """
 
     pattern: str
@@ -32,11 +35,22 @@ class FileRule:
     def __post_init__(self) -> None:
         if not (self.pattern and isinstance(self.pattern, str) and _flag(self.regex) and _flag(self.case_sensitive)):
             raise UsageError(f"ignore_files: {self!r} needs a pattern, and true or false for the rest")
-        try:
-            if self.regex:
-                re.compile(self.pattern)
-        except (re.error, OverflowError) as error:
-            raise UsageError(f"ignore_files: {self.pattern!r} is not a valid regex: {error}") from None
+        if self.regex and (fault := _regex_fault(self.pattern)):
+            raise UsageError(f"ignore_files: {self.pattern!r} is not a valid regex: {fault}")
+
+
+def _regex_fault(pattern: str) -> str:
+    import regex
+
+    counts = [(after_group, int(count)) for after_group, count in re.findall(r"(\)?)\{(\d{1,20})", pattern)]
+    of_groups = math.prod(max(1, count) for after_group, count in counts if after_group)
+    if of_groups * max((count for after_group, count in counts if not after_group), default=1) > _MAX_REPEATS:
+        return "it repeats more often than any path is long"
+    try:
+        regex.compile(pattern)
+    except (regex.error, ValueError, OverflowError, RecursionError) as error:
+        return str(error)
+    return ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +98,10 @@ class Settings:
 
     @classmethod
     def load(cls, workspace: StrPath | None = None, *, path: StrPath | None = None) -> "Settings":
-        """The stored settings: the global ones, overridden by those of `workspace` and the folders above it."""
+        """The stored settings: the global ones, overridden by those of `workspace` and the folders above it.
+
+        The lists whose names start with `extend_` add up instead.
+        """
         return cls(**{key: value for key, (value, _) in stored(workspace, path or Settings.path(), _check).items()})
 
     @staticmethod
@@ -106,8 +123,9 @@ class Settings:
         if not keys:
             current = self.load(workspace, path=path)
             keys = tuple(key for key in _CHECKS if getattr(self, key) != getattr(current, key))
-        values = {key: _storable(getattr(self, key)) for key in map(known, keys)}
+        values = {key: getattr(self, key) for key in map(known, keys)}
         with locked(path or self.path()) as file:
+            values = {key: _storable(_own_part(key, value, workspace, file)) for key, value in values.items()}
             write(values, workspace, file)
 
     @classmethod
@@ -119,9 +137,13 @@ class Settings:
         workspace: StrPath | None = None,
         path: StrPath | None = None,
     ) -> None:
-        """Stores `change(value)` in place of the value that the file has now. No other writer comes between."""
+        """Stores `change(value)` in place of the value that the file has now. No other writer comes between.
+
+        Of a list that adds up, that is the workspace's own part.
+        """
         with locked(path or cls.path()) as file:
-            changed = cls(**{key: change(getattr(cls.load(workspace, path=file), known(key)))})
+            value = getattr(cls.load(workspace, path=file), known(key))
+            changed = cls(**{key: change(_own_part(key, value, workspace, file))})
             write({key: _storable(getattr(changed, key))}, workspace, file)
 
     @staticmethod
@@ -138,6 +160,16 @@ def known(key: str) -> str:
         near = "".join(f"; did you mean {name}?" for name in get_close_matches(key, _CHECKS, 1))
         raise UsageError(f"unknown setting {key!r}{near}")
     return key
+
+
+def _own_part(key: str, value: Any, workspace: StrPath | None, file: str) -> Any:
+    """A copy of what a workspace inherits would go on applying there after the original was removed."""
+    if not workspace or key not in EXTENDING:
+        return value
+    here = os.path.realpath(workspace)
+    above = os.path.dirname(here)
+    inherited = getattr(Settings.load(above if above != here else None, path=file), key)
+    return value[len(inherited) :] if value[: len(inherited)] == inherited else value
 
 
 def _check(values: Mapping[str, Any]) -> None:

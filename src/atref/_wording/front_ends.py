@@ -24,9 +24,9 @@ MESSAGES = {
     "budget_too_large": ("the budget can be at most {limit:,}", "预算最多为 {limit:,}"),
     "not_a_mode": ("mode must be inject, auto or reference", "模式只能是 inject、auto 或 reference"),
     "bad_regex": ("{pattern!r} is not a valid regex: {cause}", "{pattern!r} 不是有效的正则表达式：{cause}"),
-    "rule_with_a_folder": (
-        "A rule matches a file's name, which has no slash. To hide a folder, list it in .ignore.",
-        "规则只匹配文件名，不能含斜杠。要隐藏目录，请把它写进 .ignore。",
+    "rule_hides_nothing": (
+        "{pattern!r} can hide nothing. Give a name, or a path inside the workspace, such as docs/old.",
+        "{pattern!r} 无法隐藏任何内容。请填写名称，或工作区内的路径，例如 docs/old。",
     ),
     "settings_fixed": ("the host has fixed these settings", "宿主程序已锁定这些设置"),
     "settings_unreadable": (

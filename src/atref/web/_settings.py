@@ -1,10 +1,12 @@
 """The settings that a browser may see and change. Where they are saved, the file is what counts, and is followed."""
 
 import os
+import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from atref import FileRule, Settings, UsageError, Workspace
 from atref._text import amount
@@ -14,17 +16,9 @@ from atref.web import _contract as wire
 SettingsMode = Literal["fixed", "live", "saved"]
 Rules = tuple[FileRule, ...]
 
-
-class _SettingEdit(NamedTuple):
-    """From a setting's value now to its new one. With `is_here`, it is saved for this workspace alone."""
-
-    key: str
-    change: Callable[[Any], Any]
-    is_here: bool = False
-
-
 _PLAIN = ("enabled", "mode", "budget", "pasted_mentions", "lang", "save_chats")
-_SCOPES: dict[Any, str] = {"global": "ignore_files", "workspace": "extend_ignore_files"}
+# A workspace's table replaces the first list, and adds to the second.
+_BASE, _FURTHER = _RULE_KEYS = "ignore_files", "extend_ignore_files"
 # An address belongs to its model, so the two are followed together or not at all.
 _MODEL = ("model", "base_url")
 
@@ -37,6 +31,7 @@ class SettingsKeeper:
         self._problem = ""
         # What the file said for each workspace when it was last read.
         self._stored: dict[Workspace, Settings | None] = dict.fromkeys(workspaces)
+        self._global = Settings()
         self.follow()
 
     def shown(self, workspace: Workspace) -> wire.Settings:
@@ -45,8 +40,8 @@ class SettingsKeeper:
         values["lang"] = language(settings.lang)
         return wire.Settings(
             **values,
-            rules=_shown_rules(settings, self._extends_globally(workspace)),
-            default_rules=_shown_rules(Settings(), False),
+            rules=_shown_rules(settings, self._everywhere(settings)),
+            default_rules=_shown_rules(Settings(), Settings()),
             editable=self._policy != "fixed",
             problem=localise(self._problem, settings.lang),
         )
@@ -59,6 +54,7 @@ class SettingsKeeper:
             self._stamp, self._problem = _file_stamp(), ""
             for workspace, before in self._stored.items():
                 try:
+                    self._global = Settings.load()
                     now = self._stored[workspace] = Settings.load(workspace.roots[0])
                 except UsageError as error:
                     self._problem = phrase("settings_unreadable", cause=str(error))
@@ -68,23 +64,45 @@ class SettingsKeeper:
                     workspace.configure(_followed(workspace.settings, before, now))
 
     def apply(self, change: wire.Change, workspace: Workspace) -> None:
-        edits = list(_edits(change, self._extends_globally(workspace), workspace.settings.lang))
+        lang, root = workspace.settings.lang, workspace.roots[0]
+        values = _values(change, lang)
         with self._lock:
             if self._policy == "saved":
-                _save(edits, workspace.roots[0])
-                self._stamp = self
-                self.follow()
+                _save(values, root)
+                self._read_again()
             # The file may have had the value already, with a flag in its way.
-            settings = workspace.settings
-            for key, changed, _ in edits:
-                settings = replace(settings, **{key: changed(getattr(settings, key))})
-            workspace.configure(settings)
+            workspace.configure(replace(workspace.settings, **values))
+            if change.rule:
+                self._change_rule(change.rule, workspace)
 
-    def _extends_globally(self, workspace: Workspace) -> bool:
-        """The further rules are usually a workspace's own, but the file may set them for all."""
-        if self._policy != "saved" or self._problem or not workspace.settings.extend_ignore_files:
-            return False
-        return Settings.origins(workspace.roots[0]).get(_SCOPES["workspace"]) == "global"
+    def _change_rule(self, edit: wire.RuleEdit, workspace: Workspace) -> None:
+        lang, root = workspace.settings.lang, workspace.roots[0]
+        old, new = (_rule(rule, lang) if rule else None for rule in (edit.old, edit.new))
+        if edit.new and not edit.new.regex and _names_nothing(edit.new.pattern):
+            raise UsageError(localise(phrase("rule_hides_nothing", pattern=edit.new.pattern), lang))
+        in_its_place = new if edit.old and edit.new and edit.old.scope == edit.new.scope else None
+        if self._policy == "saved" and edit.old and old and _replace_stored(old, in_its_place, edit.old.scope, root):
+            new = None if in_its_place else new
+        elif old:
+            # Nothing is saved, or it was the host that set this rule.
+            keys = _RULE_KEYS if edit.old and edit.old.scope == "global" else _RULE_KEYS[::-1]
+            if key := next((key for key in keys if old in getattr(workspace.settings, key)), None):
+                _set_rules(workspace, key, _swapped(getattr(workspace.settings, key), old, None))
+        if edit.new and new and self._policy == "saved":
+            # No workspace's table can switch off a rule in this list.
+            Settings.edit(_FURTHER, lambda rules: (*rules, new), workspace=None if edit.new.scope == "global" else root)
+        elif edit.new and new:
+            key = _BASE if edit.new.scope == "global" else _FURTHER
+            _set_rules(workspace, key, (*getattr(workspace.settings, key), new))
+        self._read_again()
+
+    def _read_again(self) -> None:
+        self._stamp = self
+        self.follow()
+
+    def _everywhere(self, settings: Settings) -> Settings:
+        """Settings with just the rules that are not one workspace's own."""
+        return self._global if self._policy == "saved" else Settings(ignore_files=settings.ignore_files)
 
 
 def _file_stamp() -> object:
@@ -106,59 +124,86 @@ def _followed(current: Settings, before: Settings, now: Settings) -> Settings:
             continue
         if is_from_the_file or key in _PLAIN:
             changes[key] = new
-        elif key in _SCOPES.values():
+        elif key in _RULE_KEYS:
             changes[key] = (*new, *(rule for rule in mine if rule not in old and rule not in new))
     return replace(current, **changes)
 
 
-def _save(edits: list[_SettingEdit], root: str) -> None:
-    """Each value goes to the table that it comes from, or it would be overridden again at the next start."""
-    origins = Settings.origins(root)
-    for key, change, is_here in edits:
-        origin = root if is_here else origins.get(key, "global")
-        Settings.edit(key, change, workspace=None if origin == "global" else origin)
-
-
-def _edits(change: wire.Change, extends_globally: bool, lang: str) -> Iterator[_SettingEdit]:
+def _values(change: wire.Change, lang: str) -> dict[str, Any]:
     values = change.model_dump(exclude_none=True, include=set(_PLAIN))
     if isinstance(change.budget, str):
         values["budget"] = _budget(change.budget, lang)
     if change.rules is not None:
-        for scope, key in _SCOPES.items():
+        for key, scope in (_BASE, "global"), (_FURTHER, "workspace"):
             values[key] = tuple(_rule(rule, lang) for rule in change.rules if rule.scope == scope)
-    for key, value in values.items():
-        yield _SettingEdit(
-            key, _setting_to(value), is_here=key == _SCOPES["workspace"] and (bool(value) or not extends_globally)
-        )
-    if change.rule:
-        yield from _rule_edits(change.rule.old, change.rule.new, extends_globally, lang)
+    return values
 
 
-def _setting_to(value: object) -> Callable[[Any], Any]:
-    return lambda _: value
+def _save(values: dict[str, Any], root: str) -> None:
+    """A plain value goes to the table that it comes from, or it would be overridden again at the next start."""
+    wanted = Settings(**values)
+    for key in values:
+        tables = list(_tables_with(key, root))
+        if key in _PLAIN:
+            wanted.save(key, workspace=tables[0] if tables else None)
+            continue
+        for table in tables:
+            Settings.forget(key, workspace=table)
+        if key == _BASE:
+            wanted.save(key)
+        else:
+            Settings().save(key)
+            wanted.save(key, workspace=root)
 
 
-def _rule_edits(
-    old: wire.Rule | None, new: wire.Rule | None, extends_globally: bool, lang: str
-) -> Iterator[_SettingEdit]:
-    if new and not new.regex and "/" in new.pattern:
-        raise UsageError(localise(phrase("rule_with_a_folder"), lang))
-    if old and old.scope == "global" and extends_globally:
-        yield _SettingEdit(_SCOPES["workspace"], _swapping(_rule(old, lang), None))
-    for scope, key in _SCOPES.items():
-        removed, added = (_rule(rule, lang) if rule and rule.scope == scope else None for rule in (old, new))
-        if removed or added:
-            yield _SettingEdit(key, _swapping(removed, added), is_here=scope == "workspace")
+def _tables_with(key: str, root: str) -> Iterator[str]:
+    """The folders whose tables set it for this root, the nearest first."""
+    folder = root
+    while (origin := Settings.origins(folder).get(key, "global")) != "global":
+        real = os.path.realpath(os.path.expanduser(origin))
+        yield real
+        if (folder := os.path.dirname(real)) == real:
+            return
 
 
-def _swapping(removed: FileRule | None, added: FileRule | None) -> Callable[[Rules], Rules]:
-    """The new rule takes the old one's place, or else comes last. Doing it twice changes nothing more."""
+def _replace_stored(old: FileRule, new: FileRule | None, scope: str, root: str) -> bool:
+    """Changes one rule in the list that holds it. False if none does."""
+    was_found = False
 
     def swap(rules: Rules) -> Rules:
-        swapped = [*(added if rule == removed else rule for rule in rules), added]
-        return tuple(dict.fromkeys(filter(None, swapped)))
+        nonlocal was_found
+        was_found = was_found or old in rules
+        return _swapped(rules, old, new)
 
-    return swap
+    for key in _FURTHER, _BASE:
+        own = list(_tables_with(key, root))
+        # A table that replaces the global list has its own copy of a global rule.
+        copies = own[:1] if key == _BASE else []
+        tables: Sequence[str | None] = [None, *copies] if scope == "global" else copies or own
+        for table in tables:
+            if old in getattr(Settings.load(table), key):
+                Settings.edit(key, swap, workspace=table)
+            if was_found and key == _FURTHER:
+                return True
+    return was_found
+
+
+def _swapped(rules: Rules, old: FileRule, new: FileRule | None) -> Rules:
+    """Of equal rules, only the last changes."""
+    if old not in rules:
+        return rules
+    at = len(rules) - 1 - rules[::-1].index(old)
+    return (*rules[:at], *([new] if new else []), *rules[at + 1 :])
+
+
+def _set_rules(workspace: Workspace, key: str, rules: Rules) -> None:
+    change: dict[str, Any] = {key: rules}
+    workspace.configure(replace(workspace.settings, **change))
+
+
+def _names_nothing(pattern: str) -> bool:
+    parts = set(re.split(r"[/\\]", pattern))
+    return ".." in parts or parts <= {"", "."}
 
 
 def _budget(text: str, lang: str) -> int:
@@ -178,9 +223,12 @@ def _rule(rule: wire.Rule, lang: str) -> FileRule:
         raise UsageError(localise(phrase("bad_regex", pattern=rule.pattern, cause=cause), lang)) from None
 
 
-def _shown_rules(settings: Settings, are_all_global: bool) -> list[wire.Rule]:
-    """The file may hold a longer pattern than a browser may send."""
-    rules = ((rule, scope) for scope, key in _SCOPES.items() for rule in getattr(settings, key))
-    return [
-        wire.Rule.model_construct(**asdict(rule), scope="global" if are_all_global else scope) for rule, scope in rules
-    ]
+def _shown_rules(settings: Settings, everywhere: Settings) -> list[wire.Rule]:
+    shown = []
+    for key in _RULE_KEYS:
+        left = Counter(getattr(everywhere, key))
+        for rule in getattr(settings, key):
+            # The file may hold a longer pattern than a browser may send.
+            shown.append(wire.Rule.model_construct(**asdict(rule), scope="global" if left[rule] > 0 else "workspace"))
+            left[rule] -= 1
+    return shown

@@ -65,6 +65,8 @@ const tabKey = `atref-conversation ${name}`;
 const leftOff = sessionStorage.getItem(tabKey) ? null : await savedDraft.read();
 const dock = element("div", { class: "dock" }, unsaved, failure, composer, hint);
 document.body.append(header, element("main", {}, scroller, dock));
+/** @type {HTMLDialogElement | undefined} */
+let settingsPanel;
 let [follows, scrolled] = [true, 0];
 draw();
 let chat = opened(sessionStorage.getItem(tabKey) ?? leftOff?.conversation ?? newName());
@@ -173,12 +175,13 @@ function openSaved() {
 }
 
 function openSettings() {
-  showDialog(settingsDialog(store));
+  settingsPanel ??= settingsDialog(store, (message) => failure.replaceChildren(message));
+  showDialog(settingsPanel);
 }
 
 /** @param {HTMLDialogElement} dialog */
 function showDialog(dialog) {
-  dialog.addEventListener("close", () => composer.focus());
+  dialog.addEventListener("close", () => composer.focus(), { once: true });
   document.body.appendChild(dialog).showModal();
 }
 

@@ -1,11 +1,9 @@
-// The rules that hide files by name. Each row saves its own change, so what another tab or program added stays.
+// The rules that hide files and folders. Each row saves its own change, so what another tab or program added stays.
 
-import { choice, element, icon, toggle } from "./dom.js";
-import { say } from "./words.js";
+import { element, icon, toggle } from "./dom.js";
 
-/** @import { SettingsStore } from "./store.js" */
+/** @import { Panel } from "./settings.js" */
 /** @import { Rule } from "./types.js" */
-/** @typedef {(change: object, control: HTMLElement, error: HTMLElement) => Promise<boolean>} Save */
 
 let rowsMade = 0;
 
@@ -13,36 +11,39 @@ export class RulesEditor {
   /** @type {Set<Row>} */
   #rows = new Set();
   #list = element("ul");
-  #store;
-  #save;
+  #panel;
 
-  /** @param {SettingsStore} store @param {Save} save */
-  constructor(store, save) {
-    this.#store = store;
-    this.#save = save;
-    const { lang } = store.settings;
-    this.add = element("button", { click: () => this.#append(null).pattern.focus() }, say(lang, "addRule"));
-    const legend = element("legend", {}, say(lang, "rules"), element("small", {}, say(lang, "rulesMore")));
-    this.node = element("fieldset", {}, legend, this.#list, this.add, ...this.#restoring(lang));
+  /** @param {Panel} panel */
+  constructor(panel) {
+    this.#panel = panel;
+    this.add = element("button", { click: () => this.#append(null).pattern.focus() }, panel.words("addRule"));
+    const legend = element("legend", {}, panel.words("rules"), element("small", {}, panel.words("rulesMore")));
+    this.node = element("fieldset", {}, legend, this.#list, this.add, ...this.#restoring());
+    panel.follow(() => this.#update());
   }
 
-  /** Shows the rules as they are now, and leaves alone a row that is being worked on. */
-  update() {
-    const { rules } = this.#store.settings;
-    for (const row of this.#rows) {
-      if (!row.isEdited && row.saved && !rules.some((rule) => isSame(rule, row.saved))) this.#drop(row);
+  /** Shows a row for each rule as they are now, equal ones too, and leaves alone a row that is being worked on. */
+  #update() {
+    const rows = [...this.#rows];
+    // Until its answer has come, it is not known which rule a row stands for.
+    if (rows.some((row) => row.isSaving)) return;
+    const unshown = [...this.#panel.store.settings.rules];
+    for (const row of rows.filter((one) => one.saved)) {
+      const at = unshown.findIndex((rule) => isSame(rule, row.saved));
+      if (at >= 0) unshown.splice(at, 1);
+      else if (row.isEdited) row.saved = null;
+      else this.#drop(row);
     }
-    for (const rule of rules) {
-      if (![...this.#rows].some((row) => isSame(rule, row.saved) || isSame(rule, row.saving))) this.#append(rule);
-    }
+    for (const rule of unshown) this.#append(rule);
   }
 
   /** @param {Rule | null} rule */
   #append(rule) {
-    const row = new Row(rule, this.#store.settings.lang, this.#save, () => {
+    const removed = () => {
       this.#drop(row);
       this.add.focus();
-    });
+    };
+    const row = new Row(rule, this.#panel, { removed, settled: () => this.#update() });
     this.#rows.add(row);
     this.#list.append(row.node);
     return row;
@@ -51,11 +52,12 @@ export class RulesEditor {
   /** @param {Row} row */
   #drop(row) {
     this.#rows.delete(row);
+    this.#panel.clear(row.error);
     row.node.remove();
   }
 
-  /** @param {string} lang */
-  #restoring(lang) {
+  #restoring() {
+    const panel = this.#panel;
     const error = element("p", { class: "error", role: "alert" });
     const ask = (/** @type {boolean} */ isAsking) => {
       [restore.hidden, question.hidden] = [isAsking, !isAsking];
@@ -64,17 +66,17 @@ export class RulesEditor {
     };
     const agree = async () => {
       ask(false);
-      if (!(await this.#save({ rules: this.#store.settings.default_rules }, restore, error))) return;
+      if (!(await panel.save({ rules: panel.store.settings.default_rules }, restore, error, agree))) return;
       for (const row of this.#rows) this.#drop(row);
-      this.update();
+      this.#update();
     };
-    const restore = element("button", { click: () => ask(true) }, say(lang, "restore"));
-    const keep = element("button", { click: () => ask(false) }, say(lang, "cancel"));
+    const restore = element("button", { click: () => ask(true) }, panel.words("restore"));
+    const keep = element("button", { click: () => ask(false) }, panel.words("cancel"));
     const question = element(
       "div",
       { class: "question", role: "group", "aria-labelledby": "restoring", hidden: true },
-      element("span", { id: "restoring" }, say(lang, "restoreQuestion")),
-      element("button", { class: "danger", click: agree }, say(lang, "restoreYes")),
+      element("span", { id: "restoring" }, panel.words("restoreQuestion")),
+      element("button", { class: "danger", click: agree }, panel.words("restoreYes")),
       keep,
     );
     return [restore, question, error];
@@ -82,45 +84,40 @@ export class RulesEditor {
 }
 
 class Row {
-  /** @type {Rule | null} What is on its way to the server. */
-  saving = null;
+  isSaving = false;
   isEdited = false;
+  error = element("p", { class: "error", id: `rule-error-${rowsMade++}`, role: "alert" });
   #regex = toggle();
   #matchCase = toggle();
-  #error = element("p", { class: "error", id: `rule-error-${rowsMade++}`, role: "alert" });
-  #turn = Promise.resolve(true);
-  #save;
-  #lang;
+  #turn = Promise.resolve();
+  #panel;
+  #editor;
 
-  /** @param {Rule | null} rule @param {string} lang @param {Save} save @param {() => void} removed */
-  constructor(rule, lang, save, removed) {
+  /** @param {Rule | null} rule @param {Panel} panel @param {{removed(): void, settled(): void}} editor */
+  constructor(rule, panel, editor) {
     /** The rule as the server has it. */
     this.saved = rule;
-    this.#save = save;
-    this.#lang = lang;
-    const name = say(lang, "pattern");
-    this.pattern = element("input", {
-      ...{ value: rule?.pattern ?? "", placeholder: name, maxlength: "500", autocapitalize: "off" },
-      ...{ "aria-label": name, "aria-describedby": this.#error.id },
-    });
-    this.scope = choice({ global: say(lang, "everywhere"), workspace: say(lang, "here") });
-    this.scope.setAttribute("aria-label", say(lang, "scope"));
+    this.#panel = panel;
+    this.#editor = editor;
+    const attributes = { maxlength: "500", autocapitalize: "off", "aria-describedby": this.error.id };
+    this.pattern = panel.named(element("input", { value: rule?.pattern ?? "", ...attributes }), "pattern");
+    this.scope = panel.named(panel.choice({ global: "everywhere", workspace: "here" }), "scope");
     this.scope.value = rule?.scope ?? "workspace";
     this.#regex.checked = rule?.regex ?? false;
     this.#matchCase.checked = rule?.case_sensitive ?? false;
-    const remove = async (/** @type {MouseEvent} */ event) => event.detail < 2 && (await this.#send(null)) && removed();
+    const remove = (/** @type {MouseEvent} */ event) => event.detail < 2 && this.#send(null, true);
     this.cross = element("button", { class: "plain", click: remove }, icon("close"));
     this.node = element(
       "li",
       { input: () => Object.assign(this, { isEdited: true }), change: () => this.#send(this.#written) },
       this.pattern,
-      element("label", {}, this.#regex, say(lang, "regex")),
-      element("label", {}, this.#matchCase, say(lang, "matchCase")),
+      element("label", {}, this.#regex, panel.words("regex")),
+      element("label", {}, this.#matchCase, panel.words("matchCase")),
       this.scope,
       this.cross,
-      this.#error,
+      this.error,
     );
-    this.#name();
+    panel.follow(() => this.#name());
   }
 
   /** @returns {Rule | null} */
@@ -131,20 +128,27 @@ class Row {
   }
 
   /** One after another, since each change names the rule that it replaces. @param {Rule | null} rule */
-  #send(rule) {
+  #send(rule, removesTheRow = false) {
     this.#name();
     this.#turn = this.#turn.then(async () => {
-      [this.saving, this.isEdited] = [rule, true];
-      const isSaved = await this.#save({ rule: { old: this.saved, new: rule } }, this.pattern, this.#error);
-      if (isSaved) this.saved = rule;
-      [this.saving, this.isEdited] = [null, !isSame(this.saved, this.#written)];
-      return isSaved;
+      this.isSaving = true;
+      const retry = () => this.#send(rule, removesTheRow);
+      const change = { rule: { old: this.saved, new: rule } };
+      const isSaved = isSame(rule, this.saved) || (await this.#panel.save(change, this.pattern, this.error, retry));
+      if (isSaved) {
+        this.saved = rule;
+        this.pattern.ariaInvalid = "false";
+        this.#panel.clear(this.error);
+      }
+      [this.isSaving, this.isEdited] = [false, !isSame(this.saved, this.#written)];
+      if (isSaved && removesTheRow) this.#editor.removed();
+      this.#editor.settled();
     });
-    return this.#turn;
   }
 
   #name() {
-    this.cross.setAttribute("aria-label", say(this.#lang, "remove", this.pattern.value));
+    this.pattern.placeholder = this.#panel.say("pattern");
+    this.cross.setAttribute("aria-label", this.#panel.say("remove", this.pattern.value));
   }
 }
 

@@ -118,6 +118,7 @@ const WORDS = {
 
   settings: ["Settings", "设置"],
   saved: ["Saved", "已保存"],
+  notSaved: ["A setting was not saved: {0}", "有一项设置未保存：{0}"],
   enabled: ["Mentions", "启用引用"],
   enabledMore: ["Off: @ is plain text", "关闭后 @ 只是普通文字"],
   pasted_mentions: ["Mentions in pasted text", "粘贴内容中的引用"],
@@ -131,9 +132,12 @@ const WORDS = {
   budget: ["Budget in tokens", "预算（token）"],
   lang: ["Language", "语言"],
   budgetMore: ["Such as 8000 or 32k", "例如 8000 或 32k"],
-  rulesMore: ["* and ? are wildcards, as in *.lock", "可用通配符 * 和 ?，例如 *.lock"],
-  rules: ["Hide files by name", "按文件名隐藏"],
-  pattern: ["File name or regex", "文件名或正则"],
+  rulesMore: [
+    "Such as *.lock, build/ or docs/**/*.png. A regex sees file names, and paths if it has a /",
+    "例如 *.lock、build/ 或 docs/**/*.png。正则匹配文件名，含 / 时也匹配路径",
+  ],
+  rules: ["Hide files and folders", "隐藏文件和目录"],
+  pattern: ["Name, path or regex", "名称、路径或正则"],
   regex: ["Regex", "正则"],
   matchCase: ["Match case", "区分大小写"],
   scope: ["Applies to", "适用范围"],
