@@ -175,7 +175,7 @@ def test_a_tick_box_goes_in_its_cell(root):
 
 def test_one_sheet_of_a_workbook_that_is_too_large(root):
     write(root, {"s.xlsx": workbook(明细=[[n, "tea"] for n in range(2000)], 汇总=[["合计", 417]], Notes=[["n"]])})
-    workspace = limited(xml_bytes=50_000)
+    workspace = limited(sheets_bytes=50_000)
     small, whole, large, search, unknown = (
         workspace.expand(f"@s.xlsx{selector}").sources[0]
         for selector in ("#汇总是多少", "", "#明细", "#/合计/", "#note")
@@ -189,7 +189,7 @@ def test_one_sheet_of_a_workbook_that_is_too_large(root):
 def test_two_sheets_of_a_workbook_that_is_too_large_keep_their_own_rows(root):
     sheets = {"Paid": [["name"], ["Zoe"]], "Owing": [["name"], ["Ann"]], "Rest": [[n, "tea"] for n in range(2000)]}
     write(root, {"s.xlsx": workbook(**sheets)})
-    (source,) = limited(xml_bytes=50_000).expand("@s.xlsx#Paid,Owing").sources
+    (source,) = limited(sheets_bytes=50_000).expand("@s.xlsx#Paid,Owing").sources
     assert body(source) == "## Paid\n\n| name |\n| --- |\n| Zoe |\n\n## Owing\n\n| name |\n| --- |\n| Ann |"
 
 
@@ -202,8 +202,8 @@ def test_cells_far_apart_make_a_small_table(root):
 @pytest.mark.parametrize(
     ("fill", "says"),
     [
-        (lambda _, sheet: [sheet.write(n, n, 1) for n in range(2100)], "4,000,000 cells"),
-        (lambda _, sheet: sheet.write_column(0, 0, ["x" * 30_000] * 1100), "30,000,000 characters"),
+        (lambda _, sheet: [sheet.write(n, n, 1) for n in range(3500)], "12,000,000 cells"),
+        (lambda _, sheet: sheet.write_column(0, 0, ["x" * 30_000] * 4100), "120,000,000 characters"),
     ],
 )
 def test_a_small_file_that_makes_a_huge_table_is_refused(root, fill, says):

@@ -107,10 +107,14 @@ class Limits(NamedTuple):
     unpacked_bytes: int = 200 * MB
     # Parsed XML takes dozens of times its size in memory, where pictures take only their own.
     xml_bytes: int = 10 * MB
-    # A workbook's shared text is streamed, and its merged cells and repeats can say much in few bytes.
-    shared_strings_bytes: int = 50 * MB
-    workbook_cells: int = 4_000_000
-    workbook_chars: int = 30_000_000
+    # A workbook's sheets and shared text are streamed. A million rows of ten columns come to about this much.
+    sheets_bytes: int = 600 * MB
+    shared_strings_bytes: int = 100 * MB
+    # Its merged cells and repeats can say much in few bytes.
+    workbook_cells: int = 12_000_000
+    workbook_chars: int = 120_000_000
+    # How many times its packed size a streamed part of over `xml_bytes` may be. Real sheets stay below 30.
+    unpacking_ratio: int = 100
     rtf_control_words: int = 2_000_000
 
     # Storage that is not the local disk: one answer's entries, and how long typing goes on using a listing.

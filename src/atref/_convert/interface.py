@@ -57,6 +57,8 @@ class Contents(NamedTuple):
 class Converted(NamedTuple):
     pieces: Sequence[Piece] = ()
     is_slides: bool = False
+    # Whether each `1,234` or `1.234` in its tables is known to be written with a decimal point.
+    has_points: bool = False
     # In place of pieces: the name and size of each sheet of a workbook that is too large to read at once,
     sheets: Sequence[tuple[str, int]] = ()
     # what a PDF holds,

@@ -199,8 +199,8 @@ class Candidate:
         return is_lesser and self.stand_in is not None and self.cutter.has_no_more_than(form)
 
     def describe(self, read: Document) -> None:
-        """What is too large to load shows its encoding only once it is read."""
-        if self.loaded and isinstance(self.document, Oversized):
+        """What is too large to load shows its encoding only once it is read. A converted text has been."""
+        if self.loaded and isinstance(self.document, Oversized) and self.document.kind is None:
             described = replace(self.document, encoding=read.encoding, remarks=read.remarks)
             self.loaded = self.loaded._replace(document=described, ref=replace(self.ref, notes=read.notes))
 

@@ -53,6 +53,11 @@ class Focus:
     def passages_of(self, document: Document, ref: Ref) -> Text | None:
         """None if the question matches nothing in it. Raises `Refusal`."""
         # A source that is part of the question would match itself everywhere.
+        if document.is_tabular:
+            from atref._rank.rows import matching_rows
+
+            pasted = [] if ref in self._from_sources else self._from_sources.values()
+            return matching_rows(document, [*self._texts(), *pasted])
         question = self._parsed([]) if ref in self._from_sources else self.question
         if question is None:
             return None

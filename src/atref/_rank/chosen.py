@@ -136,11 +136,13 @@ def written(question: Question, text: Divided, chosen: Sequence[Scored], ranked:
     share = phrase("share", percent=min(99, round(percent))) if percent >= 1 else phrase("tiny_share")
     count = phrase("one_passage") if len(passages) == 1 else phrase("passages", count=len(passages))
     words = matched_words(question, chosen)
+    if text.rows:
+        found = found._replace(text="\n".join([found.text, *text.rows.summary(found.ranges)]))
     if not words:
         return found._replace(message=phrase("unfocused", passages=count, share=share))
     message = phrase("focused", passages=count, words=words, share=share)
     # Or a list of rows would pass for complete.
-    if text.lines.shape in ("table", "log"):
+    if text.lines.shape in ("table", "log") and not text.rows:
         as_good = sum(scored.terms >= chosen[0].terms for scored in ranked)
         more = as_good - sum(scored.terms >= chosen[0].terms for scored in chosen)
         if note := _on_other_matches(more, text.is_all):

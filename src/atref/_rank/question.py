@@ -75,6 +75,7 @@ class Question(NamedTuple):
     phrases: frozenset[tuple[bytes, ...]]
     literals: dict[str, float]
     is_about_tests: bool
+    text: str
 
     @property
     def weights(self) -> dict[str, float]:
@@ -106,6 +107,7 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
         phrases=frozenset(phrases(words(everything))),
         literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
+        text=text if mass else behind,
     )
 
 

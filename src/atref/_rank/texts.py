@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal
 from atref._rank import bm25
@@ -18,6 +18,9 @@ from atref._read.document import Document
 from atref._read.lines import GAP, Lines, Oversized
 from atref._read.passages import Passage, passages
 from atref._text import split_lines
+
+if TYPE_CHECKING:
+    from atref._rank.rows import MatchingRows
 
 # A few records show what thousands that differ only in their numbers are like.
 _ALIKE_RECORDS = 3
@@ -33,6 +36,7 @@ class Divided(NamedTuple):
     """Unless `is_all`, the lines are only those parts of a huge text that have the question's words.
 
     `chars` is the size of all of it, and `most` how much of it may be sent.
+    A table has the `rows` that the question names.
     """
 
     lines: Lines
@@ -40,10 +44,19 @@ class Divided(NamedTuple):
     chars: int
     most: int
     passages: list[Passage]
+    rows: "MatchingRows | None" = None
 
 
 def divided(document: Document | None, question: Question) -> Divided | None:
     """None if it has no lines, or is huge and lacks the question's words. Raises `Refusal`."""
+    if document and document.is_tabular:
+        from atref._rank.rows import matching_rows
+
+        rows = matching_rows(document, [question.text])
+        if rows is None:
+            return None
+        lines = rows.lines()
+        return Divided(lines, False, rows.source_chars, rows.most, passages(lines, ()), rows)
     if isinstance(document, Lines):
         return _all_of(document, sys.maxsize)
     if not isinstance(document, Oversized):
@@ -68,7 +81,7 @@ def worth_sending(question: Question, ranked: list[Scored], texts: list[Divided]
     best: dict[int, frozenset[str]] = {}
     for scored in ranked:
         shape = shapes[scored.subject]
-        if shape in ("table", "log") and not has_a_match(question, [scored]):
+        if shape in ("table", "log") and not texts[scored.subject].rows and not has_a_match(question, [scored]):
             continue
         if shape == "log":
             key = scored.subject, logs.template(scored.passage.text)

@@ -21,7 +21,7 @@ from atref._read.conversions import Conversion, convert_served
 from atref._read.document import Document, Picture, too_large
 from atref._read.lines import Lines
 from atref._read.pages import PageReader, PdfPages, Slides
-from atref._read.stream import Stream
+from atref._read.sheets import ConvertedText, blocks_of
 from atref._read.text import TextReader
 from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol
 from atref._text import byte_size, clip, decode, is_encoding
@@ -76,13 +76,10 @@ class ConvertingReader:
             return PageReader(Slides(converted.pieces), blob, self._text, self._limits).read(selector)
         if converted.sheets:
             return self._named_sheets(blob, conversion, converted.sheets, selector)
-        document = self._part_of(converted.pieces, selector, blob, self._options.line_format)
-        if selector is not None or not isinstance(document, Lines):
-            return document
-        # These line numbers exist nowhere but here. They matter only to someone who asks for a part.
-        if blob.served:
-            return replace(document, line_format=None, mention=None, how_to_narrow=phrase("raise_budget"))
-        return replace(document, line_format=None)
+        document = self._part_of(converted.pieces, selector, blob, converted.has_points)
+        if blob.served and selector is None and isinstance(document, Lines):
+            return replace(document, mention=None, how_to_narrow=phrase("raise_budget"))
+        return document
 
     def served(self, data: bytes, served: Served) -> Document:
         """What a web server sent, if it is neither an image nor a document."""
@@ -105,15 +102,14 @@ class ConvertingReader:
         return with_encoding(self._text.plain(text, name).remarking(*remarks), encoding, counts_replaced=False)
 
     def _part_of(
-        self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, line_format: str | None
+        self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, has_points: bool = False
     ) -> Document:
         """Every converted text but a slide's passes through here, before any search, cut or ranking."""
         cleaner = self._text.cleaner(blob.is_allowed, name=blob.name)
-        text = cleaner.clean("\n\n".join(piece.text for piece in pieces))
-        if not has_text(text):
+        blocks = list(cleaner.blocks(blocks_of("\n\n".join(piece.text for piece in pieces))))
+        if not any(map(has_text, blocks)):
             raise Refusal("no_text", phrase("no_document_text"))
-        stream = Stream("", lambda: [text], line_format, is_converted=True)
-        document = self._text.part_of(text, selector, blob.mention, self._text.parser("markdown", text), stream)
+        document = ConvertedText(blocks, self._text, blob.mention, has_points, self._limits.parsed_bytes).part(selector)
         if isinstance(document, Lines) and document.numbers and not isinstance(selector, Search):
             pieces = _touched(pieces, document.numbers[0], document.numbers[-1])
         return document.remarking(*_notices(pieces), *cleaner.remarks(document.line_numbers))
@@ -126,21 +122,20 @@ class ConvertingReader:
         headings = [Piece("\n".join(f"## {name}" for name, _ in sheets), {})]
         if not _may_be_a_name(selector):
             raise self._too_many_sheets(blob, sheets)
-        named = self._part_of(headings, selector, blob, None)
+        named = self._part_of(headings, selector, blob)
         if not isinstance(named, Lines):
             raise self._too_many_sheets(blob, sheets)
         converted = conversion.result(tuple(number - 1 for number in named.numbers))
         if converted.sheets:
             raise self._too_many_sheets(blob, sheets)
-        document = self._part_of(converted.pieces, None, blob, None)
-        assert isinstance(document, Lines)
+        document = replace(self._part_of(converted.pieces, None, blob, converted.has_points), selector=named.selector)
         # No range of lines could bring back what is cut.
-        return replace(
-            document, selector=named.selector, line_format=None, mention=None, how_to_narrow=phrase("export_sheet")
-        )
+        if isinstance(document, Lines):
+            return replace(document, mention=None, how_to_narrow=phrase("export_sheet"))
+        return document
 
     def _too_many_sheets(self, blob: Blob, sheets: Sequence[tuple[str, int]]) -> Refusal:
-        limit = self._limits.xml_bytes
+        limit = self._limits.sheets_bytes
         small = ["-".join(re.findall(r"\w+", name)) for name, size in sheets if size <= limit]
         large = [name for name, size in sheets if size > limit]
         steps = []

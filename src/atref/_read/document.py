@@ -17,7 +17,7 @@ from atref._text import byte_size, visible
 from atref._types import Image, Kind, Ranges, Status
 from atref._wording import ModelNote, phrase
 
-Shape = Literal["text", "table", "log", "json", "patch"]
+Shape = Literal["text", "table", "sheets", "log", "json", "patch"]
 
 
 class Excerpt(NamedTuple):
@@ -56,6 +56,10 @@ class Rereadable(Protocol):
     @property
     def header(self) -> Header | None: ...
 
+    @property
+    def has_rows(self) -> bool:
+        """Whether it is all of a table, or of a workbook's sheets."""
+
     def __iter__(self) -> Iterator[str]: ...
 
     def digest(self) -> "Text | None": ...
@@ -89,6 +93,10 @@ class Document:
     def line_numbers(self) -> Container[int] | None:
         """Those of the text's lines that it holds, if it is made of them."""
         return None
+
+    @property
+    def is_tabular(self) -> bool:
+        return self.stream is not None and self.stream.has_rows
 
     @property
     def notes(self) -> tuple[str, ...]:

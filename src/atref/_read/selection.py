@@ -194,6 +194,7 @@ class _BlankOutsideRange:
     """A text with every line outside a range left blank, so that those inside keep their numbers."""
 
     header = None
+    has_rows = False
 
     def __init__(self, text: Rereadable, selector: LineRange | Tail) -> None:
         self._text = text

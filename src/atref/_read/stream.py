@@ -1,25 +1,43 @@
 """A text as it can be read again and again, block by block, and what its first lines show it to be."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from atref._code.languages import language_of
 from atref._lazy import cached_property
 from atref._read.document import Header, Shape, TableSpan, Text
 from atref._text import split_lines
 
+if TYPE_CHECKING:
+    from atref._read.rows import Line, Rows
+
 _SAMPLE_CHARS = 1 << 16
+# A document with a larger share of its text outside tables is read as prose.
+_MOST_PROSE = 0.25
 _TABLES = (".csv", ".tsv", ".tab")
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
 class Stream:
-    """One that `is_converted` is Markdown that was made from a document."""
+    """One that `is_converted` is Markdown that was made from a document, from its `first_line` on.
+
+    It `has_points` if its numbers were written by us, and so with a decimal point.
+    """
 
     def __init__(
-        self, name: str, read: Callable[[], Iterable[str]], line_format: str | None, is_converted: bool = False
+        self,
+        name: str,
+        read: Callable[[], Iterable[str]],
+        line_format: str | None,
+        is_converted: bool = False,
+        first_line: int = 1,
+        has_points: bool = False,
     ) -> None:
         self._is_converted = is_converted
+        self._first_line = first_line
+        self.has_points = has_points
         self._name = name.lower()
         self._read = read
         self._line_format = line_format
@@ -34,7 +52,9 @@ class Stream:
         from atref._read.tables import is_table
 
         if self._is_converted:
-            return "text"
+            chars = sum(map(len, self))
+            prose = sum(len(line) for block in self for line in re.findall(r"\n[^|\n].*", f"\n{block}"))
+            return "sheets" if prose < _MOST_PROSE * chars else "text"
         if self._name.endswith(_TABLES):
             return "table"
         if self._name.endswith((".diff", ".patch")) or "".join(self._first_lines[:1]).startswith("diff --git "):
@@ -75,15 +95,21 @@ class Stream:
         is_lines = len(self._first_lines) > 1 and all(line[:1] + line[-1:] == "{}" for line in self._first_lines[:2])
         return self._name.endswith(_JSON_LINES) or is_lines
 
+    @property
+    def has_rows(self) -> bool:
+        return self.shape == "sheets" or self.header is not None
+
+    def rows(self) -> Iterator["Rows | Line"]:
+        """Of one that `has_rows`."""
+        from atref._read.rows import csv_rows, markdown_rows
+
+        return csv_rows(self, self.header) if self.header else markdown_rows(self, self._first_line)
+
     def digest(self) -> Text | None:
-        if self._is_converted:
-            from atref._read.tables import sheets_digest
+        if self.has_rows:
+            from atref._read.table_digest import table_digest
 
-            return sheets_digest(split_lines("".join(self)), self._line_format)
-        if self.header:
-            from atref._read.tables import csv_digest
-
-            return csv_digest(self, self.header, self._line_format)
+            return table_digest(self.rows(), self._line_format, self.has_points)
         if self.shape == "log":
             from atref._read.logs import log_digest
 

@@ -67,6 +67,14 @@ MESSAGES = {
     ),
     "more_match": ("{count:,} more match as well", "另有 {count:,} 条同样匹配"),
     "more_may_match": ("at least {count:,} more match as well", "至少另有 {count:,} 条同样匹配"),
+    "rows_chosen": (
+        "the rows that match the question ({words}): {count:,} of {total:,}",
+        "与问题（{words}）匹配的行：{count:,} 行，全表共 {total:,} 行",
+    ),
+    "rows_cut": (
+        "{sent:,} of the {count:,} rows that match the question ({words}) sent; raise the budget for the rest",
+        "{count:,} 行与问题（{words}）匹配，已发送 {sent:,} 行；提高预算可发送其余各行",
+    ),
     "one_passage": ("1 passage", "1 个片段"),
     "passages": ("{count:,} passages", "{count:,} 个片段"),
     "share": ("{percent}% of it", "占全文 {percent}%"),

@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from atref._convert.markup import SCRIPTS, Script, in_font, is_symbol_font, scripted
 from atref._convert.office.numbers import BUILT_IN, MAX_CODE, is_date
-from atref._convert.office.package import BrokenPartError, Package, attribute, integer
+from atref._convert.office.package import BrokenPartError, Elements, Package, attribute, integer
 from atref._text import well_formed
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# Strings with no runs and no escapes, as nearly all are, need no parser.
+_PLAIN_STRING = re.compile(r'<si><t(?: xml:space="preserve")?>([^<&\r]*+)</t></si>')
 _REFERENCE = re.compile(r"(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})")
 _IN_A_FORMULA = re.compile(
     r"""("[^"]*"|'[^']*'|\[[^\]]*\])|(?<![\w.$])"""
@@ -66,25 +68,39 @@ def styles_in(root: Element) -> dict[str, CellStyle]:
 
 
 class SharedStrings:
+    """They are read only as far as a cell needs them."""
+
     def __init__(self, package: Package, part: str) -> None:
-        self._rest = self._each(package, part)
+        self._rest = self._batches(package, part)
         self._known: list[str | Runs] = []
 
     def at(self, index: int) -> str | Runs | None:
+        return self._known[index] if index >= 0 and self._reach(index) else None
+
+    def all_at(self, indexes: list[int]) -> list[str | Runs] | None:
+        """None if any is missing."""
+        return list(map(self._known.__getitem__, indexes)) if min(indexes) >= 0 and self._reach(max(indexes)) else None
+
+    def _reach(self, index: int) -> bool:
         while index >= len(self._known):
-            string = next(self._rest, None)
-            if string is None:
-                return None
-            self._known.append(string)
-        return self._known[index] if index >= 0 else None
+            batch = next(self._rest, None)
+            if batch is None:
+                return False
+            self._known += batch
+        return True
 
     @staticmethod
-    def _each(package: Package, part: str) -> Iterator[str | Runs]:
+    def _batches(package: Package, part: str) -> Iterator[Sequence[str | Runs]]:
+        parser = Elements(part, {f"{S}si"}, package.limits)
         try:
-            for element in package.elements(part, package.limits.shared_strings_bytes):
-                if element.tag == f"{S}si":
-                    yield string_in(element)
-                    element.clear()
+            for at, xml in enumerate(package.chunks(part, package.limits.shared_strings_bytes, b"</si>")):
+                if at and not _PLAIN_STRING.sub("", text := xml.decode(errors="replace")) and b"_x" not in xml:
+                    yield _PLAIN_STRING.findall(text)
+                    continue
+                items = parser.ending_in(xml)
+                yield list(map(string_in, items))
+                for item in items:
+                    item.clear()
         except BrokenPartError:
             # Each cell that needs one of the rest says so.
             return

@@ -5,10 +5,12 @@ import math
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from html import escape
+from typing import NamedTuple
 
 from atref._convert.office.markdown import to_markdown
 
@@ -43,6 +45,11 @@ _BARE_WORD = re.compile(rf"({_LITERAL}|\[[^\]]*\])|([^\x00-\x7f]+)")
 _NUMERALS = re.compile(r"\[(?:DBNum|NatNum)[^\]]*\]", re.IGNORECASE)
 # Each number goes between two other cells, so that its row is there even if it shows as nothing.
 _ROW = re.compile(r"\| n \|(.*)\| n \|")
+_SIMPLE = re.compile(r"[^0#?.,%@/Ee\[]*(#,##)?0(?:\.(0{1,6}))?(%)?[^0#?.,%@/Ee\[]*")
+_SAMPLE = 1_234_567
+# Below this, a number with a simple format's decimals has no more digits than a float holds.
+_MAX_SIMPLE = 1e9
+_NUDGE = 1 + 1e-15
 _DAY_SECONDS = 86_400
 _LAST_DAY = 2_957_003
 # anydoc takes about 2 KB for a cell.
@@ -66,7 +73,7 @@ def date_text(value: float, code: str, is_1904: bool) -> str:
     if not math.isfinite(value) or abs(value) > _LAST_DAY:
         return general(value)
     fields = _fields(code)
-    decimals = re.search(r"s\.(0+)", fields)
+    decimals = re.search(r"s\.(0+)", fields) if "." in fields else None
     places = min(3, len(decimals[1])) if decimals else 0
     whole, fraction = divmod(round(abs(value) * _DAY_SECONDS * 10**places), 10**places)
     days, seconds = divmod(whole, _DAY_SECONDS)
@@ -93,11 +100,77 @@ def _day_zero(days: int, is_1904: bool) -> datetime:
     return datetime(1899, 12, 31) if days < 60 else datetime(1899, 12, 30)
 
 
-def formatted(numbers: Sequence[tuple[str, float]]) -> Iterator[str]:
-    """Each (format, value) as Markdown. anydoc knows Excel's formats, but only as part of a workbook."""
-    for start in range(0, len(numbers), _BATCH):
-        batch = numbers[start : start + _BATCH]
-        rows = to_markdown(_workbook_of(batch), "xlsx").split("\n")
+def generals(values: Sequence[float]) -> list[str]:
+    texts = list(map("%.15g".__mod__, values))
+    return list(map(general, values)) if "e" in "".join(texts) else texts
+
+
+def formatted(code: str, values: Sequence[float]) -> list[str]:
+    """Each as Markdown, and as `0.33 [=0.333]` where the format rounds it. It is empty where the format hides it."""
+    simple = _simple_format(code)
+    if simple is None or max(map(abs, values)) >= _MAX_SIMPLE:
+        texts = _by_anydoc(code, values)
+        return [_with_its_value(text, value, code) for text, value in zip(texts, values, strict=True)]
+    return [simple.text(value) for value in values]
+
+
+class _SimpleFormat(NamedTuple):
+    """Digits with fixed text around them. `positive` and `negative` are that text, before and after."""
+
+    digits: str
+    decimals: int
+    scale: int
+    positive: Sequence[str]
+    negative: Sequence[str]
+    zero: str
+
+    def text(self, value: float) -> str:
+        if not value:
+            return self.zero
+        before, after = self.positive if value > 0 else self.negative
+        size = abs(value) * self.scale
+        if round(size, self.decimals) == size or round(size, self.decimals) == (size := float(f"{size:.15g}")):
+            return f"{before}{size:{self.digits}}{after}"
+        # Excel rounds a half up.
+        return f"{before}{size * _NUDGE:{self.digits}}{after} {_exact(value, self.scale)}"
+
+
+@lru_cache(maxsize=256)
+def _simple_format(code: str) -> _SimpleFormat | None:
+    """Most formats are. Asking anydoc for three numbers shows the text around the digits, and spares it the rest."""
+    sections = re.sub(rf"{_LITERAL}|\[[^\]<>=]*\]", "", code).split(";")[:2]
+    cores = {found.groups() if (found := _SIMPLE.fullmatch(section)) else None for section in sections}
+    core = cores.pop()
+    if cores or core is None:
+        return None
+    grouping, decimals, scale = "," if core[0] else "", len(core[1] or ""), 100 if core[2] else 1
+    digits = f"{grouping}.{decimals}f"
+    *signed, zero = _by_anydoc(code, [_SAMPLE / scale, -_SAMPLE / scale, 0])
+    positive, negative = (text.split(format(_SAMPLE, digits)) for text in signed)
+    if len(positive) != 2 or len(negative) != 2:
+        return None
+    return _SimpleFormat(digits, decimals, scale, positive, negative, zero)
+
+
+def _with_its_value(text: str, value: float, code: str) -> str:
+    if not text or not value:
+        return text
+    scale = 100 if "%" in _fields(code) else 1
+    digits = "".join(re.findall(r"[\d./]|E[-+]", text)).strip(".")
+    with suppress(ValueError):
+        if float(digits) == float(general(abs(value) * scale)):
+            return text
+    return f"{text} {_exact(value, scale)}"
+
+
+def _exact(value: float, scale: int) -> str:
+    return f"[={general(value * scale)}{'%' if scale > 1 else ''}]"
+
+
+def _by_anydoc(code: str, values: Sequence[float]) -> Iterator[str]:
+    """It knows Excel's formats, but only as part of a workbook."""
+    for start in range(0, len(values), _BATCH):
+        rows = to_markdown(_workbook_of(code, values[start : start + _BATCH]), "xlsx").split("\n")
         yield from (row[1].strip() for row in map(_ROW.fullmatch, rows) if row)
 
 
@@ -126,15 +199,12 @@ def _with_a_minus(code: str) -> str:
     return ";".join([positive, re.sub(r"^((?:\[[^\]$]*\])*)", r"\1-", negative), *rest])
 
 
-def _workbook_of(numbers: Sequence[tuple[str, float]]) -> bytes:
-    styles = {code: index for index, code in enumerate(dict.fromkeys(["General", *(code for code, _ in numbers)]))}
+def _workbook_of(code: str, values: Sequence[float]) -> bytes:
     # Numbers below 164 are the built-in formats'.
-    codes = "".join(
-        f'<numFmt numFmtId="{164 + at}" formatCode="{escape(_plain_code(c))}"/>' for c, at in styles.items()
-    )
-    uses = "".join(f'<xf numFmtId="{164 + at}"/>' for at in styles.values())
+    codes = f'<numFmt numFmtId="164" formatCode="{escape(_plain_code(code))}"/>'
+    uses = '<xf numFmtId="0"/><xf numFmtId="164"/>'
     edge = '<c t="str"><v>n</v></c>'
-    rows = "".join(f'<row>{edge}<c s="{styles[code]}"><v>{value!r}</v></c>{edge}</row>' for code, value in numbers)
+    rows = "".join(f'<row>{edge}<c s="1"><v>{value!r}</v></c>{edge}</row>' for value in values)
     main, links = f'xmlns="{_NAMESPACES}/spreadsheetml/2006/main"', f"{_NAMESPACES}/officeDocument/2006/relationships"
     parts = {
         "xl/workbook.xml": f'<workbook {main} xmlns:r="{links}"><sheets><sheet name="s" r:id="s"/></sheets></workbook>',

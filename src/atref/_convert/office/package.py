@@ -8,9 +8,9 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, NoReturn
+from typing import IO, NamedTuple, NoReturn
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -30,6 +30,7 @@ _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 _UNDERSTOOD = re.compile(r"wps|wpg|wpc|a14|cx\d*")
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, ValueError, NotImplementedError, OSError, EOFError)
+_CHUNK_BYTES = 1 << 18
 _XML_ENDINGS = ("ml", ".rels")
 
 
@@ -111,15 +112,30 @@ class Package:
             _choose_alternatives(root)
         return root
 
-    def elements(self, part: str, max_bytes: int) -> Iterator[Element]:
-        """Each element as it ends. The caller clears those that it is done with."""
-        if self.size(part) > max_bytes:
+    def chunks(self, part: str, max_bytes: int, ending: bytes) -> Iterator[bytes]:
+        """Its XML a little at a time, cut after an `ending` where there is one. It is for `Elements` to parse."""
+        member = self._member(part)
+        if member.file_size > max_bytes:
             raise too_much_xml(max_bytes)
-        data = self._xml_bytes(part)
-        self.meter.spend(Steps.PACKAGE_PART + len(data) * Steps.XML_BYTE)
-        with _parsing(part):
-            for _, element in ElementTree.iterparse(io.BytesIO(data)):
-                yield element
+        if member.file_size > max(self.limits.xml_bytes, self.limits.unpacking_ratio * member.compress_size):
+            raise unpacks_too_large(f"> {self.limits.unpacking_ratio}×")
+        self.meter.spend(Steps.PACKAGE_PART)
+        with self._opened(member) as file:
+            held = _checked(file.read(_CHUNK_BYTES), part)
+            while more := file.read(_CHUNK_BYTES):
+                stop = held.rfind(ending) + len(ending) if ending in held else len(held)
+                self.meter.spend(stop * Steps.XML_BYTE)
+                yield held[:stop]
+                held = held[stop:] + more
+        self.meter.spend(len(held) * Steps.XML_BYTE)
+        yield held
+
+    def addresses(self, part: str) -> dict[str | None, str]:
+        """Those outside the package that it links to, by their ids."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        links = self.xml(listing) if self.size(listing) else ()
+        return {link.get("Id"): link.get("Target", "") for link in links if link.get("TargetMode") == "External"}
 
     def with_parts(self, repaired: Mapping[str, bytes]) -> bytes:
         """A package of its XML alone, with these parts in place of its own."""
@@ -133,18 +149,24 @@ class Package:
                     archive.writestr(member.filename, self._unpacked(member))
         return out.getvalue()
 
-    def _xml_bytes(self, part: str) -> bytes:
+    def _member(self, part: str) -> zipfile.ZipInfo:
         if not self.size(part):
             raise BrokenPartError(f"{part or 'a part'} is missing")
-        data = self._unpacked(self._members[_key(part)])
+        return self._members[_key(part)]
+
+    def _xml_bytes(self, part: str) -> bytes:
+        data = self._unpacked(self._member(part))
         if part.endswith(".vml"):
             # Excel leaves these unclosed.
             data = re.sub(rb"</?br>", b" ", data)
-        with _parsing(part):
-            _refuse_a_doctype(data)
-        return _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", data)
+        return _checked(data, part)
 
     def _unpacked(self, member: zipfile.ZipInfo) -> bytes:
+        with self._opened(member) as file:
+            return file.read(member.file_size)
+
+    @contextmanager
+    def _opened(self, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
         # Only deflate is unpacked a bounded amount at a time, and the standard allows no other.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise damaged(f"{member.filename} is not deflated")
@@ -152,9 +174,46 @@ class Package:
             raise Refusal("unreadable", phrase("encrypted"))
         try:
             with self._archive.open(member) as file:
-                return file.read(member.file_size)
+                yield file
         except _ZIP_ERRORS as error:
             raise BrokenPartError(error) from None
+
+
+class Elements:
+    """Parses a part that is streamed. The caller clears each element with one of the tags that it has `wanted`."""
+
+    def __init__(self, part: str, wanted: Container[str], limits: Limits) -> None:
+        self._part = part
+        self._wanted = wanted
+        self._most_held = limits.xml_bytes
+        self._parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser()
+        self._held = 0
+        self._last = ""
+
+    def ending_in(self, xml: bytes) -> list[Element]:
+        with _parsing(self._part):
+            self._parser.feed(xml)
+            # Since version 2.6, expat may put off the end of what it was fed.
+            getattr(self._parser, "flush", tuple)()
+            ended: list[Element] = [event[-1] for event in self._parser.read_events()]  # type: ignore[misc]
+        self._last = ended[-1].tag if ended else self._last
+        wanted = [element for element in ended if element.tag in self._wanted]
+        self._held = 0 if wanted else self._held + len(xml)
+        if self._held > self._most_held:
+            raise too_much_xml(self._most_held)
+        return wanted
+
+    def close(self) -> str:
+        """Returns the tag of the root."""
+        with _parsing(self._part):
+            self._parser.close()
+        return self._last
+
+
+def _checked(start: bytes, part: str) -> bytes:
+    with _parsing(part):
+        _refuse_a_doctype(start)
+    return _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", start)
 
 
 def unpacks_too_large(limit: str) -> Refusal:

@@ -1,147 +1,33 @@
-"""Reads a sheet's cells a row at a time, and lays them out as a table.
-
-anydoc would hold all of the sheet's XML, and drops what is hidden.
-"""
+"""Reads a sheet's cells as a stream. anydoc would hold all of the sheet's XML, and drops what is hidden."""
 
 import math
 import re
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
 from typing import NamedTuple
+from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from atref._convert.markup import labelled, table_cell, table_lines
+from atref._convert.markup import labelled, table_cell
 from atref._convert.office import cells, numbers
-from atref._convert.office.cells import PLAIN, CellStyle, Font, S, SharedStrings, column_letters
-from atref._convert.office.markdown import repeated
-from atref._convert.office.package import BrokenPartError, Package, integer, is_true, unpacks_too_large
-from atref._limits import Limits
-
-# Up to this many empty rows or columns in a run are kept, so that the rest stay where they are.
-_MAX_EMPTY = 10
+from atref._convert.office.cells import PLAIN, CellStyle, Font, S, SharedStrings
+from atref._convert.office.grid import Grid
+from atref._convert.office.package import BrokenPartError, Elements, Package, R, integer, is_true
+from atref._convert.office.plain_rows import Column, PlainRows, Taken, attributes_in
 
 _ROW, _VALUE, _FORMULA, _INLINE = (S + name for name in ("row", "v", "f", "is"))
-_COLUMN, _MERGE, _OBJECT = (S + name for name in ("col", "mergeCell", "oleObject"))
+_COLUMN, _MERGE, _OBJECT, _LINK = (S + name for name in ("col", "mergeCell", "oleObject", "hyperlink"))
 _UNSTYLED = CellStyle()
 # A format such as `@" kg"` adds to a text.
 _TEXT_FORMAT = re.compile(r'(?:.*;)?(?:"([^"]*)")?@(?:"([^"]*)")?')
-
-
-class Allowance:
-    """What the sheets of one workbook may still take."""
-
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._cells = self._chars = 0
-
-    def take(self, cells: int = 0, chars: int = 0) -> None:
-        self._cells += cells
-        self._chars += chars
-        if self._cells > self._limits.workbook_cells:
-            raise unpacks_too_large(f"> {self._limits.workbook_cells:,} cells")
-        if self._chars > self._limits.workbook_chars:
-            raise unpacks_too_large(f"> {self._limits.workbook_chars:,} characters")
-
-
-class Grid:
-    """`rows` holds each cell that has something in it, by row and column. A merge is (top, left, bottom, right)."""
-
-    def __init__(self, allowance: Allowance) -> None:
-        self.rows: dict[int, dict[int, str]] = defaultdict(dict)
-        self.hidden_rows: set[int] = set()
-        self.hidden_columns: list[tuple[int, int]] = []
-        self.merges: list[tuple[int, int, int, int]] = []
-        self.found: Counter[str] = Counter()
-        self.allowance = allowance
-
-    def add(self, row: int, column: int, text: str) -> None:
-        """After what the cell has already."""
-        self.allowance.take(chars=len(text))
-        cells = self.rows[row]
-        cells[column] = f"{cells[column]} {text}" if column in cells else text
-
-    def fill_merged_cells(self) -> None:
-        """Only in rows and columns that have something else in them. A title across the table stays one cell."""
-        rows, columns = sorted(self.rows), self._columns()
-        for top, left, bottom, right in self.merges:
-            text = self.rows.get(top, {}).get(left)
-            down, across = _between(rows, top, bottom), _between(columns, left, right)
-            self.allowance.take(cells=len(down) + len(across) + len(down) * len(across))
-            if text is None:
-                continue
-            if len(self.rows[top]) == 1 and left == columns[0]:
-                across = [left]
-            if len(down) * len(across) > 1:
-                self.found["merged_cells"] += 1
-                again = repeated(text)
-                self.allowance.take(chars=len(again) * len(down) * len(across))
-                for row in down:
-                    self.rows[row].update(dict.fromkeys(across, again))
-                self.rows[top][left] = text
-
-    def lines(self) -> list[str]:
-        if not self.rows:
-            return []
-        filled = self._columns()
-        rows, columns = _with_short_gaps(sorted(self.rows)), _with_short_gaps(filled)
-        self.allowance.take(cells=len(rows) * len(columns))
-        self._mark_hidden_columns(rows, filled)
-        lines = table_lines(self._table(rows, columns))
-        if self.found["formulas_unsaved"]:
-            # A formula names its cells, so the table must say where it lies.
-            across = ", ".join(":".join(map(column_letters, run)) for run in _ends(columns))
-            down = ", ".join(":".join(map(str, run)) for run in _ends(rows))
-            return [f"[columns {across}; rows {down}]", "", *lines]
-        return lines
-
-    def _columns(self) -> list[int]:
-        return sorted({column for cells in self.rows.values() for column in cells})
-
-    def _mark_hidden_columns(self, rows: list[int], columns: list[int]) -> None:
-        """In the row that names the columns, which a search or a sample brings with it."""
-        hidden: set[int] = set()
-        for first, last in self.hidden_columns:
-            within = _between(columns, first, last)
-            self.allowance.take(cells=len(within))
-            hidden.update(within)
-        header = next((row for row in rows[:8] if 2 * len(self.rows.get(row, ())) > len(columns)), rows[0])
-        for column in hidden:
-            self.add(header, column, "[hidden column]")
-        self.found["hidden_columns"] += len(hidden)
-
-    def _table(self, rows: list[int], columns: list[int]) -> Iterator[list[str]]:
-        for row in rows:
-            cells = self.rows.pop(row, {})
-            texts = [cells.get(column, "") for column in columns]
-            if cells and row in self.hidden_rows:
-                self.found["hidden_rows"] += 1
-                texts[0] = f"[hidden row] {texts[0]}".rstrip()
-            yield texts
-
-
-def _between(numbers: list[int], first: int, last: int) -> list[int]:
-    return numbers[bisect_left(numbers, first) : bisect_right(numbers, last)]
-
-
-def _with_short_gaps(numbers: list[int]) -> list[int]:
-    """Of a longer gap, one is kept."""
-    kept = numbers[:1]
-    for before, number in pairwise(numbers):
-        if number - before <= _MAX_EMPTY + 1:
-            kept += range(before + 1, number + 1)
-        else:
-            kept += [before + 1, number]
-    return kept
-
-
-def _ends(numbers: Sequence[int]) -> Iterator[tuple[int, ...]]:
-    """The first and the last of each run of consecutive ones."""
-    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        run = [number for _, number in pairs]
-        yield (run[0],) if len(run) == 1 else (run[0], run[-1])
+_LINKING = re.compile(r'HYPERLINK\(\s*(?:"([^"]*)"\s*[,)])?')
+# These are looked for in a column's texts, each between NULs.
+_NOT_AS_IT_STANDS = re.compile("[|\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029\uf020-\uf0ff]")
+_SPACE_AT_AN_END = re.compile(r"\0(?:\s|(?<=\s\0))")
+_WHOLE_NUMBERS = re.compile(r"(?:-?[1-9][0-9]{0,14}\0|0\0)*+")
+# A number that was saved as text, and is a thousand times as much in another country.
+_EITHER_WAY = re.compile(r"\0[^\0\d]{0,4}\d{1,3}[.,]\d{3}[^\0\d]{0,4}(?=\0)")
 
 
 class WorkbookData(NamedTuple):
@@ -154,45 +40,155 @@ class WorkbookData(NamedTuple):
 
 
 class SheetReader:
+    """It `has_points` until it meets a number, saved as text, whose separator may be either kind."""
+
     def __init__(self, shared: WorkbookData, grid: Grid) -> None:
         self._shared = shared
         self._grid = grid
         self._row = 0
         self._filled_formulas: dict[str | None, tuple[int, int, str]] = {}
-        self._unformatted: dict[tuple[str, float], list[tuple[int, int, Font]]] = defaultdict(list)
+        # The cells that were parsed from one chunk, and those among them that wait for their format, by its code.
+        self._parsed: dict[int, dict[int, str]] = defaultdict(dict)
+        self._unformatted: dict[str, list[tuple[int, int, float, Font]]] = defaultdict(list)
+        self._links: list[dict[str, str]] = []
         self.objects: dict[str | None, str] = {}
+        self.has_points = True
 
     def read(self, package: Package, part: str) -> None:
-        tag = ""
-        for element in package.elements(part, package.limits.xml_bytes):
-            tag = element.tag
-            if tag == _ROW:
-                self._read_row(element)
+        parser = Elements(part, {_ROW, _COLUMN, _MERGE, _OBJECT, _LINK}, package.limits)
+        plain = PlainRows(self._shared.is_stale)
+        for xml in package.chunks(part, package.limits.sheets_bytes, b"row>"):
+            taken = plain.take(xml)
+            self._row = max(self._row, self._add_plain_rows(taken))
+            for element in parser.ending_in(taken.rest):
+                self._read(element)
                 element.clear()
-                package.meter.spend()
-            elif tag == _COLUMN and _is_hidden(element, "width"):
-                self._grid.hidden_columns.append((integer(element.get("min")), integer(element.get("max"))))
-            elif tag == _MERGE:
-                first, _, last = element.get("ref", "").partition(":")
-                start, end = cells.place_of(first), cells.place_of(last)
-                if start and end:
-                    self._grid.merges.append((*start, *end))
-            elif tag == _OBJECT:
-                self.objects[element.get("shapeId")] = element.get("progId", "")
-        if not tag.endswith("sheet"):
+            self._add_parsed_rows()
+        if not parser.close().endswith("sheet"):
             raise BrokenPartError(f"{part} is not a sheet")
-        self._format_numbers()
+        if self._links:
+            self._add_links(package.addresses(part))
+
+    def _read(self, element: Element) -> None:
+        tag = element.tag
+        if tag == _ROW:
+            self._read_row(element)
+        elif tag == _COLUMN and _is_hidden(element.attrib, "width"):
+            self._grid.hidden_columns.append((integer(element.get("min")), integer(element.get("max"))))
+        elif tag == _MERGE:
+            first, _, last = element.get("ref", "").partition(":")
+            start, end = cells.place_of(first), cells.place_of(last)
+            if start and end:
+                self._grid.merges.append((*start, *end))
+        elif tag == _OBJECT:
+            self.objects[element.get("shapeId")] = element.get("progId", "")
+        elif tag == _LINK:
+            self._links.append(dict(element.attrib))
+
+    def _add_links(self, addresses: Mapping[str | None, str]) -> None:
+        """A link over several cells goes in the first."""
+        for link in self._links:
+            address = "#".join(filter(None, [addresses.get(link.get(f"{R}id")), link.get("location")]))
+            row, column = cells.place_of(link.get("ref", "").partition(":")[0]) or (0, 0)
+            if text := self._grid.cells(row).get(column):
+                self._grid.add(row, {column: _link(address, text)})
+
+    def _add_plain_rows(self, taken: Taken) -> int:
+        """Returns the number of the last."""
+        if not taken.numbers:
+            return 0
+        hidden = {written for written in set(taken.attributes) if _is_hidden(attributes_in(written), "ht")}
+        if hidden:
+            rows = zip(taken.numbers, taken.attributes, strict=True)
+            self._grid.hidden_rows.update(row for row, written in rows if written in hidden)
+        self._grid.add_columns(taken.numbers, {_column_of(one.letters): self._column(one) for one in taken.columns})
+        return taken.numbers[-1]
+
+    def _column(self, column: Column) -> Sequence[str]:
+        """The cells that have the same type and style are read together."""
+        attributes, values = column.attributes, column.values
+        if attributes.count(attributes[0]) == len(values) and all(values):
+            return self._alike(attributes[0] or "", values)  # type: ignore[arg-type]
+        alike: dict[str, dict[int, str]] = defaultdict(dict)
+        for at, (written, value) in enumerate(zip(attributes, values, strict=True)):
+            if value:
+                alike[written or ""][at] = value
+        texts: dict[int, str] = {}
+        for written, some in alike.items():
+            texts.update(zip(some, self._alike(written, list(some.values())), strict=True))
+        return [texts.get(at, "") for at in range(len(values))]
+
+    def _alike(self, written: str, values: Sequence[str]) -> Sequence[str]:
+        attributes = attributes_in(written)
+        kind, style = attributes.get("t", "n"), self._shared.styles.get(attributes.get("s", "0"), _UNSTYLED)
+        joined = "\0".join(values)
+        if "&" in joined or "\r" in joined:
+            values = _unescaped(values)
+        try:
+            if kind == "n" and not style.code and style.font == PLAIN and _WHOLE_NUMBERS.fullmatch(joined + "\0"):
+                return values
+            if kind == "n":
+                return self._numbers(list(map(float, values)), style)
+            if kind == "s" and (strings := self._shared.strings.all_at(list(map(int, values)))):
+                return self._strings(strings, style)
+            if kind in ("inlineStr", "str") and "_x" not in joined:
+                return self._strings(values, style)
+        except ValueError:
+            # Some are no numbers, which the slower way tells apart.
+            pass
+        return [self._value(attributes, value, style) for value in values]
+
+    def _strings(self, strings: Sequence[str | cells.Runs], style: CellStyle) -> Sequence[str]:
+        if style == _UNSTYLED and set(map(type, strings)) == {str}:
+            texts: Sequence[str] = strings  # type: ignore[assignment]
+            joined = "\0" + "\0".join(set(texts)) + "\0"
+            if not _NOT_AS_IT_STANDS.search(joined) and not _SPACE_AT_AN_END.search(joined):
+                self._look_for_numbers(joined)
+                return texts
+        return [self._string(string, style) for string in strings]
+
+    def _look_for_numbers(self, joined: str) -> None:
+        if self.has_points and ("." in joined or "," in joined) and _EITHER_WAY.search(joined):
+            self.has_points = False
+
+    def _numbers(self, values: list[float], style: CellStyle) -> list[str]:
+        if not style.code:
+            texts = numbers.generals(values)
+        else:
+            distinct = list(filter(math.isfinite, set(values)))
+            if style.is_date or not distinct:
+                shown = [numbers.date_text(value, style.code, self._shared.is_1904) for value in distinct]
+            else:
+                shown = numbers.formatted(style.code, distinct)
+            known = dict(zip(distinct, shown, strict=True))
+            texts = [known.get(value) or self._unshown(value) for value in values]
+        return texts if style.font == PLAIN else [style.font.shown(text, self._grid.found) for text in texts]
+
+    def _unshown(self, value: float) -> str:
+        if not value or not math.isfinite(value):
+            return numbers.general(value) if value else ""
+        self._grid.found["hidden_text"] += 1
+        return labelled("hidden", numbers.general(value))
 
     def _read_row(self, row: Element) -> None:
         self._row = integer(row.get("r"), self._row + 1)
-        if _is_hidden(row, "ht"):
+        if _is_hidden(row.attrib, "ht"):
             self._grid.hidden_rows.add(self._row)
         column = 0
         for cell in row:
             column = _column_of(cell.get("r", "").rstrip("0123456789")) or column + 1
-            text = self._text(cell, column) if len(cell) else ""
-            if text:
-                self._grid.add(self._row, column, text)
+            if len(cell):
+                self._parsed[self._row][column] = self._text(cell, column)
+
+    def _add_parsed_rows(self) -> None:
+        while self._unformatted:
+            code, waiting = self._unformatted.popitem()
+            texts = self._numbers([value for _, _, value, _ in waiting], CellStyle(code))
+            for (row, column, _, font), text in zip(waiting, texts, strict=True):
+                self._parsed[row][column] = font.shown(text, self._grid.found)
+        for row, texts_by_column in self._parsed.items():
+            self._grid.add(row, texts_by_column)
+        self._parsed.clear()
 
     def _text(self, cell: Element, column: int) -> str:
         kind, value = cell.get("t", "n"), cell.findtext(_VALUE)
@@ -203,17 +199,27 @@ class SheetReader:
             if unsaved:
                 self._grid.found["formulas_unsaved"] += 1
                 return table_cell(style.font.shown(unsaved, self._grid.found))
+            if value and (linking := _LINKING.search(formula.text or "")):
+                text = self._value(cell.attrib, value, style)
+                return f"{text} {_link(linking[1] or f'={formula.text}', text)}".strip()
         if kind == "inlineStr":
             inline = cell.find(_INLINE)
             if inline is not None:
                 return self._string(cells.string_in(inline), style)
         if not value:
             return ""
-        if kind == "n":
-            return self._number(value, style, column)
+        if kind == "n" and style.code and not style.is_date and (number := _float(value)) is not None:
+            self._unformatted[style.code].append((self._row, column, number, style.font))
+            return ""
+        return self._value(cell.attrib, value, style)
+
+    def _value(self, attributes: Mapping[str, str], value: str, style: CellStyle) -> str:
+        kind = attributes.get("t", "n")
+        if kind == "n" and (number := _float(value)) is not None:
+            return self._numbers([number], style)[0]
         if kind == "s":
             return self._string(self._shared.strings.at(integer(value, -1)), style)
-        if kind == "e" and cell.get("vm"):
+        if kind == "e" and attributes.get("vm"):
             # A picture in a cell is saved as an error, for programs that cannot show it.
             self._grid.found["pictures_left_out"] += 1
             return "[picture]"
@@ -243,32 +249,29 @@ class SheetReader:
         around = _TEXT_FORMAT.fullmatch(style.code)
         if text and around:
             text = f"{around[1] or ''}{text}{around[2] or ''}"
-        return table_cell(" ".join(text.splitlines()))
+        text = table_cell(" ".join(text.splitlines()))
+        self._look_for_numbers(f"\0{text}\0")
+        return text
 
-    def _number(self, text: str, style: CellStyle, column: int) -> str:
-        try:
-            value = float(text)
-        except ValueError:
-            return self._string(text, style)
-        if style.is_date:
-            text = numbers.date_text(value, style.code, self._shared.is_1904)
-        elif style.code and math.isfinite(value):
-            self._unformatted[style.code, value].append((self._row, column, style.font))
-            return ""
-        else:
-            text = numbers.general(value)
-        return text if style.font == PLAIN else style.font.shown(text, self._grid.found)
 
-    def _format_numbers(self) -> None:
-        waiting = list(self._unformatted)
-        for number, text in zip(waiting, numbers.formatted(waiting), strict=True):
-            value = number[1]
-            for row, column, font in self._unformatted.pop(number):
-                if text:
-                    self._grid.add(row, column, font.shown(text, self._grid.found))
-                elif value:
-                    self._grid.found["hidden_text"] += 1
-                    self._grid.add(row, column, labelled("hidden", numbers.general(value)))
+def _link(address: str, text: str) -> str:
+    """Nothing where the cell shows its address."""
+    is_shown = address.rstrip("/").removeprefix("mailto:") in ("", text.rstrip("/"))
+    return "" if is_shown else table_cell(labelled("link", address))
+
+
+def _float(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _unescaped(values: Sequence[str]) -> list[str]:
+    try:
+        return [one.text or "" for one in ElementTree.fromstring(f"<all><v>{'</v><v>'.join(values)}</v></all>")]
+    except ElementTree.ParseError as error:
+        raise BrokenPartError(error) from None
 
 
 @lru_cache(maxsize=1024)
@@ -277,5 +280,5 @@ def _column_of(letters: str) -> int:
     return place[1] if place else 0
 
 
-def _is_hidden(element: Element, size: str) -> bool:
-    return is_true(element.get("hidden")) or element.get(size) in ("0", "0.0")
+def _is_hidden(attributes: Mapping[str, str], size: str) -> bool:
+    return is_true(attributes.get("hidden")) or attributes.get(size) in ("0", "0.0")

@@ -8,8 +8,9 @@ from atref._convert.interface import Converted, Piece, damaged
 from atref._convert.markup import by, has_text, labelled, table_cell
 from atref._convert.office import cells, drawings
 from atref._convert.office.cells import PLAIN, S, SharedStrings
+from atref._convert.office.grid import Allowance, Grid
 from atref._convert.office.package import BrokenPartError, Package, R, attribute, integer, is_true
-from atref._convert.office.sheet import Allowance, Grid, SheetReader, WorkbookData
+from atref._convert.office.sheet import SheetReader, WorkbookData
 
 
 def read(package: Package, part: str, root: Element, only: Collection[int] | None) -> Converted:
@@ -20,13 +21,13 @@ def read(package: Package, part: str, root: Element, only: Collection[int] | Non
         if only is None or index in only
     ]
     sizes = [(_name(sheet), package.size(own)) for sheet, own in sheets]
-    if sum(size for _, size in sizes) > package.limits.xml_bytes:
+    if sum(size for _, size in sizes) > package.limits.sheets_bytes:
         return Converted((), sheets=sizes)
     workbook = _Workbook(package, part, root)
     pieces = [workbook.piece(sheet, own) for sheet, own in sheets]
     if workbook.errors and len(workbook.errors) == len(pieces):
         raise damaged(workbook.errors[0])
-    return Converted(pieces if workbook.has_content or workbook.errors else ())
+    return Converted(pieces if workbook.has_content or workbook.errors else (), has_points=workbook.has_points)
 
 
 def _name(sheet: Element) -> str:
@@ -53,6 +54,7 @@ class _Workbook:
         }
         self.errors: list[BrokenPartError] = []
         self.has_content = False
+        self.has_points = True
 
     def piece(self, sheet: Element, part: str) -> Piece:
         grid = Grid(self._allowance)
@@ -69,6 +71,7 @@ class _Workbook:
         except BrokenPartError as error:
             self.errors.append(error)
             return Piece("\n\n".join([*blocks, "[damaged]"]), {"parts_damaged": 1})
+        self.has_points &= reader.has_points
         grid.fill_merged_cells()
         floating = [labelled("embedded object", kind) for kind in reader.objects.values()]
         grid.found["objects_left_out"] += len(floating)
@@ -77,7 +80,7 @@ class _Workbook:
                 floating += read_beside(part, grid)
             except BrokenPartError:
                 grid.found["parts_damaged"] += 1
-        content = list(filter(None, ["\n".join(grid.lines()), *floating]))
+        content = list(filter(None, [grid.text(), *floating]))
         self.has_content |= any(map(has_text, content))
         return Piece("\n\n".join([*blocks, *content]), grid.found)
 
@@ -90,8 +93,8 @@ class _Workbook:
         for reference, author, text in self._each_comment(part, grid):
             grid.found["comments"] += 1
             row, column = cells.place_of(reference) or (0, 0)
-            if column in grid.rows.get(row, ()):
-                grid.add(row, column, table_cell(labelled(by("comment", author), text)))
+            if column in grid.cells(row):
+                grid.add(row, {column: table_cell(labelled(by("comment", author), text))})
             else:
                 yield labelled(f"{by('comment', author)} on {reference}", text)
 
@@ -141,7 +144,7 @@ class _Workbook:
                 state = shape.findtext("{*}ClientData/{*}Checked", "0").strip()
                 if kind in ("Checkbox", "Radio") and len(corner) > 2:
                     box = {"0": "[ ]", "1": "[x]"}.get(state, "[-]")
-                    grid.add(integer(corner[2]) + 1, integer(corner[0]) + 1, table_cell(f"{box} {caption}"))
+                    grid.add(integer(corner[2]) + 1, {integer(corner[0]) + 1: table_cell(f"{box} {caption}")})
                 elif caption:
                     yield labelled("control", caption)
                 elif kind in ("Drop", "List"):

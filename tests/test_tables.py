@@ -1,0 +1,263 @@
+"""A question to a table gets its rows, a count of the rest, and totals that are right or withheld."""
+
+import csv
+import io
+import re
+
+import pytest
+from helpers import body, expand, limited, only, write
+from producers import workbook
+
+import atref
+from atref._read.document import Header
+from atref._read.rows import csv_rows
+
+HEADER = ["id", "city", "note", "amount"]
+CITIES = ["Oslo", "Bergen", "New York", "York"]
+
+
+def sales(count=400):
+    """Each city has a quarter of the rows. Oslo's amounts are all 1.5, Bergen's 2.5, and so on."""
+    return [[f"r{n}", CITIES[n % 4], "sold" if n % 40 else "was refunded", n % 4 + 1.5] for n in range(count)]
+
+
+def as_csv(rows, delimiter=","):
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter).writerows(rows)
+    return out.getvalue()
+
+
+def notes(source):
+    """What was said of the rows, without the numbers of lines and the count of those that fitted."""
+    said = "\n".join(line for line in body(source).split("\n") if line.startswith("["))
+    return re.sub(r"\d+ (?=shown|of the table)|(?<=line )\d+|(?<=lines )\d[\d, ]*\d", "N", said)
+
+
+@pytest.fixture
+def ask(root):
+    """Puts a question to the same rows as CSV and as a workbook, which must say the same of them."""
+
+    def asking(question, rows, budget=700):
+        write(root, {"t.csv": as_csv(rows), "t.xlsx": workbook(S=rows)})
+        from_csv, from_workbook = (notes(only(f"{question} @t.{kind}", budget=budget)) for kind in ("csv", "xlsx"))
+        assert from_csv == from_workbook
+        return from_csv
+
+    return asking
+
+
+def amounts_in(root, cells, delimiter=",", others=("1",)):
+    """What a digest says of a column in which these cells each come 300 times."""
+    rows = [["name", "amount", "other"], *(["tea", cell, others[0]] for cell in cells * 300)]
+    write(root, {"t.csv": as_csv(rows, delimiter)})
+    return re.search(r"\[amount: (.*)\]", only("@t.csv", budget=900).content)[1]
+
+
+def test_one_matching_row_comes_alone(root):
+    write(root, {"t.xlsx": workbook(S=[HEADER, *sales(), ["x", "Lisbon", "", 9]])})
+    source = only("who is in Lisbon? @t.xlsx", budget=2000)
+    assert body(source).split("\n")[3:] == [
+        "| x | Lisbon |  | 9 |",
+        '[… 1 of the table\'s 401 rows shown; rows where city is "Lisbon": 1, all shown]',
+    ]
+    assert source.message == "the rows that match the question (lisbon): 1 of 401"
+
+
+def test_totals_cover_every_matching_row_and_not_only_those_sent(ask):
+    said = ask("total amount for Oslo?", [HEADER, *sales()])
+    assert 'rows where city is "Oslo": 100, Nshown' in said
+    assert 'over all 100 rows where city is "Oslo":]\n[amount: count 100, sum 150, least 1.5, greatest 1.5]' in said
+    assert "over all 400 rows of the table:]\n[amount: count 400, sum 1200, least 1.5, greatest 4.5]" in said
+
+
+@pytest.mark.parametrize(
+    ("question", "first", "sums"),
+    [
+        ("compare Oslo and Bergen", 'city is "Oslo": 100', ["150", "250"]),
+        ("amount in new york", 'city is "New York": 100', ["350"]),
+        ("amount in York", 'city is "York": 100', ["450", "800"]),
+        ("refunds in Oslo", 'city is "Oslo" and note is "was refunded": 10', ["15", "150"]),
+        ("the top 100 amounts in Bergen", 'city is "Bergen": 100', ["250"]),
+    ],
+)
+def test_each_set_of_rows_is_named_with_its_own_total(ask, question, first, sums):
+    said = ask(question, [HEADER, *sales()], budget=900)
+    assert f"rows shown; rows where {first}" in said
+    assert re.findall(r"sum ([\d.]+)", said)[: len(sums)] == sums
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("who works in IT?", 'dept is "IT"'),
+        ("who lives in OR", 'dept is "OR"'),
+        ("who has grade A?", 'grade is "A"'),
+        ("who has grade a?", 'grade is "A"'),
+        ("who got an A", 'grade is "A"'),
+        ("which are done?", 'dept is "done"'),
+        ("who is on floor 7", 'floor is "7"'),
+        ("谁在财务部", 'dept is "财务部"'),
+        ("who is in zurich", 'dept is "Zürich"'),
+        ("A list, is it long or short?", None),
+        ("what's there?", None),
+    ],
+)
+def test_a_short_value_matches_where_the_question_means_it(root, question, found):
+    odd = [["p", dept, "B", 1] for dept in ("IT", "OR", "done", "财务部", "Zürich", "S")] + [["p", "Sales", "A", 7]]
+    write(root, {"t.csv": as_csv([["name", "dept", "grade", "floor"], *[["p", "Sales", "B", 1]] * 400, *odd])})
+    source = only(f"{question} @t.csv", budget=500)
+    assert re.findall(r"rows where (.*?): 1, all", source.content) == ([found] if found else [])
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "total"),
+    [
+        (["0.1", "0.2"], ",", "90,"),
+        (["1,234.50", "5"], ",", "371850,"),
+        (["1.234,50 €", "-0,50 €"], ";", "370200 €"),
+        (["1\u202f234,5", "1.000"], ";", "670350,"),
+        (["$1,234", "($34)", "$ -", "100"], ",", "390000 $"),
+        (["1'234.5", "−4.5"], ",", "369000,"),
+        (["1,23,456.5"], ",", "37036950,"),
+        (["12 %", "8 %"], ",", "6000 %"),
+        (["0.125", "1.875"], ",", "600,"),
+        (["1.5E+3", " 2 ", ""], ",", "450600,"),
+        (["１２元", "3元"], ",", "4500 元"),
+    ],
+)
+def test_numbers_are_read_as_people_save_them(root, cells, delimiter, total):
+    assert f"sum {total}" in amounts_in(root, cells, delimiter)
+
+
+@pytest.mark.parametrize(
+    ("cells", "why"),
+    [
+        (["1.234", "567"], 'the separator in "1.234" may mark thousands or decimals'),
+        (["1.5", "2,5"], 'it mixes decimal marks ("1.5" and "2,5")'),
+        (["$5", "€5"], "it mixes units ($, €)"),
+        (["5", "5k"], "it mixes units (none, k)"),
+        (["5", "6", "about 7"], '"about 7" cannot be read as a number'),
+        (["5", "10⁶"], '"10⁶" cannot be read as a number'),
+        (["10115", "01067"], '"01067" looks like a code'),
+    ],
+)
+def test_a_column_in_doubt_has_no_total_and_says_why(root, cells, why):
+    assert amounts_in(root, cells) == f"no total, since {why}"
+
+
+def test_other_columns_settle_the_decimal_mark_unless_semicolons_speak_against_it(root):
+    assert "sum 370200," in amounts_in(root, ["1.234"], ";", others=["2,5"])
+    assert "sum 370.2," in amounts_in(root, ["1.234"], ",", others=["2.5"])
+    assert "no total" in amounts_in(root, ["1.234"], ";", others=["2.5"])
+
+
+def test_a_workbooks_own_numbers_are_never_in_doubt_but_its_texts_are(root):
+    write(root, {"a.xlsx": workbook(S=[["n"], *[[1.234]] * 900]), "b.xlsx": workbook(S=[["n"], *[["1.234"]] * 900])})
+    assert "sum 1110.6," in only("@a.xlsx", budget=600).content
+    assert "may mark thousands or decimals" in only("@b.xlsx", budget=600).content
+
+
+def test_cells_with_words_are_counted_apart(root):
+    assert amounts_in(root, ["2", "n/a"]).endswith('greatest 2; cells with no number, such as "n/a": 300')
+
+
+SUBTOTALS = [["Oslo Total", "", "", 150], ["Rest Total", "", "", 1050]]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        [["Total", "", "", 1200]],
+        [[], ["合计", "", "", 1200]],
+        [["Yhteensä", "", "", 1200]],
+        [["", "", "", 1200], ["end", "of", "report"]],
+        [*SUBTOTALS, ["Grand total", "", "", 1200]],
+    ],
+)
+def test_the_tables_own_totals_are_not_added_in(ask, last):
+    said = ask("", [HEADER, *sales(), *last])
+    assert "leaving out the table's own totals in line" in said and "count 400, sum 1200," in said
+
+
+@pytest.mark.parametrize(
+    ("rows", "why"),
+    [
+        ([HEADER, *sales(), ["Total", "", "", 7]], "may be totals or averages"),
+        ([HEADER, *sales(), ["Average", "", "", 3]], "may be totals or averages"),
+        ([HEADER, *sales(), ["x", "y", "z", 1200]], "may be totals or averages"),
+        ([HEADER, *sales(), [], ["code", "place", "remark", "weight"], *sales(9)], "may start another table"),
+        (sales(), "may be data and not a header"),
+        ([["sum", "Currency"], *[[5, "EUR"], [5, "JPY"]] * 300], "more than one currency"),
+    ],
+)
+def test_a_table_in_doubt_has_no_totals_and_says_why(ask, rows, why):
+    said = ask("", rows)
+    assert why in said and "sum " not in said
+
+
+def test_a_name_with_the_word_total_is_data(ask):
+    assert "count 402, sum 1210," in ask("", [HEADER, ["a", "Total Wine", "x", 4], *sales(), ["b", "c", "d", 6]])
+
+
+def test_a_doubt_spoils_only_the_sets_that_hold_it(ask):
+    said = ask("Oslo", [HEADER, *sales(), ["Total", "", "", 7]])
+    assert "sum 150," in said and "no totals for the rows of the table" in said
+
+
+@pytest.mark.parametrize("line", ["x,Oslo,sold,1,234", 'x,"Oslo,sold,5'])
+def test_a_row_whose_cells_may_have_shifted_leaves_no_total(root, line):
+    write(root, {"t.csv": as_csv([HEADER]) + f"{line}\r\n" + as_csv(sales())})
+    said = notes(only("Oslo @t.csv", budget=700))
+    assert "do not fit the header" in said and "sum " not in said and "401 rows" in said
+
+
+def test_titles_repeated_headers_and_line_breaks_change_nothing(ask):
+    header = ["id", "city", "the\nnote", "amount"]
+    rows = [["Report"], ["by", "the", "clerk"], [], header, *sales(200), header, *sales(200), ["x", "a\nb", "", 0]]
+    assert "over all 401 rows of the table:]\n[amount: count 401, sum 1200," in ask("", rows)
+
+
+def test_a_quoted_cell_may_run_from_one_block_into_the_next():
+    blocks = ["a,b\n" + "1,2\n" * 20 + '3,"x\n', 'y"\n4,5\n']
+    batches = list(csv_rows(blocks, Header(1, "a,b", ",", ["a", "b"])))
+    assert [cell for rows in batches for cell in rows.columns[1]][-2:] == ["x\ny", "5"]
+    assert list(batches[-1].numbers) == [22, 24]
+
+
+def test_a_long_row_is_shortened_around_its_match(root):
+    write(root, {"t.csv": as_csv([["id", "text"], [1, "filler " * 3000 + "walrus " + "filler " * 3000], [2, "x"]])})
+    result = expand("walrus @t.csv", budget=300)
+    assert "walrus" in result.context and result.tokens <= 300
+
+
+@pytest.mark.parametrize("limits", [{}, {"parsed_bytes": 1000}])
+def test_sheets_are_counted_apart_and_one_can_be_asked_alone(root, limits):
+    sheets = {
+        "May": [HEADER, *sales()],
+        "June": [HEADER, *sales(800)],
+        "Rates": [["tax"], [7]],
+        "Staff": [["who"], [1]],
+    }
+    write(root, {"t.xlsx": workbook(**sheets)})
+    workspace = limited(atref.Workspace(settings=atref.Settings(budget=1200, max_file_bytes=5000)), **limits)
+    both, june, lines, outline = (
+        workspace.expand(prompt).sources[0].content
+        for prompt in ("Oslo at these rates @t.xlsx", "Oslo @t.xlsx#June", "@t.xlsx:5", "@t.xlsx#outline")
+    )
+    assert re.search(r"## May.*sum 150,.*## June.*sum 300,.*## Rates.*\| 7 \|.*not shown: Staff", both, re.DOTALL)
+    assert "sum 300," in june and "May" not in june and "410\t| r0 | Oslo" in june
+    assert "5\t| r0 | Oslo" in lines and "[800 rows of 4 columns" in outline
+
+
+def test_tables_in_a_glob_have_their_totals_too(root):
+    write(root, {"d/a.csv": as_csv([HEADER, *sales()]), "d/b.xlsx": workbook(S=[HEADER, *sales(800)])})
+    context = expand("Oslo @d/*", budget=1500).context
+    assert "sum 150," in context and "sum 300," in context and "Bergen" not in context
+
+
+def test_a_follow_up_finds_the_rows_of_the_earlier_question(root):
+    write(root, {"t.csv": as_csv([HEADER, *sales()])})
+    result = atref.Workspace().expand(
+        "and the total? @t.csv", budget=700, history=[{"role": "user", "content": "Bergen"}]
+    )
+    assert "sum 250," in result.context
