@@ -175,6 +175,13 @@ def test_the_line_that_git_repeats_is_known_by_the_whole_file_too(repo):
     assert "@@ plum7Tree4" in git(repo, "diff") and "plum7" not in expand("@git:diff").context
 
 
+def test_the_old_side_of_a_rename_is_judged_by_its_old_name(repo):
+    commit(repo, {"app.yml": "password: plumtree\n" + numbered(20)})
+    git(repo, "mv", "app.yml", "notes.txt")
+    write(repo, {"notes.txt": numbered(20)})
+    assert "-password: [REDACTED:password]" in patch_of().content
+
+
 def test_a_file_too_large_to_hold_goes_as_git_gives_it(repo):
     commit(repo, {"m.py": function("pay"), "n.txt": numbered(3)})
     write(repo, {"m.py": function("pay", end="return 2"), "n.txt": numbered(4)})

@@ -1,6 +1,7 @@
 """Roots that are not on the local disk. One table holds every kind of storage to what the disk does."""
 
 import asyncio
+import subprocess
 import threading
 import uuid
 import zipfile
@@ -369,3 +370,12 @@ def test_the_command_line_takes_an_address(cli, tmp_path):
     with zipfile.ZipFile(tmp_path / "p.zip", "w") as archive:
         archive.writestr("top/a.py", "zipped")
     assert "1\tzipped" in cli("expand", "@a.py", "--root", f"zip://top::{tmp_path}/p.zip")[1]
+
+
+@pytest.mark.parametrize("names", [["."], ["./src", "README.md"], ["./src/a.py", "src/b.py", "./README.md"]])
+def test_a_tar_may_have_a_dot_before_its_names(root, tmp_path, names):
+    subprocess.run(["tar", "cf", tmp_path / "p.tar", *names], check=True)
+    result = atref.expand("@**/*.py @README.md @src/", f"tar://::{tmp_path}/p.tar")
+    assert [one.target for one in result.sources] == ["src/a.py", "src/b.py", "README.md", "src"]
+    assert "alpha = 1" in result.context and "beta = 2" in result.context
+    assert "alpha = 1" in atref.expand("@a.py", f"tar://src::{tmp_path}/p.tar").context

@@ -301,3 +301,22 @@ def test_so_can_a_sheet(root):
     pytest.importorskip("anydoc")
     write(root, {"a.xlsx": workbook(**{"Sheet1": [["one"]], "Sheet1 (2)": [["two"]], "1-3月": [["three"]]})})
     assert "two" in only("@a.xlsx#Sheet1 (2) why").content and "three" in only("@a.xlsx#1-3月的合计").content
+
+
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [("/src/a.py", "src/a.py"), ("/src/a.py:1", "src/a.py"), ("/src/", "src"), ("/my notes.md", "my notes.md")],
+)
+def test_a_slash_may_stand_for_the_root(root, written, label):
+    write(root, {"my notes.md": "notes"})
+    source = only(f"explain @{written} please")
+    assert (source.target, source.status) == (label, "whole") and "taken to start at the root" in source.message
+    assert "taken" not in only(f"@{root}/src/a.py").message
+
+
+def test_a_slash_for_the_root_opens_nothing_that_is_closed(root):
+    write(root, {".env": "A=1", "../outside.txt": "x"})
+    reasons = [only(f"@{path}").reason for path in ("/.env", "/src/../../outside.txt", "/src/none.py", "/")]
+    assert reasons == ["denied", "outside", "outside", "outside"]
+    assert "alpha = 1" in expand("@**/*.py @!/a.py").context
+    assert "alpha = 1" not in expand("@**/*.py @!/src/").context

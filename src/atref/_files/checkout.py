@@ -5,7 +5,6 @@ in the usual places still apply.
 """
 
 import os
-import unicodedata
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._files.git import NO_REPOSITORY, Git, Setting, tracked_in_copy
+from atref._files.patterns import composed
 from atref._files.repositories import git_folders, is_repository, named_path
 from atref._files.storage import Storage, exists, is_on_disk, linked_bytes, stamp_at
 from atref._lazy import cached_property
@@ -47,7 +47,7 @@ class Checkout:
         self._files = files
         self._git_folder, self._common_folder = git_folders(top, files)
         configuration = self._configuration()
-        self.folds_case, self._composes = configuration.folds_case, configuration.composes
+        self.folds_case, self.composes = configuration.folds_case, configuration.composes
         excludes = [path for path in (configuration.excludes_file, self._shared("info", "exclude")) if path]
         contents = {path: linked_bytes(files, path) for path in excludes}
         # Each file's real path and content, weakest first.
@@ -188,7 +188,7 @@ class Checkout:
         return self._key(below + "/") if below else b""
 
     def _key(self, name: str) -> bytes:
-        key = os.fsencode(unicodedata.normalize("NFC", name) if self._composes else name)
+        key = os.fsencode(composed(name) if self.composes else name)
         return key.lower() if self.folds_case else key
 
 

@@ -1,6 +1,7 @@
 """Runs git so that a repository's own configuration cannot make it run, fetch or write anything."""
 
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import IO, NamedTuple
 
 from atref._errors import Refusal
-from atref._files.repositories import folder_for_git
+from atref._files.repositories import folder_for_git, repository_top
 from atref._lazy import cached_property
 from atref._limits import Limits, Steps, Work
 from atref._text import byte_size, clip, decode
@@ -40,9 +41,16 @@ _DIFF = (
 )
 
 
+# In whatever language git speaks, it gives the hash of an object that it lacks. `ls-tree` has only English words.
+_LACKS_AN_OBJECT = rb"\b[0-9a-f]{40}|not a tree object"
+_KEPT_ERROR_BYTES = 4_000
+# One word as git quotes it for a shell, with each `'` and `!` outside the quotes.
+_QUOTED = r"'[^']*'(?:\\['!]'[^']*')*"
+
+
 class GitFailed(Refusal):
-    def __init__(self, cause: str) -> None:
-        super().__init__("unreadable", phrase("git_failed", cause=cause))
+    def __init__(self, cause: str, message: str = "") -> None:
+        super().__init__("unreadable", message or phrase("git_failed", cause=cause))
         self.cause = cause
 
 
@@ -66,6 +74,7 @@ class _Runner:
         self._proof = f"atref.x{os.urandom(8).hex()}"
         self._config = _CONFIG | {self._proof: ""}
         self._guarded_objects: str | None = None
+        self._is_partial = False
 
     def text(self, *arguments: str) -> str:
         return decode(self.run(*arguments)).text.rstrip()
@@ -96,7 +105,7 @@ class _Runner:
                     stderr=subprocess.PIPE,
                 ) as git,
             ):
-                return _output(git, limit or self._limits.git_output_bytes, self._limits.git_seconds)
+                return _output(git, limit or self._limits.git_output_bytes, self._limits.git_seconds, self._is_partial)
         except (OSError, ValueError) as error:
             raise GitFailed(str(error)) from None
 
@@ -130,6 +139,7 @@ class Git(_Runner):
         hooks = {key.removesuffix(".event") for key in keys if key.startswith("hook.") and key.endswith(".event")}
         self._config |= {f"{hook}.{name}": value for hook in hooks for name, value in _NO_HOOK.items()}
         self.filters = {driver.removeprefix("filter.") for driver in drivers}
+        self._is_partial = any(re.fullmatch(r"remote\..*\.promisor|extensions\.partialclone", key) for key in keys)
         is_sparse = "core.sparsecheckout" in keys or "index.sparse" in keys
         if is_sparse and environment != NO_REPOSITORY:
             self._guarded_objects = os.path.join(top, _path(self.run("rev-parse", "--git-path", "objects")))
@@ -144,6 +154,20 @@ class Repository(Git):
 
     def __init__(self, roots: Sequence[str], limits: Limits, work: Work) -> None:
         super().__init__(_top_of(roots, limits, work), limits, work)
+        if index := self._index_in_use():
+            self._variables = {"GIT_INDEX_FILE": index}
+
+    def _index_in_use(self) -> str | None:
+        """The one that `git commit` names to its hooks, or a script to git, if it is meant for this repository."""
+        index = os.path.join(self.top, os.environ.get("GIT_INDEX_FILE", ""))
+        if not os.path.isfile(index):
+            return None
+        folder = os.path.realpath(os.path.dirname(index))
+        if os.path.exists(os.path.join(folder, "HEAD")):
+            is_ours = folder == os.path.realpath(self.git_folder)
+        else:
+            is_ours = repository_top(os.path.realpath(os.curdir)) == self.top
+        return index if is_ours else None
 
     def submodule(self, name: str) -> "Repository":
         """Raises `Refusal` unless that folder is the top of a repository, with no link on the way."""
@@ -184,7 +208,7 @@ class Repository(Git):
         """Gives the environment in which git uses it."""
         import shutil
 
-        index = os.path.join(self.git_folder, "index")
+        index = self._variables.get("GIT_INDEX_FILE") or os.path.join(self.git_folder, "index")
         try:
             with _scratch_folder() as scratch:
                 copy = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
@@ -231,11 +255,17 @@ def _settings(listing: list[str]) -> Iterator[Setting]:
 
 
 def _users_settings() -> Iterator[tuple[str, str]]:
-    """Those that the environment gives."""
+    """Those that the environment gives, and then those that `git -c` hands down to a hook or an alias."""
     count = os.environ.get("GIT_CONFIG_COUNT", "")
     for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0):
         if key := os.environ.get(f"GIT_CONFIG_KEY_{number}"):
             yield key, os.environ.get(f"GIT_CONFIG_VALUE_{number}", "")
+    given = os.environ.get("GIT_CONFIG_PARAMETERS", "")
+    for name, equals, quoted in re.findall(f"({_QUOTED})(=?)({_QUOTED})?", given):
+        key, value = (re.sub(r"'\\(.)'", r"\1", word[1:-1]) for word in (name, quoted))
+        # git also takes a key and its value in one pair of quotes.
+        key, has_value, value = (key, quoted, value) if equals else key.partition("=")
+        yield key, value if has_value else "true"
 
 
 def fields(output: bytes) -> list[str]:
@@ -278,11 +308,11 @@ def _path(output: bytes) -> str:
     return os.fsdecode(output.removesuffix(b"\n"))
 
 
-def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
+def _output(git: subprocess.Popen[bytes], limit: int, seconds: float, is_partial: bool) -> bytes:
     stdout, stderr = git.stdout, git.stderr
     assert stdout and stderr
     late = threading.Event()
-    first_error = bytearray()
+    complaint = bytearray()
 
     def give_up() -> None:
         late.set()
@@ -291,9 +321,8 @@ def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
     def read_errors() -> None:
         # All are read, since git would wait once the pipe is full.
         with open(errors, "rb") as pipe:
-            first_error.extend(pipe.readline(1000))
-            while pipe.read(1 << 16):
-                pass
+            while some := pipe.read1():
+                complaint.extend(some[: _KEPT_ERROR_BYTES - len(complaint)])
 
     # The thread has a handle of its own, so that closing ours never waits for it.
     errors = os.dup(stderr.fileno())
@@ -312,7 +341,9 @@ def _output(git: subprocess.Popen[bytes], limit: int, seconds: float) -> bytes:
         raise Refusal("too_large", phrase("git_slow", limit=seconds))
     if git.returncode:
         reader.join(seconds)
-        raise GitFailed(clip(decode(bytes(first_error)).text.strip().removeprefix("fatal: "), 120))
+        cause = clip(decode(bytes(complaint).partition(b"\n")[0]).text.strip().removeprefix("fatal: "), 120)
+        is_unfetched = is_partial and re.search(_LACKS_AN_OBJECT, complaint)
+        raise GitFailed(cause, phrase("objects_not_fetched") if is_unfetched else "")
     return output
 
 

@@ -125,7 +125,7 @@ class PathFilter:
     """
 
     def __init__(self, pattern: str, floats: bool, max_alternatives: int) -> None:
-        pattern = pattern.replace("\\", "/")
+        pattern = patterns.composed(pattern).replace("\\", "/")
         self._is_for_folders = pattern.endswith("/")
         rests = alternatives(pattern.rstrip("/"), max_alternatives)
         if floats and not pattern.startswith(("./", "/")):
@@ -134,7 +134,7 @@ class PathFilter:
         self._inside: dict[str, _Rests | None] = {"": rests or None}
 
     def matches(self, target: str) -> bool:
-        folder, _, name = target.rpartition("/")
+        folder, _, name = patterns.composed(target).rpartition("/")
         rests = self._rests_in(folder)
         return rests is None or (not self._is_for_folders and _ends_at(rests, name))
 

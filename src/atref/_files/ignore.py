@@ -68,6 +68,7 @@ class RuleSet(NamedTuple):
     """One tool's rules in one folder. `floating` ones match at any depth; `anchored` ones change on the way down."""
 
     folds_case: bool = False
+    composes: bool = False
     floating: tuple[_Names, ...] = ()
     anchored: tuple[Rule, ...] = ()
     size: int = 0
@@ -75,16 +76,16 @@ class RuleSet(NamedTuple):
     def entering(self, folder: str) -> "RuleSet":
         if not self.anchored:
             return self
-        folder = _folded(folder) if self.folds_case else folder
+        folder = self._key(folder)
         inner = (rule._replace(rest=rest) for rule in self.anchored for rest in patterns.enter(rule.rest, folder))
         return self._replace(anchored=tuple(dict.fromkeys(inner)))
 
-    def extended(self, data: bytes) -> "RuleSet":
-        text = decode(data).text if data else ""
+    def extended(self, text: str) -> "RuleSet":
         rules = list(_parse(_folded(text) if self.folds_case else text, self.size))
         floating = tuple(rule for rule in rules if patterns.is_floating(rule.rest))
         return RuleSet(
             self.folds_case,
+            self.composes,
             (*self.floating, _Names(floating)) if floating else self.floating,
             (*self.anchored, *sorted(set(rules).difference(floating))),
             self.size + len(rules),
@@ -93,16 +94,20 @@ class RuleSet(NamedTuple):
     def ignored(self, files: list[str], folders: list[str]) -> set[str]:
         if not self.size:
             return set()
-        if not self.folds_case:
+        if not self.folds_case and (not self.composes or all(map(str.isascii, files + folders))):
             return self._matching(files, folders)
         found: set[str] = set()
         # Apart, since a file and a folder may fold to one name.
         for names in files, folders:
-            folded = list(map(_folded, names))
+            folded = list(map(self._key, names))
             matching = self._matching([], folded) if names is folders else self._matching(folded, [])
             if matching:
                 found.update(name for name, key in zip(names, folded, strict=True) if key in matching)
         return found
+
+    def _key(self, name: str) -> str:
+        name = patterns.composed(name) if self.composes else name
+        return _folded(name) if self.folds_case else name
 
     def _matching(self, files: list[str], folders: list[str]) -> set[str]:
         here = tuple(rule for rule in self.anchored if patterns.final(rule.rest))
@@ -144,17 +149,18 @@ class Rules(NamedTuple):
     def in_checkout(self, checkout: "Checkout") -> "Rules":
         """Git's rules start afresh in a nested repository. Other tools know no such border."""
         watched = tuple(RuleFile(path, "settings", checksum) for path, checksum in checkout.watched.items())
-        rules = Rules(RuleSet(checkout.folds_case), self.others, self.files + watched, checkout)
+        rules = Rules(RuleSet(checkout.folds_case, checkout.composes), self.others, self.files + watched, checkout)
         for path, data in checkout.excludes:
             rules = rules.with_git_file(path, data)
         return rules
 
     def with_git_file(self, path: str, data: bytes) -> "Rules":
-        return self._replace(git=self.git.extended(data), files=self._with(path, data), is_curated=True)
+        return self._replace(git=self.git.extended(_text(data)), files=self._with(path, data), is_curated=True)
 
     def with_other_file(self, name: str, path: str, data: bytes) -> "Rules":
         others = dict(self.others)
-        others[name] = others.get(name, RuleSet(self.git.folds_case)).extended(data)
+        own = others.get(name, RuleSet(self.git.folds_case, composes=True))
+        others[name] = own.extended(patterns.composed(_text(data)))
         return self._replace(others=tuple(others.items()), files=self._with(path, data))
 
     def expecting(self, paths: list[str]) -> "Rules":
@@ -167,6 +173,10 @@ class Rules(NamedTuple):
 
     def _with(self, path: str, data: bytes) -> tuple[RuleFile, ...]:
         return *self.files, RuleFile(path, "rules in any case" if self.git.folds_case else "rules", zlib.crc32(data))
+
+
+def _text(data: bytes) -> str:
+    return decode(data).text if data else ""
 
 
 def _parse(text: str, first_order: int) -> Iterator[Rule]:

@@ -6,6 +6,7 @@ Mentioned globs, ignore rules and `allow_files` all run on this.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Container, Iterable
 from functools import lru_cache
 
@@ -19,6 +20,11 @@ def segments(pattern: str) -> Segments:
         if part not in ("", ".") and not (part == ANY_DEPTH and parts[-1:] == [ANY_DEPTH]):
             parts.append(part)
     return (*parts, "*") if parts[-1:] == [ANY_DEPTH] else tuple(parts)
+
+
+def composed(name: str) -> str:
+    """As it is typed. macOS may store `é` or `한` as several code points, and a rule must hide such a name too."""
+    return unicodedata.normalize("NFC", name)
 
 
 def is_floating(rest: Segments) -> bool:

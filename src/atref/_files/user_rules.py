@@ -5,6 +5,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from atref._files import patterns
@@ -20,7 +21,9 @@ _SPARE_SECONDS = 0.5
 class UserRules:
     def __init__(self, gate: Gate, settings: Settings) -> None:
         self._gate = gate
-        rules = settings.ignore_files + settings.extend_ignore_files
+        given = settings.ignore_files + settings.extend_ignore_files
+        rules = [replace(rule, pattern=patterns.composed(rule.pattern)) for rule in given]
+        self._is_ascii = all(rule.pattern.isascii() for rule in rules)
         globs = [rule for rule in rules if not rule.regex]
         self._names = _NameRules([rule for rule in globs if not _has_a_slash(rule)])
         self._paths = [_PathRule(rule) for rule in globs if _has_a_slash(rule)]
@@ -29,9 +32,16 @@ class UserRules:
 
     def hidden(self, folder: str, files: list[str], folders: list[str]) -> set[str]:
         """Those to hide among the names in a folder, which is given by its real path."""
-        found = set(self._names.matching(files + folders))
         target = self._gate.place(folder)[1] if self._needs_paths else "."
         prefix = "" if target == "." else target + "/"
+        if self._is_ascii:
+            return self._matching(folder, prefix, files, folders)
+        typed = patterns.composed
+        found = self._matching(typed(folder), typed(prefix), list(map(typed, files)), list(map(typed, folders)))
+        return {name for name in files + folders if typed(name) in found}
+
+    def _matching(self, folder: str, prefix: str, files: list[str], folders: list[str]) -> set[str]:
+        found = set(self._names.matching(files + folders))
         for path_rule in self._paths:
             found.update(path_rule.matching(folder, prefix, files, folders))
         for regex_rule in self._regexes:

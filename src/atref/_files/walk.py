@@ -7,7 +7,8 @@ import os
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from atref._errors import Refusal
 from atref._files import deny, roles
@@ -22,6 +23,9 @@ from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._files.checkout import Checkout
+
+# How a name is typed, and how macOS may store it.
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 class Folder(NamedTuple):
@@ -61,7 +65,8 @@ class Walker:
         built_in = settings.ignore_dirs is None
         self._skipped = roles.SKIPPED_FOLDERS if built_in else frozenset()
         self._skipped_uncurated = roles.SKIPPED_FOLDERS | roles.SKIPPED_UNLESS_CURATED if built_in else frozenset()
-        self._unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
+        unwanted = frozenset((".git", *(settings.ignore_dirs or ()), *settings.extend_ignore_dirs))
+        self._unwanted = unwanted.union(*(map(partial(unicodedata.normalize, form), unwanted) for form in _FORMS))
         self._marks = frozenset((".git", IGNORE_FILE, *(OTHER_IGNORE_FILES if settings.other_ignore_files else ())))
         self._checkouts: dict[str, Checkout] = {}
         self.user_rules = UserRules(gate, settings)

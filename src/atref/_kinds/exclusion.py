@@ -56,6 +56,9 @@ class ExclusionKind(Kind):
             names = [path.replace(os.sep, "/").lstrip("/") for path in paths] if os.path.isabs(spelled) else targets
             matches = PathFilter(spelled, True, self._limits.brace_alternatives).matches
             matching = {path for path, name in zip(paths, names, strict=True) if matches(name)}
+            if names is not targets:
+                # As in a .gitignore and in `@/src/a.py`, the slash may stand for a root.
+                matching.update(path for path, target in zip(paths, targets, strict=True) if matches(target))
             left_out |= matching
             found |= matching
         return found

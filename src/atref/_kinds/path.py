@@ -1,6 +1,7 @@
 """Files and folders, and the ways to name one: in full, or by the ending of its path."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -123,12 +124,12 @@ class PathKind(Kind):
         return Refusal("not_found", phrase("not_found", roots=listed_roots(self._gate), next=next_step))
 
     def _existing(self, token: Token, least_end: int) -> Recognised | None:
-        reach = MAX_READING if is_respelled(token.written) else self._lookup.reach(token.written)
+        reach = MAX_READING if is_respelled(token.written) else max(map(self._lookup.reach, _meanings(token.written)))
         for written in self._readings(token, reach):
             for path in spellings(written.path) if written.end >= least_end else ():
                 reading = written._replace(path=path)
                 try:
-                    entry = self._lookup.find(path)
+                    entry = next(filter(None, map(self._lookup.find, _meanings(path))), None)
                 except Refusal as refusal:
                     return self.refused(reading, refusal)
                 if entry and not reading.hides_a_miss(entry.is_folder):
@@ -140,7 +141,8 @@ class PathKind(Kind):
         end = token.start + 1 + len(token.run)
         if token.quoted is not None or token.text[end : end + 1] not in (" ", "\u3000"):
             return None
-        length = self._lookup.spaced(token.text[token.start + 1 : token.start + MAX_READING].partition("\n")[0])
+        line = token.text[token.start + 1 : token.start + MAX_READING].partition("\n")[0]
+        length = max(self._lookup.spaced(one) - (len(one) - len(line)) for one in _meanings(line))
         return token._replace(spaced_length=length) if length > len(token.run) else None
 
     def _of_a_link(self, link: Reading, token: Token) -> Recognised:
@@ -187,8 +189,15 @@ class PathKind(Kind):
             remarks.append(phrase("in_root", root=_short(entry.root)))
         if (written.removeprefix("./").rstrip("/") or ".") != entry.target and not is_anchored(written):
             remarks.append(phrase("read_from", written=written))
+        if _meanings(written)[1:] and self._lookup.is_outside(written):
+            remarks.append(phrase("read_from_the_root", written=written))
         found = Found(self.ref(entry, reading.selector), remarks=(*remarks, last_remark))
         return Recognised(found, written, reading.end)
+
+
+def _meanings(path: str) -> list[str]:
+    """Cline and Roo Code write a path from the project's top with a slash before it."""
+    return [path, "." + path] if re.match(r"/(?!\.\.?(?:/|$))[^/\\\s]", path) else [path]
 
 
 def listed_roots(gate: Gate) -> str:

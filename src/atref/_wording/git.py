@@ -50,6 +50,15 @@ MESSAGES = {
         "this partial clone lacks its content; fetch it with git show",
         "这是部分克隆，缺少该文件的内容；请先用 git show 获取",
     ),
+    "objects_not_fetched": (
+        "this partial clone lacks what is needed; fetch it by running the same git diff, show or log once",
+        "这是部分克隆，缺少所需的内容；请先运行一次相应的 git diff、show 或 log 来获取",
+    ),
+    "stale_base": (
+        "{base} is behind {upstream}, which already has {count:,} of these commits; "
+        "write {upstream} in its place to leave them out",
+        "{base} 落后于 {upstream}，这些提交中有 {count:,} 个已在其中；改写为 {upstream} 即可排除",
+    ),
     "save_from_history": ("save it with git show, and mention that file", "请用 git show 存为文件后再引用"),
     "no_commits": ("there is no commit yet", "还没有任何提交"),
     "no_commits_match": ("no commit matches; check the path or the branch", "没有匹配的提交；请检查路径或分支名"),

@@ -28,6 +28,7 @@ MESSAGES = {
     "part_not_sent": ("{part} was not sent ({cause})", "{part} 未发送（{cause}）"),
     "vanished": ("it was moved or deleted while being read; try again", "读取时已被移动或删除；请重试"),
     "in_root": ("in {root}", "位于 {root}"),
+    "read_from_the_root": ("{written} was taken to start at the root", "{written} 按从根目录算起的路径读取"),
     "read_from": ("found for {written}", "由 {written} 找到"),
     # Exclusions
     "excluded": ("files left out: {count:,}", "已排除 {count:,} 个文件"),

@@ -43,16 +43,20 @@ class FsspecFiles:
         if not (folder or deep) and isinstance(system, AbstractArchiveFileSystem):
             # An archive's contents are read once, when it is opened. Each prompt begins with this listing.
             system, top = self._connection = self._connect()
-        path = _joined(top, folder)
+        found: list[Mapping[str, Any]] = []
         with self._turn(system):
             system.invalidate_cache()
-            found = system.find(path, withdirs=True, detail=True).values() if deep else system.ls(path, detail=True)
+            for path in _as_stored(system, _joined(top, folder)):
+                if deep:
+                    found += system.find(path, withdirs=True, detail=True).values()
+                else:
+                    found += system.ls(path, detail=True)
         return [_info(one, top) for one in found]
 
     def read(self, path: str, start: int, end: int) -> bytes:
         system, top = self.connected()
         with self._turn(system):
-            data: bytes = system.cat_file(_joined(top, path), start=start, end=end)
+            data: bytes = system.cat_file(_as_stored(system, _joined(top, path))[0], start=start, end=end)
         return data
 
     def connected(self) -> tuple[Any, str]:
@@ -75,7 +79,7 @@ def at_address(address: str) -> FsspecFiles | str:
     files = FsspecFiles(shown, lambda: url_to_fs(address))
     try:
         system, path = files.connected()
-        is_folder = not path.strip("/") or system.info(path)["type"] == "directory"
+        is_folder = not path.strip("/") or system.info(_as_stored(system, path)[0])["type"] == "directory"
     except FileNotFoundError as error:
         raise UsageError(f"root {shown!r} is not a folder: {_without_credentials(str(error))} was not found") from None
     except Exception as error:  # noqa: BLE001 - each file system has errors of its own
@@ -101,8 +105,16 @@ def _joined(top: str, path: str) -> str:
     return f"{top.rstrip('/')}/{path}" if top and path else top or path
 
 
+def _as_stored(system: Any, path: str) -> list[str]:
+    """An archive that was made of `.` has `./` before each name, and one that was added to may have both kinds."""
+    if not isinstance(system, AbstractArchiveFileSystem):
+        return [path]
+    return list(filter(system.exists, [path, f"./{path}".removesuffix("/")])) or [path]
+
+
 def _info(found: Mapping[str, Any], top: str) -> FileInfo:
-    path = found["name"].lstrip("/").removeprefix(top.strip("/")).removeprefix("/")
+    name, above = (f"{one.strip('/')}/".removeprefix("./") for one in (found["name"], top))
+    path = name.removeprefix(above).strip("/")
     if found.get("islink") or found["type"] not in ("file", "directory"):
         return FileInfo(path, kind="link")
     if found["type"] == "directory":

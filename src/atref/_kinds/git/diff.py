@@ -111,7 +111,7 @@ class Diff(Kind):
         if unsaved := self._once_saved.patches.get(change.name):
             remarks.append(model_note("unsaved"))
             old = Decoded(unsaved.old, "utf-8")
-            return Forms(unsaved.text, change.name, tuple(remarks), lambda _: old, redacts, call).plain()
+            return Forms(unsaved.text, change, tuple(remarks), lambda _: old, redacts, call).plain()
         unmerged = f"* Unmerged path {visible(change.name)}"
         if change.conflict and self._compared.ends_at == "index":
             remarks += model_note("conflict", kind=phrase(change.conflict)), model_note("conflict_not_staged")
@@ -131,7 +131,7 @@ class Diff(Kind):
         text, guesses = patch_text(patch, call.settings.encoding)
         remarks += *what_it_lacks(patch), *guesses
         old_text = partial(self._old_text, change)
-        return Forms(with_safe_headers(text), change.name, tuple(remarks), old_text, redacts, call).plain()
+        return Forms(with_safe_headers(text), change, tuple(remarks), old_text, redacts, call).plain()
 
     def _old_text(self, change: Change, patch: FilePatch) -> Decoded | None:
         """None if it is too large to hold, or is not text with the lines that git counts."""

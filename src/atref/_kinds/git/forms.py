@@ -12,7 +12,7 @@ from atref._code.languages import definitions, language_of
 from atref._files.roles import is_generated
 from atref._kinds.call import Call
 from atref._kinds.git.hunks import FilePatch, Sides, media_marks, secrets_shown, widened, without_media
-from atref._kinds.git.patches import is_notebook
+from atref._kinds.git.patches import Change, is_notebook
 from atref._kinds.kind import Content
 from atref._limits import Steps
 from atref._read.blob import encoding_remark
@@ -38,11 +38,15 @@ class Forms(NamedTuple):
     """`old_text` gives the file as it was before a patch. It is asked again for each form, so that none is held."""
 
     text: str
-    name: str
+    change: Change
     remarks: tuple[str, ...]
     old_text: Callable[[FilePatch], Decoded | None]
     redacts: bool
     call: Call
+
+    @property
+    def name(self) -> str:
+        return self.change.name
 
     def plain(self) -> Content:
         if not (self.redacts or is_notebook(self.name)):
@@ -84,7 +88,7 @@ class Forms(NamedTuple):
         for patch, sides, _ in parts:
             # The patch of a new or a deleted file has all of it.
             if self.redacts and sides and sides.old and sides.new:
-                shown = secrets_shown(patch, sides, self.name)
+                shown = secrets_shown(patch, sides, self.change.names[0], self.name)
                 secrets += (one._replace(start=len(text) + one.start, end=len(text) + one.end) for one in shown)
             text += patch.text
         if is_notebook(self.name) and (marks := sum(media_marks(part.patch) for part in parts)):

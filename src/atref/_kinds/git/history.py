@@ -11,7 +11,16 @@ from atref._files.storage import kind_at
 from atref._kinds.call import Call
 from atref._kinds.git.patches import messages
 from atref._kinds.git.paths import WrittenPath
-from atref._kinds.git.revisions import LOG, PARENTS, commit_named, is_cut_short, log_range, merge_marked, under_way
+from atref._kinds.git.revisions import (
+    LOG,
+    PARENTS,
+    commit_named,
+    is_cut_short,
+    log_range,
+    merge_marked,
+    stale_base,
+    under_way,
+)
 from atref._kinds.kind import Content, Found, Ref
 from atref._read.blob import Blob, opener
 from atref._read.document import too_large
@@ -64,6 +73,7 @@ def log(path: WrittenPath | None, ref: Ref, git: Repository, call: Call) -> Cont
     shortened = sum(1 for commit in commits if len(_lines(commit)) > 1 + _BODY_LINES)
     remarks = (
         under_way(git),
+        stale_base(path.text, revisions, git) if path and ".." in revisions else "",
         model_note("shallow_history") if is_shallow else "",
         phrase("messages_shortened", count=shortened) if shortened else "",
         *guesses,

@@ -189,9 +189,9 @@ def _heading(start: int, new: list[str], definitions: Sequence[Definition]) -> s
     return line if len(line) <= _MAX_HEADING_CHARS else ""
 
 
-def secrets_shown(patch: FilePatch, sides: Sides, name: str) -> list[Secret]:
+def secrets_shown(patch: FilePatch, sides: Sides, old_name: str, name: str) -> list[Secret]:
     """Where the patch's text has what is a secret in the whole file, though its key may lie outside the hunk."""
-    old, new = _secrets_by_line(sides.old, name), _secrets_by_line(sides.new, name)
+    old, new = _secrets_by_line(sides.old, old_name), _secrets_by_line(sides.new, name)
     if not (old or new):
         return []
     found: list[Secret] = []

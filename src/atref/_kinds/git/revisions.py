@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from atref._errors import Refusal
 from atref._files.git import GitFailed, Repository
 from atref._kinds.git.patches import messages
+from atref._text import visible
 from atref._wording import model_note, phrase
 
 # What each leaves in git's folder. A rebase picks and merges too, so it comes first.
@@ -23,6 +24,8 @@ _SIGNS_OF_WORK_UNDER_WAY = {
     "sequencer": "cherry-pick / revert",
     "BISECT_LOG": "bisect",
 }
+# These are references, which are files only where the repository keeps its references so.
+_REFERENCES = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 # Few histories have more first commits. A shallow clone has one for each line of work that it cut.
 _MAX_ROOTS = 20
 # The key of each one's name, by the stages in the index: 1 is the ancestor's file, 2 is ours and 3 is theirs.
@@ -44,10 +47,30 @@ PARENTS = "%n%p"
 
 def under_way(git: Repository) -> str:
     """A notice, or nothing."""
+    has_a_table = any(setting.key == "extensions.refstorage" for setting in git.settings)
     for sign, operation in _SIGNS_OF_WORK_UNDER_WAY.items():
-        if os.path.lexists(os.path.join(git.git_folder, sign)):
+        is_a_file = os.path.lexists(os.path.join(git.git_folder, sign))
+        if is_a_file or (has_a_table and sign in _REFERENCES and commit_named(sign, git)):
             return model_note("under_way", operation=operation)
     return ""
+
+
+def stale_base(argument: str, commits: str, git: Repository) -> str:
+    """A notice, if a range has commits that its base lacks only for being behind its upstream.
+
+    `argument` is the range as it was written, and `commits` is the same with verified hashes.
+    """
+    left, _, right = argument.replace("...", "..").partition("..")
+    upstream = commit_named(left + "@{upstream}", git) if left else None
+    # Whoever compares a branch with its upstream asks for those very commits.
+    if upstream is None or (right and commits.endswith(upstream)):
+        return ""
+    count = int(git.text("rev-list", "--count", commits, "--"))
+    count -= int(git.text("rev-list", "--count", commits, "^" + upstream, "--"))
+    if not count:
+        return ""
+    name = git.text("rev-parse", "--abbrev-ref", left + "@{upstream}")
+    return model_note("stale_base", base=visible(left), upstream=visible(name), count=count)
 
 
 def recorded_parents(commit: str, git: Repository) -> list[str]:
@@ -142,6 +165,8 @@ def _range(left: str, dots: str, right: str, git: Repository) -> Comparison:
             raise Refusal("not_found", phrase("shallow_no_merge_base" if remarks else "no_merge_base")) from None
         if others:
             remarks += (model_note("merge_bases", count=1 + len(others)),)
+    if notice := stale_base(left + dots + right, f"{base}..{tip}", git):
+        remarks += (notice,)
     listed = git.run(*LOG, f"-{_MAX_SUBJECTS + 1}", "-z", f"--format=%h %s{PARENTS}", f"{base}..{tip}", "--")
     subjects, guesses = messages(list(map(merge_marked, listed.split(b"\0")[:-1])))
     if len(subjects) > _MAX_SUBJECTS:
