@@ -6,13 +6,14 @@ usage: scripts/bench focus [--project FOLDER] [--tree FOLDER]      The second ne
 import argparse
 import json
 import random
+import resource
 import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from measure import BIN, Report, command, peak_megabytes, side_by_side, timed
+from measure import BIN, Report, command, peak_megabytes, side_by_side
 
 import atref
 
@@ -25,6 +26,43 @@ for name in sys.stdin.read().split("\\n"):
     windows += ["\\n".join(lines[start : start + 40]) for start in range(0, len(lines), 40)]
 bm25s.BM25().index(bm25s.tokenize(windows, show_progress=False), show_progress=False)
 """
+TANTIVY = """
+import sys, tantivy
+schema = tantivy.SchemaBuilder()
+schema.add_text_field("text", index_option="freq")
+writer = tantivy.Index(schema.build(), path=sys.argv[1]).writer()
+for name in sys.stdin.read().split("\\n"):
+    with open(name, "rb") as file:
+        data = file.read(2_000_000)
+    if b"\\0" not in data:
+        writer.add_document(tantivy.Document(text=data.decode(errors="replace")))
+writer.commit()
+writer.wait_merging_threads()
+"""
+# They differ, so that a workspace that stays open has not parsed their files before.
+QUESTIONS = (
+    "how does the OOM killer choose which process to kill?",
+    "where is a page fault handled for a user address?",
+    "what flushes the TLB on a context switch?",
+    "when is the TCP retransmission timer reset?",
+    "how is a journal transaction committed?",
+    "how does a timer interrupt update jiffies?",
+    "what happens when a USB device is unplugged?",
+    "how is a kernel module's signature verified?",
+    "how does the scheduler pick the next task?",
+    "where is a dirty page written back?",
+)
+
+
+def once(function):
+    """Its result, its seconds, and the seconds of processor time that its processes took."""
+
+    def processor_seconds():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    began, used = time.perf_counter(), processor_seconds()
+    return function(), time.perf_counter() - began, processor_seconds() - used
 
 
 def asking(prompt, root, cache):
@@ -48,19 +86,43 @@ def project(root, cache, report):
 
         peer = command(sys.executable, "-c", BM25S, cwd=root, stdin="\n".join(names).encode())
         first, again, theirs = side_by_side(cold, warm, peer, rounds=5)
-        report.at_most(f"{mention} with no cache, × bm25s", first / theirs, 1.5, f"{first:.2f} s, {theirs:.2f} s")
+        report.at_most(f"{mention} with no cache, × bm25s", first / theirs, 1, f"{first:.2f} s, {theirs:.2f} s")
         report.at_most(f"{mention} with a warm cache, × bm25s", again / theirs, 0.4, f"{again:.2f} s")
 
 
 def tree(root, cache, report):
     shutil.rmtree(cache, ignore_errors=True)
-    ask, words = asking("how does the OOM killer choose which process to kill? @codebase", root, cache)
-    build = timed(ask)
-    size = sum(path.stat().st_size for path in Path(cache).rglob("*.words*"))
-    print(f"     the first question, which builds the index: {build:.0f} s, {size / 2**20:.0f} MB on disk")
-    ours, peer = side_by_side(ask, command("rg", "-c", "killer", ".", cwd=root), rounds=7)
-    report.at_most("a huge tree with a warm index, × rg -c", ours / peer, 3, f"{ours:.2f} s, {peer:.2f} s")
-    report.at_most("a huge tree with a warm index, MB", peak_megabytes(*words), 500)
+    _, words = asking(f"{QUESTIONS[0]} @codebase", root, cache)
+    names = command("rg", "--files", "--hidden", cwd=root)().strip()
+    with tempfile.TemporaryDirectory() as folder:
+        _, theirs, their_work = once(command(sys.executable, "-c", TANTIVY, folder, cwd=root, stdin=names))
+    megabytes, ours, our_work = once(lambda: peak_megabytes(*words))
+    size = sum(path.stat().st_size for path in Path(cache).rglob("*.shards/*")) / 2**20
+    detail = (
+        f"{ours:.0f} s, {theirs:.0f} s; of processor time {our_work:.0f} s, {their_work:.0f} s; {size:.0f} MB saved"
+    )
+    report.at_most("the first question about a huge tree, × tantivy", ours / theirs, 1.5, detail)
+    report.at_most("the first question about a huge tree, MB", megabytes, 1000)
+    later_questions(root, cache, report)
+
+
+def later_questions(root, cache, report):
+    ask, words = asking(f"{QUESTIONS[0]} @codebase", root, cache)
+    search = command("rg", "-c", "killer", ".", cwd=root)
+    ours, peer = side_by_side(ask, search, rounds=5)
+    report.at_most("a later one as a new process, × rg -c", ours / peer, 2.5, f"{ours:.2f} s, {peer:.2f} s")
+    report.at_most("a later one as a new process, MB", peak_megabytes(*words), 500)
+    with atref.Workspace(root, cache=Path(cache, "atref")) as workspace:
+        questions = iter(QUESTIONS)
+
+        def ask_again():
+            assert "chosen by the question" in workspace.expand(f"{next(questions)} @codebase").receipt()
+
+        # The second question starts the watcher, and the third fills it.
+        for _ in range(2):
+            ask_again()
+        ours, peer = side_by_side(ask_again, search, rounds=len(QUESTIONS) - 3)
+    report.at_most("a later one in an open workspace, × rg -c", ours / peer, 0.5, f"{ours:.2f} s, {peer:.2f} s")
 
 
 def log(root, cache, report):

@@ -114,11 +114,17 @@ class Watcher:
         return stat
 
     def _watched(self, path: str) -> _Folder | None:
-        if path in self._folders:
-            return self._folders[path]
-        parent = os.path.dirname(path)
-        above = None if parent == path else self._watched(parent)
-        if self._queue.closed or not (above or path in self._tops) or not self._is_local(path):
+        unwatched: list[str] = []
+        while path not in self._folders and path not in unwatched[-1:]:
+            unwatched.append(path)
+            path = os.path.dirname(path)
+        folder = self._folders.get(path)
+        for path in reversed(unwatched):
+            folder = self._watch(path, folder) if folder or path in self._tops else None
+        return folder
+
+    def _watch(self, path: str, above: _Folder | None) -> _Folder | None:
+        if self._queue.closed or not self._is_local(path):
             return None
         try:
             watch = self._queue.add_watch(path, self._mask)
