@@ -34,6 +34,7 @@ CASES = [
     ("Office", "a.pptx", lambda: slides("needle"), "needle"),
     ("Office", "a.rtf", lambda: rb"{\rtf1 needle\par}", "needle"),
     ("notebook", "A.IPYNB", lambda: notebook(nb.new_markdown_cell("needle")).encode(), "needle"),
+    ("mail", "a.eml", lambda: b"Subject: hello\n\nneedle", "needle"),
     ("HTML", "page", lambda: PAGE, "needle"),
 ]
 

@@ -101,7 +101,6 @@ def archive(members):
         ("s.docx", lambda: archive({"word/document.xml": bytes(11 << 20)}), "too_large", "10 MB"),
         ("s.docx", lambda: archive({"word/media/a.png": bytes(201 << 20)}), "too_large", "200 MB"),
         ("s.xlsx", lambda: archive({f"xl/{number}": "" for number in range(10_001)}), "too_large", "10,000"),
-        ("s.zip", lambda: archive({"a.txt": "text"}), "binary", "binary"),
         ("s.ipynb", lambda: '{"cells": [', "unreadable", "damaged"),
         ("s.ipynb", lambda: '{"worksheets": []}', "unreadable", "nbformat 4"),
     ],

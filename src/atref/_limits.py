@@ -105,6 +105,8 @@ class Limits(NamedTuple):
     pdf_chars: int = 10_000_000
     archive_members: int = 10_000
     unpacked_bytes: int = 200 * MB
+    # What is read to list an archive or to give a database's schema. It takes a second or two.
+    listing_bytes: int = 20 * MB
     # Parsed XML takes dozens of times its size in memory, where pictures take only their own.
     xml_bytes: int = 10 * MB
     # A workbook's sheets and shared text are streamed. A million rows of ten columns come to about this much.

@@ -97,6 +97,12 @@ class Office(Converter):
 
     def _convert(self, job: "Job", meter: "Meter") -> "Converted":
         meter.spend(len(job.data))
+        # Outlook saves a message in the same container, and its first bytes do not tell.
+        if job.data.startswith(b"\xd0\xcf") and "__substg1.0_".encode("utf-16-le") in job.data:
+            from atref._convert.mail import from_outlook
+
+            if message := from_outlook(job, meter):
+                return message
         _require("anydoc", extra="documents")
         from atref._convert.office.dispatch import convert
 
@@ -116,8 +122,23 @@ class Notebook(Converter):
         return convert(job.data, job.encoding)
 
 
+class Mail(Converter):
+    """A browser's "single file" has the same form."""
+
+    name = "mail"
+    _START = rb"(?:\xef\xbb\xbf)?\s*(?:From |[!-9;-~]+:)"
+
+    def accepts(self, head: bytes, name: str, media_type: str | None) -> bool:
+        return name.endswith((".eml", ".mht", ".mhtml")) and bool(re.match(self._START, head))
+
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
+        from atref._convert.mail import from_mime
+
+        return from_mime(job, meter)
+
+
 class WebPage(Converter):
-    """Only one that was served. A file of HTML is source code."""
+    """It accepts only one that was served. A file of HTML is source code, unless that does not fit."""
 
     name = "HTML"
 
@@ -146,6 +167,7 @@ CONVERTERS: list[Converter] = [
     Pdf(),
     Office(),
     Notebook(),
+    Mail(),
     WebPage(),
 ]
 

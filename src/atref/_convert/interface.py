@@ -54,11 +54,20 @@ class Contents(NamedTuple):
     bookmarks: Sequence[tuple[int, str, int]] = ()
 
 
+class Enclosed(NamedTuple):
+    """A file inside another, of which only this is told."""
+
+    name: str
+    size: int
+
+
 class Converted(NamedTuple):
     pieces: Sequence[Piece] = ()
     is_slides: bool = False
     # Whether each `1,234` or `1.234` in its tables is known to be written with a decimal point.
     has_points: bool = False
+    # A message's attachments, which are not in the text until denied names have been taken out.
+    enclosed: Sequence[Enclosed] = ()
     # In place of pieces: the name and size of each sheet of a workbook that is too large to read at once,
     sheets: Sequence[tuple[str, int]] = ()
     # what a PDF holds,
@@ -81,7 +90,7 @@ class Converted(NamedTuple):
         """About how many bytes it holds in memory."""
         return (
             sum(piece.size for piece in self.pieces)
-            + sum(sys.getsizeof(name) for name, _ in self.sheets)
+            + sum(sys.getsizeof(name) for name, _ in (*self.sheets, *self.enclosed))
             + (_BOOKMARK_BYTES * len(self.contents.bookmarks) if self.contents else 0)
             + (len(self.image.data) if self.image else 0)
             + sum(len(tile.data) for tile in self.tiles)

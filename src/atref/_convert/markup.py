@@ -109,3 +109,8 @@ def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
         if len(lines) == 1:
             lines.append("|" + " --- |" * len(row))
     return lines
+
+
+def fenced(text: str, label: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{label}\n{text.rstrip()}\n{fence}" if text.strip() else ""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from atref._convert.interface import Converted, Piece, damaged
+from atref._convert.markup import fenced
 from atref._text import decode, well_formed
 
 _EMBEDDED = re.compile(r"data:([\w.+-]+/[\w.+-]+);base64,[A-Za-z0-9+/=]+")
@@ -39,10 +40,10 @@ def _cell(number: int, cell: dict[str, Any], language: str, found: Counter[str])
     if kind == "markdown":
         yield source
     else:
-        yield _fenced(source, language if kind == "code" else "")
+        yield fenced(source, language if kind == "code" else "")
     found["pictures_left_out"] += len(cell.get("attachments") or ())
     outputs = [_output(output, found) for output in cell.get("outputs", ())]
-    yield _fenced("\n".join(filter(None, outputs)), "output")
+    yield fenced("\n".join(filter(None, outputs)), "output")
 
 
 def _output(output: dict[str, Any], found: Counter[str]) -> str:
@@ -61,8 +62,3 @@ def _output(output: dict[str, Any], found: Counter[str]) -> str:
     lines = [line.rstrip("\r").rpartition("\r")[2] for line in _COLOUR.sub("", text).rstrip().split("\n")]
     shown = "\n".join(filter(None, ["\n".join(lines), *pictures]))
     return shown or " ".join(f"[{form}]" for form in forms)
-
-
-def _fenced(text: str, label: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}{label}\n{text.rstrip()}\n{fence}" if text.strip() else ""

@@ -18,8 +18,10 @@ _NAME = (
     r"|id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z)(?:[._-].*)?"
     r"|.*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx))\Z"
 )
-# What editors, file managers and people add to the name of a copy.
-_COPY = r"(?:~|#|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p]|\d+)| ?(?:- )?(?:copy|副本)(?: \d+)?| ?\(\d+\))\Z"
+# What editors, file managers, compressors and people add to the name of a copy.
+_COPY = (
+    r"(?:~|#|[._-](?:bak|backup|old|orig|save|tmp|sw[a-p]|gz|bz2|xz|\d+)| ?(?:- )?(?:copy|副本)(?: \d+)?| ?\(\d+\))\Z"
+)
 _MAX_COPIES = 3
 _SIGNS = (
     *("/.", "_netrc", "/#", "/id_", ".env", "credentials", "secret", "account", "kubeconfig", ".tf"),
@@ -93,3 +95,8 @@ def denied(parts: list[str], is_folder: bool) -> bool:
     return any(map(denied_folder, parts)) or (
         not is_folder and bool(parts[-1]) and bool(denied_files(parts[-2], parts[-1:]))
     )
+
+
+def denied_member(path: str) -> bool:
+    """Of a file inside an archive or a message, which may have been made on any system."""
+    return denied(["", *path.replace("\\", "/").split("/")], is_folder=False)

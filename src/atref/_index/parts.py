@@ -49,7 +49,7 @@ def _definitions(document: Document) -> list[Definition]:
     return [one._replace(label=one.label.partition(" ")[0]) for one in document.definitions()]
 
 
-WORDS = Keys(f"words 2 {STEMMER_VERSION}", _words)
+WORDS = Keys(f"words 3 {STEMMER_VERSION}", _words)
 # The words, in lower case, of the names that a file of code seems to define.
 DECLARED = Keys("declared 1", _declared)
 # Another Python parses other syntax.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._cache import Cache
+from atref._files.deny import denied_member
 from atref._files.gate import Gate
 from atref._files.lookup import Lookup
 from atref._files.walk import Ignored, Walker
@@ -160,5 +161,5 @@ class Call:
             settings.focus,
             settings.redact,
         )
-        reader = Reader(options, settings.images, limits, self.shared.documents, work)
+        reader = Reader(options, settings.images, denied_member, limits, self.shared.documents, work)
         return Loader(self.policy, reader, work, max(limits.held_chars, TOO_LARGE * self._budget_bytes))

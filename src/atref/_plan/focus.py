@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from atref._kinds.kind import Ref
@@ -51,7 +52,7 @@ class Focus:
         return self._parsed(list(self._from_sources.values()))
 
     def passages_of(self, document: Document, ref: Ref) -> Text | None:
-        """None if the question matches nothing in it. Raises `Refusal`."""
+        """None if the question matches nothing in it. A saved page gives its article even so. Raises `Refusal`."""
         # A source that is part of the question would match itself everywhere.
         if document.is_tabular:
             from atref._rank.rows import matching_rows
@@ -59,11 +60,15 @@ class Focus:
             pasted = [] if ref in self._from_sources else self._from_sources.values()
             return matching_rows(document, [*self._texts(), *pasted])
         question = self._parsed([]) if ref in self._from_sources else self.question
+        words = [term.word for term in question.terms.values()] if question else []
+        names = [name for name, sureness in question.names.items() if sureness == 1] if question else []
+        article = document.article(words, names) if document.article else None
         if question is None:
-            return None
+            return article
         from atref._rank.chosen import focused
 
-        return focused(document, ref.target, question, self._work)
+        passages = focused(article.text if article else document, ref.target, question, self._work)
+        return replace(article, passages=passages) if article else passages
 
     @cached_property
     def _from_sources(self) -> dict[Ref, str]:

@@ -47,6 +47,8 @@ class Blob(NamedTuple):
     served: Served | None = None
     # The user has allowed this very file, secrets and all.
     is_allowed: bool = False
+    # If these are the bytes inside a compressed file, the note that says so.
+    unpacking: str = ""
 
     def read(self, limit: int) -> bytes:
         with self.open() as file:
@@ -106,11 +108,12 @@ class Decoding:
 
     def described(self, document: SomeDocument, sent: Container[int] | None = None) -> SomeDocument:
         counts_replaced = self._has_replaced or self._forced is not None
-        return with_encoding(document, self.encoding, counts_replaced).remarking(*self._cleaner.remarks(sent))
+        remarks = [*filter(None, [self._blob.unpacking]), *self._cleaner.remarks(sent)]
+        return with_encoding(document, self.encoding, counts_replaced).remarking(*remarks)
 
     def explained(self, refusal: Refusal) -> Refusal:
         """A wrong guess is one reason that a search or a name finds nothing."""
-        messages = [refusal.message]
+        messages = [refusal.message, self._blob.unpacking]
         if self.encoding != "utf-8" and refusal.reason != "binary":
             messages.append(phrase("encoding", name=self.encoding))
         if self._has_replaced:

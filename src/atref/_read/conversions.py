@@ -27,7 +27,9 @@ class Conversion:
         limits: Limits,
         cache: Cache,
         work: Work,
+        url: str = "",
     ) -> None:
+        self._url = url
         self._converter = converter
         self._blob = blob.stamped(size)
         self._size = size
@@ -35,7 +37,7 @@ class Conversion:
         self._limits = limits
         self._cache = cache
         self._work = work
-        self._key = converter.name, encoding, self._blob.stamp
+        self._key = converter.name, encoding, url, self._blob.stamp
         self._data: bytes | None = None
         # The cache may be too small to keep what one call gave.
         self._last_pages: dict[int, Piece] = {}
@@ -78,7 +80,7 @@ class Conversion:
     def _job(self, parts: Sequence[int] | None) -> Job:
         if self._data is None:
             self._data = self._blob.read(self._size)
-        return Job(self._data, self._limits, self._encoding, parts=parts)
+        return Job(self._data, self._limits, self._encoding, self._url, parts=parts)
 
 
 def convert_served(converter: Converter, job: Job, work: Work) -> Converted:

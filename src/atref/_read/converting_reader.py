@@ -1,37 +1,41 @@
-"""Makes a document of what is not a plain file of text: an image, a converted document, or what a server sent.
+"""Makes a document of what is not a plain file of text: an image, a converted document, an archive, a database, or
+a web page.
 
 Lines, searches and sections apply to the text that the converter gives.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from atref._cache import Cache
 from atref._convert.formats import Converter, Raster, WebPage, converter_for
-from atref._convert.interface import Job, Piece
+from atref._convert.interface import Enclosed, Job, Piece
 from atref._convert.markup import has_text
 from atref._errors import Refusal
 from atref._limits import Limits, Work
 from atref._read.blob import Blob, Served, checked_as_text, with_encoding
 from atref._read.cleaning import Cleaner
 from atref._read.conversions import Conversion, convert_served
-from atref._read.document import Document, Picture, too_large
+from atref._read.document import Article, Document, Picture, too_large
 from atref._read.lines import Lines
 from atref._read.pages import PageReader, PdfPages, Slides
 from atref._read.sheets import ConvertedText, blocks_of
 from atref._read.text import TextReader
 from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symbol
-from atref._text import byte_size, clip, decode, is_encoding
+from atref._text import byte_size, clip, decode, is_encoding, visible
 from atref._wording import ModelNote, joined, model_note, phrase
 
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
 
 
 class ConvertingReader:
-    def __init__(self, text: TextReader, limits: Limits, cache: Cache, work: Work) -> None:
+    def __init__(
+        self, text: TextReader, is_denied: Callable[[str], bool], limits: Limits, cache: Cache, work: Work
+    ) -> None:
+        self._is_denied = is_denied
         self._text = text
         self._options = text.options
         self._limits = limits
@@ -76,7 +80,69 @@ class ConvertingReader:
             return PageReader(Slides(converted.pieces), blob, self._text, self._limits).read(selector)
         if converted.sheets:
             return self._named_sheets(blob, conversion, converted.sheets, selector)
-        document = self._part_of(converted.pieces, selector, blob, converted.has_points)
+        attached = [self._listed("[attached files]", converted.enclosed, blob)] if converted.enclosed else []
+        return self._of_pieces([*converted.pieces, *attached], selector, blob, converted.has_points)
+
+    def archive(self, form: str, blob: Blob, selector: Selector | None) -> Document:
+        from atref._read import archives
+
+        with blob.open() as file:
+            members = (archives.of_zip if form == "zip" else archives.of_tar)(
+                file, self._limits.listing_bytes, self._work
+            )
+        listed = self._listed(f"[{form} archive]", sorted(members.files), blob)
+        document = self._of_pieces([listed], selector, blob)
+        if isinstance(document, Lines) and selector is None:
+            document = replace(document, is_useful_in_part=True, count=len(members.files))
+        told = model_note("archive_listed" if members.is_complete else "archive_in_part", count=len(members.files))
+        return document.remarking(told)
+
+    def schema(self, blob: Blob, selector: Selector | None) -> Document:
+        from atref._read.sqlite import schema
+
+        with blob.open() as file:
+            piece = schema(file, self._limits.listing_bytes, self._work)
+        return self._of_pieces([piece], selector, blob._replace(name="schema.sql"))
+
+    def article(self, blob: Blob, size: int, words: Collection[str], names: Collection[str]) -> Article | None:
+        """Of a file of HTML, unless it or the question shows that its source is meant."""
+        from atref._read.saved_pages import LEAST_ARTICLE_CHARS, is_about_the_source, may_have_an_article
+
+        source = blob.read(size) if size <= self._limits.document_bytes else b""
+        if not may_have_an_article(source):
+            return None
+        try:
+            lines = self._saved_page(blob, size, "")
+        except Refusal:
+            return None
+        text = "\n".join(lines.texts)
+        if len(text) < LEAST_ARTICLE_CHARS or is_about_the_source(words, names, source, text):
+            return None
+        return Article(lines, blob.mention)
+
+    def whole_page(self, blob: Blob, size: int) -> Lines:
+        if size > self._limits.document_bytes:
+            raise too_large(size, self._limits.document_bytes, phrase("split_document"))
+        return self._saved_page(blob, size, "#whole-page")
+
+    def _saved_page(self, blob: Blob, size: int, fragment: str) -> Lines:
+        encoding = blob.encoding or self._options.encoding
+        page = Conversion(WebPage(), blob, size, encoding, self._limits, self._cache, self._work, fragment).result()
+        if not page.pieces[0].text:
+            raise Refusal("no_text", phrase("no_page_text"))
+        lines = self._text.plain(page.pieces[0].text, ".md", blob.is_allowed).remarking(*page.remarks)
+        return with_encoding(lines, page.encoding, counts_replaced=False)
+
+    def _listed(self, heading: str, files: Sequence[Enclosed], blob: Blob) -> Piece:
+        """As in a folder's listing, a denied name is only counted."""
+        shown = [file for file in files if blob.is_allowed or not self._is_denied(file.name)]
+        rows = [f"{visible(file.name)} ({byte_size(file.size)})" for file in shown]
+        return Piece("\n".join([heading, *rows]), {"withheld": len(files) - len(shown)})
+
+    def _of_pieces(
+        self, pieces: Sequence[Piece], selector: Selector | None, blob: Blob, has_points: bool = False
+    ) -> Document:
+        document = self._part_of(pieces, selector, blob, has_points)
         if blob.served and selector is None and isinstance(document, Lines):
             return replace(document, mention=None, how_to_narrow=phrase("raise_budget"))
         return document

@@ -4,7 +4,7 @@ A document is too large to compare or print, and building those methods would sl
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple, Protocol, Self
@@ -15,7 +15,7 @@ from atref._lazy import cached_property
 from atref._syntax.selectors import Selector
 from atref._text import byte_size, visible
 from atref._types import Image, Kind, Ranges, Status
-from atref._wording import ModelNote, phrase
+from atref._wording import ModelNote, joined, phrase
 
 Shape = Literal["text", "table", "sheets", "log", "json", "patch"]
 
@@ -83,6 +83,8 @@ class Document:
     stream: Rereadable | None = None
     # Pages that go along as images, by their numbers. Each is a child source, and is read only if there is room.
     page_images: Sequence[tuple[int, Callable[[], "Document"]]] = ()
+    # Of a file of HTML. Given a question's words and its names of code, it gives the `Article`, if that is the answer.
+    article: Callable[[Collection[str], Collection[str]], "Article | None"] | None = None
 
     @property
     def size(self) -> int:
@@ -130,6 +132,26 @@ class Text(Document):
     def cut(self, keep: int) -> Excerpt:
         """About `keep` characters of it, saying what is missing."""
         raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Article(Text):
+    """Stands in for the source of a saved page. If even its `text` does not fit, the question's `passages` are sent."""
+
+    text: Text
+    mention: str
+    passages: Text | None = None
+
+    @property
+    def size(self) -> int:
+        return 2 * self.text.size
+
+    def cut(self, keep: int) -> Excerpt:
+        excerpt = self.text.whole() if keep >= self.text.size else (self.passages or self.text).cut(keep)
+        told = phrase("saved_page", mention=self.mention)
+        shown = "shown", "; ".join([told, *self.text.notes])
+        # Its lines are not the file's.
+        return Excerpt(excerpt.text, (), (shown,), joined([told, *self.text.remarks, excerpt.message]), partial=True)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

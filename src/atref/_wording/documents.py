@@ -3,8 +3,38 @@
 MESSAGES = {
     # Text and folders
     "binary": (
-        "binary, not text; convert it, or name its encoding with --encoding",
-        "这是二进制文件；请先转成文本，或用 --encoding 指定编码",
+        "binary, in no format that can be read; export it as text or PDF from the program that made it",
+        "这是无法读取的二进制格式；请用生成它的程序导出为文本或 PDF",
+    ),
+    "binary_archive": (
+        "a binary archive ({format}); unpack it, and mention its files",
+        "这是 {format} 压缩包；请先解压，再引用其中的文件",
+    ),
+    "binary_audio": ("binary audio ({format}); mention a transcript", "这是 {format} 音频；请引用它的文字稿"),
+    "binary_video": (
+        "binary video or audio ({format}); mention screenshots or a transcript",
+        "这是 {format} 音视频；请引用截图或文字稿",
+    ),
+    "binary_program": (
+        "a compiled binary ({format}); mention its source code",
+        "这是编译后的 {format} 程序；请引用它的源代码",
+    ),
+    "binary_data": ("binary data ({format}); export it as CSV or JSON", "这是 {format} 数据文件；请导出为 CSV 或 JSON"),
+    "binary_picture": (
+        "a binary picture or drawing ({format}); export it as PNG or PDF",
+        "这是 {format} 图片或图纸；请导出为 PNG 或 PDF",
+    ),
+    "binary_font": (
+        "a binary font ({format}); mention a screenshot of text in it",
+        "这是 {format} 字体；请引用使用该字体的截图",
+    ),
+    "binary_mailbox": (
+        "a binary mailbox ({format}); save a message as .msg or .eml",
+        "这是 {format} 邮箱文件；请把邮件另存为 .msg 或 .eml",
+    ),
+    "binary_encoding": (
+        "binary, unless it is UTF-16 with no byte-order mark; try --encoding {format}",
+        "看起来是没有字节序标记的 UTF-16 文本；请试试 --encoding {format}",
     ),
     "empty": ("empty", "内容为空"),
     "encoding": ("read as {name}", "按 {name} 编码读取"),
@@ -52,6 +82,48 @@ MESSAGES = {
     "converter_time": (
         "reading it took over {seconds:g} s of processor time, so it may be damaged; export it again, or split it",
         "读取时占用的处理器时间超过 {seconds:g} 秒，文件可能已损坏；请重新导出或拆分",
+    ),
+    # Compressed files, archives, databases, mail and saved pages
+    "unpacked": ("unpacked from {format}, {size}", "已从 {format} 解压，共 {size}"),
+    "unpacked_in_part": (
+        "its {format} data is damaged or cut short; only the first {size} could be unpacked, and may have errors",
+        "{format} 数据已损坏或不完整；只解压出前 {size}，且可能有误",
+    ),
+    "compressed_too_large": (
+        "unpacks to over {limit}; unpack it yourself, and mention the result",
+        "解压后超过 {limit}；请自行解压后再引用",
+    ),
+    "archive_listed": (
+        "only the names of its files ({count:,}); unpack it to mention their contents",
+        "只列出了其中 {count:,} 个文件的名称；如需内容，请解压后引用",
+    ),
+    "archive_in_part": (
+        "only the names of its first files ({count:,}), since the rest is damaged or too long; unpack it",
+        "只列出了前 {count:,} 个文件的名称，其余部分已损坏或过长；请先解压",
+    ),
+    "archive_index": (
+        "its list of files takes over {limit}; unpack it, and mention a folder",
+        "文件列表超过 {limit}；请先解压，再引用其中的目录",
+    ),
+    "schema_only": (
+        "the schema only, with no rows; export a query's result as CSV to send those",
+        "只含表结构，不含数据；如需数据，请把查询结果导出为 CSV",
+    ),
+    "schema_in_wal": (
+        "changes that are still in its -wal file are not seen",
+        "仍在 -wal 文件中、尚未写回的改动不会显示",
+    ),
+    "schema_too_large": (
+        "its schema takes over {limit}; save a part of it with sqlite3's .schema",
+        "表结构超过 {limit}；请用 sqlite3 的 .schema 导出其中一部分",
+    ),
+    "mail_in_rtf": (
+        "its text is only in Outlook's rich form, which is not read; save the message as .eml or text",
+        "正文只有 Outlook 富文本格式，未读取；请把邮件另存为 .eml 或文本",
+    ),
+    "saved_page": (
+        "the page's text as Markdown, since its HTML does not fit; search the HTML with {mention}#/text/",
+        "HTML 源码放不下，已改为发送页面文字（Markdown）；可用 {mention}#/关键词/ 搜索源码",
     ),
     # Searches in a text
     "hits_folded": (

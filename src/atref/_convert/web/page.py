@@ -53,6 +53,16 @@ def convert(job: Job, meter: Meter) -> Converted:
     return _converted(job.data, job.encoding, job.url)
 
 
+def whole_text(html: str) -> tuple[str, int]:
+    """All of it, as a mail program shows it, and the number of its pictures."""
+    body = turbohtml.parse(html, positions=False).select_one("body")
+    if body is None:
+        return "", 0
+    _keep_what_is_seen(body)
+    pictures = _media(body)
+    return _markdown(body, ""), pictures
+
+
 def _converted(data: bytes, charset: str | None, url: str) -> Converted:
     try:
         document = turbohtml.parse(data, encoding=charset, detect_encoding=True, positions=False)
