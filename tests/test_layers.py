@@ -14,7 +14,7 @@ LAYERS = [
     " _lazy _forks _calls _cache",
     "_syntax _settings _secrets",
     "_files _code _convert _read",
-    "_kinds _rank _index _picker",
+    "_kinds _rank _index _picker _follow",
     "_history _plan",
     "_expand",
     "_workspace __init__",

@@ -7,7 +7,18 @@ from typing import Literal
 from atref._errors import Reason
 
 Kind = Literal[
-    "file", "directory", "glob", "url", "image", "document", "git", "attachment", "custom", "symbol", "trace"
+    "file",
+    "directory",
+    "glob",
+    "url",
+    "image",
+    "document",
+    "git",
+    "attachment",
+    "custom",
+    "symbol",
+    "trace",
+    "related",
 ]
 Tier = Literal["named", "derived"]
 Status = Literal["whole", "cut", "outline", "marker", "dropped", "refused", "pending"]

@@ -4,6 +4,7 @@ A path is relative to its root, with `/`, and may have several roles.
 """
 
 import re
+from collections.abc import Sequence
 
 # Walks leave these out even when no ignore file says so. They are guesses, so they give way to what a repository
 # tracks: `Lib/venv` may be source.
@@ -65,6 +66,11 @@ def is_test(path: str) -> bool:
         return True
     # With prose in it, `spec` holds a specification.
     return ("spec" in parts or "specs" in parts) and not name.endswith((".md", ".rst", ".txt", ".adoc"))
+
+
+def is_test_code(path: str, names: Sequence[str]) -> bool:
+    """For a definition with these qualified names. Rust keeps tests in a module beside the code."""
+    return is_test(path) or (path.endswith(".rs") and not {"test", "tests"}.isdisjoint(names[:-1]))
 
 
 def is_example(path: str) -> bool:

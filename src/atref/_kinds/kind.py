@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from atref import _types
 from atref._errors import Refusal
@@ -11,6 +11,9 @@ from atref._read.blob import Blob
 from atref._read.document import Document
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector
+
+if TYPE_CHECKING:
+    from atref._kinds.extras import Extras, Others
 
 # When a mention is loaded. A `remote` one loads in a worker thread under a deadline, and a preview leaves it pending.
 # One that loads `last` comes after all those, and only when the plan gets to it, as a glob does.
@@ -92,6 +95,8 @@ class Content(NamedTuple):
     are_children_chosen: bool = False
     # Makes a text that says all that this one does and more, for room that nothing else needs.
     fuller: "Callable[[], Content | None] | None" = None
+    # Works out what to add once the other mentions have their room. It may raise `Refusal`.
+    extras: "Callable[[Others], Extras] | None" = None
 
 
 class Kind:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal, bare
 from atref._faults import refusing_faults
@@ -23,6 +23,9 @@ from atref._syntax.selectors import PageRange, Selector
 from atref._text import byte_size
 from atref._types import Request, Tier
 from atref._wording import phrase
+
+if TYPE_CHECKING:
+    from atref._kinds.extras import Extras, Others
 
 
 class Policy:
@@ -82,6 +85,7 @@ class Loaded(NamedTuple):
     children: Sequence[Found] = ()
     are_children_chosen: bool = False
     fuller: Callable[[], Content | None] | None = None
+    extras: "Callable[[Others], Extras] | None" = None
 
 
 class Loader:
@@ -154,7 +158,7 @@ class Loader:
     def _read(self, ref: Ref, content: Content, tier: Tier) -> Loaded:
         body = content.body
         if body is None:
-            return Loaded(ref, None, content.children, content.are_children_chosen)
+            return Loaded(ref, None, content.children, content.are_children_chosen, extras=content.extras)
         document: Document
         if isinstance(body, Blob):
             document = self._reader.read(body, content.selector or ref.selector, expects_misses=tier == "derived")
@@ -169,7 +173,7 @@ class Loader:
         settled = replace(ref, target=target, selector=selector, notes=document.notes)
         if document.page_images:
             return Loaded(settled, document, [*_page_images(settled, document), *content.children], True)
-        return Loaded(settled, document, content.children, content.are_children_chosen, content.fuller)
+        return Loaded(settled, document, content.children, content.are_children_chosen, content.fuller, content.extras)
 
 
 def _page_images(parent: Ref, document: Document) -> Iterator[Found]:

@@ -26,13 +26,19 @@ class Kinds:
         """Of two readings that are equally long, the earlier kind's wins. A host's prefix takes the place of ours."""
         from atref._kinds.git.kind import GitKind
         from atref._kinds.glob import GlobKind
+        from atref._kinds.related import RelatedKind
         from atref._kinds.symbol.kind import SymbolKind
         from atref._kinds.title import TitleKind
         from atref._kinds.trace.kind import TraceKind
         from atref._kinds.url.kind import UrlKind
 
         call = self._call
-        prefixed: dict[str, Kind] = {"git": GitKind(call), "trace": TraceKind(call), **custom_kinds(call)}
+        prefixed: dict[str, Kind] = {
+            "git": GitKind(call),
+            "trace": TraceKind(call),
+            "related": RelatedKind(call),
+            **custom_kinds(call),
+        }
         return [
             UrlKind(call),
             call.attachments,

@@ -38,6 +38,8 @@ class PlanState:
     kept_images: set["Candidate"] = field(default_factory=set)
     # Lesser forms that now count as their sources' best, so that the room that they do not use is free for others.
     settled: dict["Candidate", Outcome] = field(default_factory=dict)
+    # The rows that a mention such as `@related` adds. They are decided before any glob gets its room.
+    extras: dict["Candidate", dict["Candidate", Outcome]] = field(default_factory=dict)
 
 
 class _Fullest(NamedTuple):

@@ -44,6 +44,7 @@ def layouts(allocation: Allocation, source_set: SourceSet) -> list[Layout]:
         own = {candidate: allocation.forms[candidate]} if candidate in allocation.forms else {}
         if group := source_set.group_of(candidate):
             own |= _group_rows(group, allocation, renderer)
+        own |= source_set.state.extras.get(candidate, {})
         rows |= own
         members[candidate] = list(own)
     sent = [outcome.text for outcome in rows.values() if not outcome.is_note]

@@ -25,6 +25,18 @@ _ATTEMPTS = 4
 
 
 def plan(source_set: SourceSet) -> Layout:
+    """What was named comes first, then what mentions such as `@related` add to it, and last the globs."""
+    if any(one.loaded and one.loaded.extras for one in source_set.written_out()):
+        from atref._plan.extras import with_extras
+
+        named = source_set.without_globs()
+        layout = with_extras(_planned(named), named, leaves_room=named is not source_set)
+        if named is source_set:
+            return layout
+    return _planned(source_set)
+
+
+def _planned(source_set: SourceSet) -> Layout:
     """A source in which something goes wrong is refused, and the plan starts again with what is loaded already."""
     while True:
         try:
@@ -81,7 +93,8 @@ class _Planner:
         # Named sources that fit together stay whole, even if that leaves no room for a note.
         may_be_whole = not has_summary and not any(one.overflows for one in named)
         named_only = self._first_to_fit(self._layouts(Allocation(named))) if may_be_whole else None
-        room = max(self._renderer.room, needed) if named_only else self._renderer.room
+        room = self._renderer.room - sum(row.size for rows in self._state.extras.values() for row in rows.values())
+        room = max(room, needed if named_only else 0)
 
         # First, more and more of the room is set aside for the notes.
         reserve = 0
@@ -141,7 +154,7 @@ class _Planner:
 
     def _all_sources(self) -> Iterator[Candidate]:
         """Those that are loaded already come first, since they may show that no glob need be read."""
-        yield from self._source_set.written_out()
+        yield from (one for one in self._source_set.written_out() if one.is_a_source)
         for candidate in self._source_set.mentioned():
             if candidate.is_a_source:
                 yield candidate

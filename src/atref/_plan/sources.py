@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -67,6 +68,12 @@ class SourceSet:
         known = (self.get(found.ref) for found in self._mentioned if not _loads_last(found))
         return list(dict.fromkeys(filter(None, known)))
 
+    def without_globs(self) -> "SourceSet":
+        """The very same set if it has none. Either way, the two share their candidates."""
+        others = copy(self)
+        others._mentioned = [found for found in self._mentioned if found.ref.kind.name != "glob"]
+        return self if len(others._mentioned) == len(self._mentioned) else others
+
     def mentioned(self) -> Iterator[Candidate]:
         """All of them. A glob is walked when this first comes to it."""
         done = set()
@@ -93,7 +100,7 @@ class SourceSet:
     def refuse(self, refs: Collection[Ref], refusal: Refusal) -> None:
         failed = (one for one in self._known.values() if one.ref in refs)
         refused = {one: Candidate(Found(one.ref, refusal), one.tier, self.state) for one in failed}
-        self._known = {ref: refused.get(one, one) for ref, one in self._known.items()}
+        self._known |= {ref: refused[one] for ref, one in self._known.items() if one in refused}
         self._groups.clear()
 
     def _adopt(self, child: Found) -> Candidate | None:

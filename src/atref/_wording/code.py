@@ -15,6 +15,31 @@ MESSAGES = {
     "outlined": ("no room for its content, so the agent gets its outline", "内容放不下，只把大纲交给智能体"),
     "outline": ("outline of {count:,} definitions or headings", "大纲，共 {count:,} 处定义或标题"),
     "no_outline": ("it has no outline; {next}", "它没有大纲；{next}"),
+    # What is related
+    "related_to_what": (
+        "write it beside a definition, a file, a diff or a trace, as in `@#total @related`",
+        "请和某个定义、文件、改动或报错一起写，例如 `@#total @related`",
+    ),
+    "nothing_related": (
+        "no other code in the workspace is tied to what you named",
+        "工作区里没有其他代码与你提到的内容相关",
+    ),
+    "related_by_name": ("{count:,} more that are tied to it are only named", "另有 {count:,} 处相关代码只列出名字"),
+    "why_leftover": ("still uses {name}, which is removed", "仍在使用已删除的 {name}"),
+    "why_calls": ("calls {name}", "调用了 {name}"),
+    "why_uses": ("uses {name}", "用到了 {name}"),
+    "why_tests": ("tests {name}", "测试了 {name}"),
+    "why_overrides": ("overrides or declares {name}", "重写或声明了 {name}"),
+    "why_used": ("used by {name}", "被 {name} 用到"),
+    "why_possibly": ("possibly: {why}", "可能：{why}"),
+    "why_by_word": ("{why} (matched by name only)", "{why}（仅按名字匹配）"),
+    "why_namesake": ("also defines {name}", "也定义了 {name}"),
+    "why_changed_with": ("changed with it in {count:,} commits", "在 {count:,} 次提交中与它一起修改"),
+    "why_beside": ("in the same file", "在同一个文件里"),
+    "why_tested_file": ("the file that the test is named after", "测试所对应的文件"),
+    "why_shares": ("also has {words}", "同样含有 {words}"),
+    "why_question": ("matches the question", "与问题匹配"),
+    "why_near": ("near it in the project", "在项目中与它相邻"),
     # Definitions that are looked for in every file
     "one_of": ("one of {count} files that define {name}", "定义了 {name} 的 {count} 个文件之一"),
     "many_definitions": (

@@ -49,8 +49,11 @@ class Resolver:
         """False if the file gets whole-word matches, since its language has no resolver or it cannot be parsed."""
         return self._sources.facts(path).is_parsed
 
-    def uses(self, path: str, name: str, line: int) -> Uses:
-        """Of the definition whose own name, with no qualifier, is on that line or the nearest to it."""
+    def uses(self, path: str, name: str, line: int, max_files: int = MAX_FILES) -> Uses:
+        """Of the definition whose own name, with no qualifier, is on that line or the nearest to it.
+
+        Of the files that have the name, the nearest `max_files` are read.
+        """
         if not self._files.is_readable(path):
             return Uses()
         self._sources.word = name
@@ -60,8 +63,8 @@ class Resolver:
         target = min(namesakes, key=lambda one: (abs(one.at[0] - line), one.at), default=None)
         language = self._sources.language(path)
         if not language or not target:
-            return Search(self._sources, path, name, line).run()
-        return ResolvedSearch(self._sources, self._meaning(language), language, target).run()
+            return Search(self._sources, path, name, line).run(max_files)
+        return ResolvedSearch(self._sources, self._meaning(language), language, target).run(max_files)
 
     def remaining(self, path: str, names: Sequence[str]) -> Uses:
         """What still refers to a definition that the file no longer has. The file itself may be gone."""

@@ -52,12 +52,12 @@ class Search:
         self._queued: set[tuple[str, str]] = set()
         self._matches = 0
 
-    def run(self) -> Uses:
+    def run(self, max_files: int = MAX_FILES) -> Uses:
         self._begin()
         read, unread = 0, set()
         while self._queue:
             word, path = self._queue.popleft()
-            if read >= MAX_FILES or self._matches >= MAX_MATCHES:
+            if read >= max_files or self._matches >= MAX_MATCHES:
                 unread.add(path)
                 continue
             self._files.project.spend(0)

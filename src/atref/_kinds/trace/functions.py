@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from atref._errors import Refusal, bare
 from atref._files.gate import Entry
+from atref._files.roles import is_test_code
 from atref._kinds.kind import Found, Ref
 from atref._kinds.path import PathKind
 from atref._kinds.trace.frames import Frame
@@ -32,6 +33,7 @@ class Functions(NamedTuple):
     ours: int
     foreign: int
     unread: int
+    starts_in_a_test: bool
 
 
 @dataclass
@@ -44,6 +46,10 @@ class _Function:
     def overlaps(self, other: FrameLines) -> bool:
         mine = (run for one in self.frames for run in one.ranges)
         return any(first <= end and start <= last for first, last in mine for start, end in other.ranges)
+
+    @property
+    def is_test(self) -> bool:
+        return is_test_code(self.file.entry.target, self.frames[0].function.split("."))
 
     def source(self, paths: PathKind) -> Found:
         lines = sorted({one.line for one in self.frames if one.line})
@@ -85,7 +91,8 @@ def functions(stacks: Sequence[Stack], locator: Locator, paths: PathKind, limits
             rows.append(_row(frame, file, found, ours[frame]))
     sources = [one.source(paths) for one in gathered]
     summary = _summary(rows, foreign, unread) if sources else ""
-    return Functions([*sources, *refused.values()], summary, ours.total(), foreign, unread)
+    starts_in_a_test = bool(gathered) and gathered[0].is_test
+    return Functions([*sources, *refused.values()], summary, ours.total(), foreign, unread, starts_in_a_test)
 
 
 def _files_of(frames: list[Frame], locator: Locator, limits: Limits) -> _Files:

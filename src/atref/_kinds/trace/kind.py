@@ -1,10 +1,12 @@
 """`@trace` and `@trace:ci.log` as a kind. The mention is a summary, and its children are the functions."""
 
 from contextlib import suppress
+from functools import partial
 
 from atref._errors import Refusal
 from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._kinds.related import code_under_test
 from atref._read.document import unreadable_for
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
@@ -98,9 +100,9 @@ class TraceKind(Kind):
             *stopped,
         )
         if found.summary:
-            return Content(
-                "\n".join([*error_rows(messages), found.summary]), children, remarks, are_children_chosen=True
-            )
+            summary = "\n".join([*error_rows(messages), found.summary])
+            extras = partial(code_under_test, call, kept[0]) if kept and found.starts_in_a_test else None
+            return Content(summary, children, remarks, are_children_chosen=True, extras=extras)
         next_step = "" if found.ours else phrase("add_its_root")
         nothing = Refusal("not_found", joined([phrase("no_frame_sent"), next_step]))
         return Content(unreadable_for(nothing), children, remarks, are_children_chosen=True)

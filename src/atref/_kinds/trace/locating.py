@@ -11,6 +11,7 @@ from typing import NamedTuple
 from atref._code.definition import Definition
 from atref._errors import Refusal
 from atref._files.gate import Entry
+from atref._files.roles import is_test
 from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
 from atref._kinds.trace.frames import Frame
@@ -264,7 +265,7 @@ def _spot(frame: Frame, file: File, named: list[Definition], has_changed: bool) 
         line = _quoted_line(frame, file, moved.first, moved.last)
         return _Spot(moved, line, phrase("function_moved", name=moved.names[-1], line=frame.line))
 
-    function = _function([one for one in around if one in named]) or _function(around)
+    function = _function([one for one in around if one in named]) or _function_at(frame.line, file)
     if not is_misquoted:
         if has_changed and not frame.code:
             return _Spot(function, None, phrase("file_changed", line=frame.line))
@@ -277,7 +278,7 @@ def _spot(frame: Frame, file: File, named: list[Definition], has_changed: bool) 
     if line is None:
         return _Spot(function, None, phrase("line_changed", line=frame.line))
     if not named:
-        function = _function(_around(line, file))
+        function = _function_at(line, file)
     return _Spot(function, line, phrase("line_moved", old=frame.line, new=line))
 
 
@@ -301,6 +302,18 @@ def _around(line: int, file: File) -> list[Definition]:
 
 def _function(around: list[Definition]) -> Definition | None:
     return max((one for one in around if one.role == "function"), key=lambda one: one.depth, default=None)
+
+
+def _function_at(line: int, file: File) -> Definition | None:
+    """A test's callback counts, and is worth more than a helper inside it."""
+    from atref._code.around import definition_around
+    from atref._code.languages import language_of
+
+    if is_test(file.entry.target):
+        test = definition_around(line, (), language_of(file.entry.target, ""), "\n".join(file.texts))
+        if test and test.role == "function":
+            return test
+    return _function(_around(line, file))
 
 
 def _likeness(one: Definition, frame: Frame) -> tuple[int, int]:

@@ -1,0 +1,171 @@
+"""From seeds to pieces: finds the files that may matter, has their passages ranked, and says why each came."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from atref._code.languages import code_files
+from atref._errors import Refusal
+from atref._files.roles import is_generated, is_vendored
+from atref._follow import ties as following
+from atref._follow.codebase import Codebase, shown
+from atref._follow.seeds import Seed, seeds_of
+from atref._kinds.call import Call
+from atref._kinds.extras import Extras, Others, Piece
+from atref._kinds.kind import Found
+from atref._rank.files import Corpus
+from atref._rank.question import Question
+from atref._rank.related import Neighbour, Ranked, Ranking, SeedText, Tie, likeliest_files, terms_of
+from atref._read.document import Excerpt
+from atref._read.passages import passages
+from atref._text import visible
+from atref._wording import localise, phrase
+
+# More than this gained almost nothing on real changes, and it is "little else" at the default budget.
+_MOST_TOKENS = 7_400
+# Parsing is what costs, so only the likeliest files are looked at.
+_MAX_FILES, _MAX_BYTES = 30, 500_000
+# The references of this many of the best functions are followed one step further, this many times over.
+_FURTHER, _STEPS = 4, 2
+_MAX_NAMED = 20
+
+
+def related(call: Call, origin: str, others: Others) -> Extras:
+    sources = others.sources()
+    if not any(source.ref.entry and not source.ref.entry.is_folder for source in sources):
+        raise Refusal("no_match", phrase("related_to_what"))
+    code = Codebase(call)
+    pieces = _pieces(seeds_of(sources, code), others.question, code, origin)
+    return Extras(pieces, _named, _MOST_TOKENS)
+
+
+def under_test(call: Call, test: Found, others: Others) -> Extras:
+    """An assertion has no frame in the product, so the code that the test exercises comes along."""
+    if others.has_related:
+        return Extras((), lambda _: None)
+    code = Codebase(call)
+    seeds = seeds_of([one for one in others.sources() if one.ref == test.ref], code)
+    return Extras(_pieces(seeds, others.question, code, "trace"), lambda _: None, _MOST_TOKENS)
+
+
+def _pieces(seeds: Sequence[Seed], question: Question | None, code: Codebase, origin: str) -> list[Piece]:
+    if not seeds:
+        return []
+    together = following.changed_with(seeds, code)
+    ranking = ranked(seeds, question, together, code)
+    return [piece for one in ranking.best() for piece in _piece(one, ranking, together, code, origin)]
+
+
+def ranked(seeds: Sequence[Seed], question: Question | None, together: Counter[str], code: Codebase) -> Ranking:
+    texts = [_text_of(seed, code) for seed in seeds]
+    ties = [*following.users_of(seeds, code), *following.used_by(seeds, code)]
+    words = code.words
+    postings = words.postings({*terms_of(texts), *(question.terms if question else ())})
+    corpus = Corpus(code.names, words.lengths, postings, frozenset(words.generated))
+    ranking = Ranking(texts, question, corpus, together)
+    endings = {seed.file.rpartition(".")[2] for seed in seeds}
+    may_matter = partial(_may_matter, endings)
+    seen: set[str] = set()
+
+    def add(files: Sequence[str], more_ties: Sequence[Tie]) -> None:
+        new = [file for file in dict.fromkeys(files) if file not in seen]
+        seen.update(new)
+        ranking.add([neighbour for file in new for neighbour in _neighbour(file, code)], more_ties)
+
+    leftovers = [tie.file for tie in ties if tie.sort == "leftover"]
+    likeliest = _affordable(likeliest_files(ranking, ties, may_matter), code)
+    add([*(seed.file for seed in seeds), *leftovers[:_MAX_FILES], *likeliest], ties)
+    followed: set[tuple[str, int]] = set()
+    for _ in range(_STEPS):
+        best = [one for one in ranking.functions() if (one.file, one.passage.first) not in followed][:_FURTHER]
+        followed.update((one.file, one.passage.first) for one in best)
+        further = [
+            following.tie_to(target, "further", one.name)._replace(weight=one.chance)
+            for one in best
+            for target in code.resolver.targets(one.file, one.passage.first, one.passage.last)
+        ]
+        add([tie.file for tie in further if tie.is_sure and may_matter(tie.file)][:_MAX_FILES], further)
+    return ranking
+
+
+def _may_matter(endings: set[str], file: str) -> bool:
+    is_code = bool(code_files([file])) or file.rpartition(".")[2] in endings
+    return is_code and not is_generated(file) and not is_vendored(file)
+
+
+def _affordable(files: Iterator[str], code: Codebase) -> list[str]:
+    sizes = dict(zip(code.names, code.words.sizes, strict=True))
+    kept: list[str] = []
+    left = _MAX_BYTES
+    for tried, file in enumerate(files):
+        if len(kept) == _MAX_FILES or tried == 2 * _MAX_FILES:
+            break
+        if sizes.get(file, 0) <= left:
+            kept.append(file)
+            left -= sizes.get(file, 0)
+    return kept
+
+
+def _text_of(seed: Seed, code: Codebase) -> SeedText:
+    lines = code.lines(seed.file)
+    texts = lines.texts if lines else []
+    whole = "\n".join(text for first, last in seed.ranges for text in texts[first - 1 : last])
+    focus = "\n".join([*(texts[number - 1] for number in seed.focus), seed.gone])
+    names = [one.names for one in seed.definitions]
+    return SeedText(seed.file, seed.ranges, names, whole, focus.strip(), seed.is_failing_test)
+
+
+def _neighbour(file: str, code: Codebase) -> list[Neighbour]:
+    lines = code.lines(file)
+    if lines is None or lines.shape != "text":
+        return []
+    return [Neighbour(file, [one for one in passages(lines, code.definitions(file)) if not one.chars])]
+
+
+def _piece(one: Ranked, ranking: Ranking, together: Counter[str], code: Codebase, origin: str) -> list[Piece]:
+    lines, passage = code.lines(one.file), one.passage
+    assert lines
+    try:
+        source = code.source(one.file, origin)
+    except Refusal:
+        return []
+    numbers = range(passage.first, passage.last + 1)
+    essence = sorted({tie.first for tie in one.ties if tie.first in numbers and tie.sort != "further"})
+    name = f"{shown(one.file)}#{one.name}" if one.name else f"{shown(one.file)}:{passage.first}-{passage.last}"
+    headers = [lines.numbers[index] for index in passage.headers]
+    return [Piece(source, lines, numbers, headers, _why(one, ranking, together[one.file]), essence, name)]
+
+
+def _why(one: Ranked, ranking: Ranking, commits: int) -> str:
+    """The strongest reason."""
+    if one.ties:
+        tie = one.ties[0]
+        keys = {"leftover": "why_leftover", "override": "why_overrides", "used": "why_used", "further": "why_used"}
+        why = phrase(keys.get(tie.sort, "why_tests" if one.signals.is_test else "why_uses"), name=tie.name)
+        if tie.is_by_word:
+            return phrase("why_by_word", why=why)
+        return why if tie.is_sure else phrase("why_possibly", why=why)
+    if one.signals.namesake:
+        return phrase("why_namesake", name=one.name.rpartition(".")[2])
+    shared = ranking.shared_words(one)
+    reasons = [
+        phrase("why_shares", words=", ".join(shared)) if shared else "",
+        phrase("why_changed_with", count=commits) if commits > 1 else "",
+        phrase("why_question") if one.signals.question > 0.5 else "",
+        phrase("why_beside") if one.signals.same_file else "",
+        phrase("why_tested_file") if one.signals.same_stem and ranking.is_for_a_test else "",
+    ]
+    return next(filter(None, reasons), phrase("why_near"))
+
+
+def _named(unsent: Sequence[Piece]) -> Excerpt | None:
+    """What is tied by a reference, and had no room even for its signature."""
+    tied = list({piece.name: piece for piece in unsent if piece.essence}.values())
+    if not tied:
+        return None
+    rows = [visible(f"{piece.name} ({localise(piece.why, 'en')})") for piece in tied[:_MAX_NAMED]]
+    if tied[_MAX_NAMED:]:
+        rows.append(f"[… {len(tied) - _MAX_NAMED:,} more]")
+    return Excerpt(
+        "\n".join(["Also tied to it, and not sent:", *rows]), message=phrase("related_by_name", count=len(tied))
+    )

@@ -1,0 +1,214 @@
+"""Fits what mentions such as `@related` add into the room that the named sources leave. No line is sent twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from atref._errors import Refusal
+from atref._faults import refusing_faults
+from atref._kinds.extras import Extras, Others, Piece
+from atref._kinds.kind import Found, Ref
+from atref._kinds.load import Loaded
+from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
+from atref._plan.layout import Layout, Rows, layouts
+from atref._plan.rendering import Outcome, most_that_fits
+from atref._plan.sources import SourceSet
+from atref._read.hunks import new_side
+from atref._read.lines import Lines, runs
+from atref._read.marked import marked
+from atref._tokens import CHARS_PER_TOKEN
+from atref._wording import joined, localise, phrase
+
+# A glob in the same prompt keeps this part of the room that the named sources leave.
+_GLOBS_PART = 3
+# This part of the room is kept for the signatures and the calls of what does not fit whole.
+_ESSENCE_PART = 12
+# What a line's number and a file's tags cost, in characters of ordinary text.
+_ROW_CHARS, _TAG_CHARS = 9, 170
+# A gap of this many lines takes no more room to send than to mark.
+_SMALL_GAP = 2
+_MAX_REASONS = 4
+# Of a diff or a trace with more sources than this, the first are followed.
+_MAX_SOURCES = 40
+
+
+class SentLines:
+    """The lines of each file that stand in a layout."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._numbers: dict[str, set[int]] = defaultdict(set)
+        # A patch may be of another version, so its lines count only where the file still has them.
+        self._in_patches: dict[str, dict[int, str]] = defaultdict(dict)
+        self.add(rows)
+
+    def add(self, rows: Rows) -> None:
+        for candidate, outcome in rows.items():
+            entry, lines = candidate.ref.entry, candidate.document
+            if entry is None or not isinstance(lines, Lines) or outcome.is_note:
+                continue
+            is_had = outcome.reason == "unchanged"
+            if candidate.ref.kind.name == "git":
+                self._in_patches[entry.path] |= new_side(lines.texts if is_had else outcome.text.split("\n"))
+            else:
+                ranges = runs(lines.numbers) if is_had else outcome.ranges
+                self._numbers[entry.path].update(n for first, last in ranges for n in range(first, last + 1))
+
+    def of(self, ref: Ref, lines: Lines) -> set[int]:
+        """`lines` is all of the file."""
+        if ref.entry is None:
+            return set()
+        patched = self._in_patches[ref.entry.path].items()
+        return self._numbers[ref.entry.path] | {n for n, text in patched if lines.texts[n - 1 : n] == [text]}
+
+
+def with_extras(layout: Layout, source_set: SourceSet, leaves_room: bool) -> Layout:
+    """The layout with them. They are also put in the plan's state, for the layouts that follow."""
+    state = source_set.state
+    parents = [one for one in source_set.written_out() if one.loaded and one.loaded.extras]
+    others = Others(
+        cache(lambda: _sources(source_set)),
+        state.focus.question if state.focus else None,
+        any(parent.kind == "related" for parent in parents),
+    )
+    for done, parent in enumerate(parents):
+        spare = -_excess(layout, state)
+        room = spare // (len(parents) - done) - (spare // _GLOBS_PART // len(parents) if leaves_room else 0)
+        layout = _with_those_of(parent, others, room, layout, source_set)
+    return layout
+
+
+def _with_those_of(parent: Candidate, others: Others, room: int, layout: Layout, source_set: SourceSet) -> Layout:
+    assert parent.loaded and parent.loaded.extras
+    state = source_set.state
+    # A parent with content of its own needs a second row under the same name.
+    own_row = Candidate(Found(parent.ref), parent.tier, state) if parent.is_a_source else parent
+    try:
+        with refusing_faults():
+            fitter = _Fitter(parent.loaded.extras(others), own_row, SentLines(layout.rows), state)
+            while rows := fitter.within(room):
+                state.extras[parent] = rows
+                fuller = layouts(layout.allocation, source_set)[layout.brevity]
+                if (excess := _excess(fuller, state)) <= 0:
+                    return fuller
+                room = min(room, sum(row.size for row in rows.values())) - excess
+        if not fitter.has_any and own_row is parent:
+            raise Refusal("no_match", phrase("nothing_related"))
+        note = state.renderer.note("dropped", parent.ref, Refusal("budget", phrase("dropped")))
+        state.extras[parent] = {own_row: note} if fitter.has_any else {}
+    except Refusal as refusal:
+        state.extras[parent] = {own_row: state.renderer.note("refused", parent.ref, refusal)}
+    return next(one for one in layouts(layout.allocation, source_set) if _excess(one, state) <= 0)
+
+
+def _excess(layout: Layout, state: PlanState) -> int:
+    return state.renderer.used(layout.context, layout.rows.values()) - state.renderer.budget
+
+
+def _sources(source_set: SourceSet) -> list[Loaded]:
+    """In `reference` they are read for this alone."""
+    loader, found = source_set.state.call.loader, []
+    for parent in source_set.mentioned():
+        for one in (parent, *islice(source_set.group_of(parent) or (), _MAX_SOURCES)):
+            if one.loaded or one.ref.entry:
+                found.append(one.loaded or loader.load(one.found, one.tier))
+    return found
+
+
+@dataclass
+class _Part:
+    """What is taken of one source."""
+
+    first: Piece
+    numbers: set[int] = field(default_factory=set)
+    reasons: dict[str, None] = field(default_factory=dict)
+
+
+class _Fitted(NamedTuple):
+    rows: Rows
+    size: int
+
+
+class _Fitter:
+    def __init__(self, extras: Extras, own_row: Candidate, sent: SentLines, state: PlanState) -> None:
+        self._extras = extras
+        self._own_row = own_row
+        self._state = state
+        sources = {piece.source.ref: piece.lines for piece in extras.pieces}
+        self._sent = {ref: sent.of(ref, lines) for ref, lines in sources.items()}
+        self._pieces = [one for one in extras.pieces if not self._sent[one.source.ref].issuperset(one.numbers)]
+        self.has_any = bool(self._pieces or extras.summary(()))
+
+    def within(self, room: int) -> Rows:
+        """Empty if not even the summary fits."""
+        if most_tokens := self._extras.most_tokens:
+            room = min(room, most_tokens * (CHARS_PER_TOKEN if self._state.call.settings.counter == "chars" else 1))
+        least = self._fitted(0)
+        if least.size > room:
+            return {}
+        everything = 2 * sum(_TAG_CHARS + _chars(one.lines, [*one.headers, *one.numbers]) for one in self._pieces)
+        return most_that_fits(self._fitted, (0, least), everything, room).rows
+
+    def _fitted(self, chars: int) -> _Fitted:
+        parts: dict[Ref, _Part] = {}
+        kept_back = chars // _ESSENCE_PART if any(piece.essence for piece in self._pieces) else 0
+        unsent, left = self._take(self._pieces, parts, chars - kept_back)
+        shrunk = [piece._replace(numbers=piece.essence) for piece in unsent if piece.essence]
+        unsent = [*self._take(shrunk, parts, left + kept_back)[0], *(piece for piece in unsent if not piece.essence)]
+        rows = dict(map(self._row, parts.values()))
+        if summary := self._extras.summary(unsent):
+            form = self._state.renderer.content("whole", self._own_row.kind, self._own_row.ref, summary)
+            rows = {self._own_row: form._replace(status="cut", reason="budget") if summary.partial else form, **rows}
+        return _Fitted(rows, sum(row.size for row in rows.values()))
+
+    def _take(self, pieces: Sequence[Piece], parts: dict[Ref, _Part], chars: int) -> tuple[list[Piece], int]:
+        """Adds to `parts` each that fits. Returns the others, and the characters that are left."""
+        unsent = []
+        for piece in pieces:
+            ref = piece.source.ref
+            part = parts.get(ref) or _Part(piece)
+            new = {*piece.numbers} - self._sent[ref] - part.numbers
+            if new:
+                new |= {*piece.headers} - part.numbers
+                cost = _chars(piece.lines, new) + (0 if ref in parts else _TAG_CHARS)
+                if cost > chars:
+                    unsent.append(piece)
+                    continue
+                chars -= cost
+                part.numbers |= new
+                part.reasons[piece.why] = None
+                parts[ref] = part
+        return unsent, chars
+
+    def _row(self, part: _Part) -> tuple[Candidate, Outcome]:
+        found, lines, renderer = part.first.source, part.first.lines, self._state.renderer
+        numbers = _with_small_gaps(sorted(part.numbers), lines, self._sent[found.ref])
+        selector = marked(runs(numbers)) if lines.mention and len(numbers) < len(lines.texts) else None
+        ref = replace(found.ref, selector=selector, notes=lines.notes)
+        some = replace(lines, numbers=numbers, texts=[lines.texts[number - 1] for number in numbers])
+        why = joined(islice(part.reasons, _MAX_REASONS))
+        candidate = Candidate(found._replace(ref=ref), "derived", self._state, Loaded(ref, some))
+        if is_only_pointed_at(ref, renderer.mode):
+            return candidate, renderer.marker(ref)._replace(message=why)
+        whole = some.whole()
+        # The selector has the ranges already.
+        attributes = *(one for one in whole.attributes if one[0] == "of"), ("why", localise(why, "en"))
+        form = renderer.content("whole", candidate.kind, ref, whole._replace(attributes=attributes, message=why))
+        return candidate, renderer.unless_seen(ref, form)
+
+
+def _chars(lines: Lines, numbers: Iterable[int]) -> int:
+    return sum(len(lines.texts[number - 1]) + _ROW_CHARS for number in numbers)
+
+
+def _with_small_gaps(numbers: list[int], lines: Lines, sent: set[int]) -> list[int]:
+    """Blank lines and closing brackets between two runs."""
+    filled = numbers[:1]
+    for number in numbers[1:]:
+        gap = range(filled[-1] + 1, number)
+        if len(gap) <= _SMALL_GAP and all(len(lines.texts[n - 1].strip()) <= 2 and n not in sent for n in gap):
+            filled += gap
+        filled.append(number)
+    return filled
