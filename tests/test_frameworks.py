@@ -236,6 +236,15 @@ def test_old_context_shrinks_to_markers(agent, root, model):
     assert '<workspace-reference path="b" kind="file" />' in model.sent()
 
 
+def test_old_context_gives_way_in_large_steps(agent, root, model):
+    write(root, {f"{number}.txt": numbered(30, f"file{number}") for number in range(14)})
+    say = agent(atref.Workspace(settings=atref.Settings(history_budget=7 * atref.expand("@0.txt").tokens)))
+    for number in range(14):
+        say(f"@{number}.txt")
+    changes = sum(not model.sent(number + 1).startswith(model.sent(number)) for number in range(13))
+    assert 1 <= changes <= 2
+
+
 def test_what_one_agent_asks_another_is_not_expanded(root, model):
     async def run():
         scripted = agents.OpenAIChatCompletionsModel("m", AsyncOpenAI(base_url=f"{model.url}/v1", api_key="none"))

@@ -76,6 +76,16 @@ def images_in(request):
     return json.dumps(request).count("image/png")
 
 
+def is_continued(model):
+    """Whether the last request starts with all of the one before, apart from where it asks for the cache."""
+    before, after = (
+        json.loads(json.dumps(request), object_hook=lambda one: {k: v for k, v in one.items() if "cache" not in k})
+        for request in model.requests[-2:]
+    )
+    key = "input" if "input" in before else "messages"
+    return before == after | {key: after[key][: len(before[key])]}
+
+
 def with_a_window(model, tokens, words="request exceeds the available context size ({} tokens), try increasing it"):
     model.input_tokens = 0
     model.rule = lambda _: Error(400, words.format(tokens)) if atref.estimate_tokens(model.sent()) > tokens else None
@@ -123,6 +133,32 @@ def test_only_a_clear_refusal_turns_a_feature_off_and_the_servers_words_are_show
 def test_a_refused_key_is_masked_even_in_part(chat, model, key):
     model.script = [Error(401, f"Incorrect API key provided: {key}. See your account.")]
     assert "HTTP 401: Incorrect API key provided: [key]. See your account. It refused the key" in chat.fail("hi")
+
+
+FLAGGED = 'openai/gpt-5 requires moderation on OpenAI. Your input was flagged for "violence"'
+MODERATION = {"reasons": ["violence"], "flagged_input": "kill the process", "provider_name": "OpenAI"}
+
+
+def passed_on(raw, code=400):
+    metadata = {"raw": raw, "provider_name": "Anthropic"}
+    return Error(code, "", body={"error": {"message": "Provider returned error", "code": code, "metadata": metadata}})
+
+
+@pytest.mark.parametrize(
+    ("error", "says"),
+    [
+        (Error(403, "", body={"error": {"message": "Refused", "code": 403, "metadata": MODERATION}}), "Reword"),
+        (Error(403, FLAGGED), '"violence"). Reword'),
+        (Error(403, "Key limit exceeded"), "It refused the key"),
+        (passed_on('{"error": {"message": "bad the-real-key"}}'), "Provider returned error: bad [key]. "),
+        (passed_on("m is temporarily rate-limited upstream", 429), "rate-limited upstream. Rate limit reached"),
+        (passed_on({"detail": "it does not support tools"}), "takes no tools"),
+        (Error(429, "Rate limit reached for gpt-4o on tokens per min (TPM): Limit 30000, Used 29000"), "wait, then"),
+    ],
+)
+def test_a_gateways_error_is_told_by_what_lies_behind_it(chat, model, error, says):
+    model.script = [error]
+    assert says in chat.fail("hi")
 
 
 def test_both_halves_of_a_failure_are_in_the_persons_language(chat, model):
@@ -192,9 +228,11 @@ def test_the_oldest_images_give_way_and_come_back_when_mentioned(chat, model):
     chat.send(" ".join(f"@{number}.png" for number in range(1, 20)))
     assert (images_in(model.requests[-1]), chat.shown()) == (20, [])
     chat.send("@20.png")
-    assert (images_in(model.requests[-1]), "no longer sees 0.png." in chat.shown()[0]) == (20, True)
+    assert (images_in(model.requests[-1]), "no longer sees 0.png, 1.png" in chat.shown()[0]) == (10, True)
+    chat.send("@21.png")
+    assert (images_in(model.requests[-1]), chat.shown(), is_continued(model)) == (11, [], True)
     chat.send("back to @0.png")
-    assert (images_in(model.requests[-1]), "no longer sees 1.png." in chat.shown()[0]) == (20, True)
+    assert (images_in(model.requests[-1]), chat.shown()) == (12, [])
     assert '<image path="0.png"' in model.sent()
 
 
@@ -203,13 +241,51 @@ def test_the_bytes_of_earlier_images_count_too(chat, root, model):
     write(root, {f"noise{number}.png": saved(noise, "PNG", compress_level=0) for number in range(5)})
     chat.send("@noise[012].png")
     chat.send("@noise[34].png")
-    assert re.findall(r'<image path="noise(\d)', model.sent()) == ["1", "2", "3", "4"]
+    assert re.findall(r'<image path="noise(\d)', model.sent()) == ["3", "4"]
 
 
 # Overflow
 
 LLAMA_CPP = {"code": 400, "message": "the request is too big", "type": "exceed_context_size_error", "n_ctx": 4096}
 LM_STUDIO = "Trying to keep the first 9000 tokens when context the overflows. However, the model is loaded with "
+PER_MINUTE = (
+    "Request too large for gpt-4o in organization org-abc on tokens per min (TPM): Limit 4096, Requested 9000. "
+    "The input or output tokens must be reduced in order to run successfully."
+)
+GROQ = (
+    "Request too large for model `qwen/qwen3-32b` in organization `org_1` service tier `on_demand` on tokens per "
+    "minute (TPM): Limit 4096, Requested 9000, please reduce your message size and try again."
+)
+GEMINI = "The input token count (9000) exceeds the maximum number of tokens allowed (4096)."
+XAI = "This model's maximum prompt length is 4096 but the request contains 9000 tokens."
+CLAUDE = "prompt is too long: 9000 tokens > 4096 maximum"
+
+
+@pytest.mark.parametrize(
+    ("error", "limit"),
+    [
+        (Error(413, GROQ), 4096),
+        (Error(400, "", body=[{"error": {"code": 400, "message": GEMINI, "status": "INVALID_ARGUMENT"}}]), 4096),
+        (Error(400, "", body={"code": "Client specified an invalid argument", "error": XAI}), 4096),
+        (Error(400, "Invalid request: Your request exceeded model token limit: 4096 (requested: 9000)"), 4096),
+        (Error(400, "<400> InternalError.Algo.InvalidParameter: Range of input length should be [1, 4096]"), 4096),
+        (Error(400, "Prompt exceeds max length", "1261"), None),
+        (Error(400, "Prompt 超长", "1261"), None),
+        (Error(400, "The input (9000 tokens) is longer than the model's context length (4096 tokens)."), 4096),
+        (Error(422, "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096. Given: 9000"), 4096),
+        (Error(400, "invalid params, context window exceeds limit"), None),
+        (Error(400, "prompt token count of 9000 exceeds the limit of 4096"), 4096),
+        (Error(400, CLAUDE), 4096),
+        (Error(400, "Input is too long for requested model."), None),
+        (passed_on(json.dumps({"type": "error", "error": {"type": "invalid_request_error", "message": CLAUDE}})), 4096),
+    ],
+)
+def test_too_long_is_understood_in_each_providers_words_with_the_window_that_it_names(chat, root, model, error, limit):
+    write(root, {"big.txt": numbered(2000)})
+    model.script = [error]
+    line = chat.fail("@big.txt")
+    assert "Too long for this model. Room was made" in line and "{" not in line
+    assert (chat.workspace.settings.budget < 4096) == bool(limit)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +297,10 @@ LM_STUDIO = "Trying to keep the first 9000 tokens when context the overflows. Ho
         ("openai", Error(400, "This model's maximum context length is 4096 tokens. However, you requested 9000")),
         ("openai", Error(400, "", body={"error": LM_STUDIO + "context length of only 4096 tokens"})),
         ("openai", Error(400, "Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)")),
-        ("anthropic", Error(400, "prompt is too long: 9000 tokens > 4096 maximum")),
+        ("anthropic", Error(400, CLAUDE)),
+        ("openai", Error(429, PER_MINUTE, "rate_limit_exceeded", headers={})),
+        ("responses", Error(429, PER_MINUTE, "rate_limit_exceeded", headers={})),
+        ("responses", Error(200, PER_MINUTE, "rate_limit_exceeded")),
         ("responses", Error(400, "Your input exceeds the context window of this model.", "context_length_exceeded")),
     ],
     indirect=["chat"],
@@ -230,6 +309,7 @@ def test_a_first_message_that_overflows_fits_when_it_is_sent_again(chat, root, m
     write(root, {"big.txt": numbered(1000)})
     model.rule = lambda _: error if atref.estimate_tokens(model.sent()) > 4096 else None
     line = chat.fail("@big.txt")
+    assert len(model.requests) == 1
     assert f"Too long for this model. Room was made: the budget is {chat.workspace.settings.budget:,} now" in line
     assert chat.send("@big.txt") == "ok"
     assert "line 1." in model.sent() and atref.estimate_tokens(model.sent()) > 2000
@@ -373,6 +453,60 @@ def test_a_wait_can_be_stopped(chat, model):
     assert chat.runner.run(stop_while_waiting())
     assert "in 25 s" in chat.shown()[0]
     assert (len(model.requests), chat.conversation.journal.turns[-1].state) == (1, "stopped")
+
+
+# Caching
+
+
+@pytest.mark.parametrize("chat", ["anthropic"], indirect=True)
+def test_anthropic_is_asked_to_cache_and_cached_tokens_are_shown(chat, model, monkeypatch):
+    chat.send("@src/a.py")
+    request = model.requests[-1]
+    assert "cache_control" not in request and request["messages"][-1]["content"][-1]["cache_control"]
+    assert re.search(r"100 tokens in \(.*\), 10 of them from the cache, 7 out", chat.shown(Done)[0])
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "a-key")
+    chat.set(base_url=None)
+    chat.send("and?")
+    assert model.requests[-1]["cache_control"]["type"] == "ephemeral"
+
+
+def test_no_cache_is_asked_of_a_compatible_server_or_for_a_single_request(chat, model, cli):
+    chat.set(model="gpt-6.1-sol")
+    assert "takes no tools" in chat.fail("hi")
+    chat.send("hi")
+    for flags in (["--no-tools"], []):
+        cli("ask", "hi", *flags, *model.flags("anthropic"))
+    assert ["cache" in json.dumps(request) for request in model.requests] == [False, False, True]
+
+
+@every_protocol
+def test_each_request_starts_with_the_last_until_the_history_gives_way_in_a_large_step(chat, root, model):
+    write(root, {f"{number}.txt": numbered(100, f"file{number}") for number in range(16)})
+    chat.set(history_budget=8 * chat.workspace.expand("@0.txt").tokens)
+    model.input_tokens, model.script = 0, [Call("glob", {"pattern": "*.md"}), Reasoned("found")]
+    chat.send("look at @0.png")
+    changes = [not is_continued(model)]
+    for number in range(16):
+        chat.send(f"@{number}.txt")
+        changes.append(not is_continued(model))
+        assert changes[-1] == bool(chat.shown())
+    assert 1 <= sum(changes) <= 3
+
+
+@pytest.mark.parametrize("chat", ["anthropic"], indirect=True)
+@pytest.mark.parametrize("change", [{"history_budget": 300}, {"images": False}])
+def test_signed_reasoning_is_left_out_once_what_came_before_it_has_changed(chat, root, model, change):
+    write(root, {"big.txt": numbered(300)})
+    model.input_tokens, model.rule = 0, lambda _: Reasoned("a reply")
+    signed = []
+    for number, text in enumerate(["hello", "@big.txt @0.png", "and?", "then?", "so?"]):
+        if number == 3:
+            chat.set(**change)
+        chat.send(text)
+        replies = [one for one in model.requests[-1]["messages"] if one["role"] == "assistant"]
+        signed.append([SIGNATURE in json.dumps(reply) for reply in replies])
+    assert signed[2:] == [[True, True], [True, False, False], [True, False, False, True]]
 
 
 # Counts

@@ -67,7 +67,8 @@ def test_the_words_join_the_first_line_however_long_it_is():
         (f"{QUESTION} @code/", False),
         (QUESTION, False),
         ("@code/*.py", False),
-        ("explain @code/*.py", False),
+        ("how does it know a file is not text? @code/*.py", True),
+        ("explain this code @code/*.py", False),
         ("and why? @code/*.py", False),
         *((f"who sets {name}? @code/*.py", False) for name in ("max_wait", "QuerySet", "os.path", "run()", "`wait`")),
         ("谁设置了maxWait？@code/*.py", False),
@@ -114,6 +115,15 @@ def test_only_a_few_plain_words_are_taken_from_a_reply(workspace, reply, words):
     assert " ".join(result.search_words) == words
     assert (words or "gave no search words") in result.search_note
     assert "alpha = 1" not in result.context and len(result.mentions) == 1
+
+
+def test_a_models_words_choose_no_rows_of_a_table_and_the_persons_do(workspace, root):
+    rows = "".join(f"{number},{'refund' if number == 500 else 'sale'},{number % 7}\n" for number in range(999))
+    write(root, {"sales.csv": f"id,kind,amount\n{rows}"})
+    ask, prompt = Asked("refund"), "how is business going lately? @sales.csv"
+    assert (workspace.expand(prompt, search_words=ask), ask) == (workspace.expand(prompt), [])
+    assert "500,refund" not in workspace.expand(prompt).context
+    assert "500,refund" in workspace.expand(prompt, search_words="refund").context
 
 
 def test_the_request_is_short_and_holds_no_secret(workspace):

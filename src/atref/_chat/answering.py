@@ -14,6 +14,8 @@ from atref._chat.recovery import Recovery, images_in
 from atref._chat.turn import Delta, Done, History, Notice, Shrinkage, ToolCall, Turn, TurnFailed
 from atref._wording import joined, phrase
 
+# A change to an old turn costs the provider's cache of all that follows it, so much gives way at once.
+_PART_KEPT = 0.5
 _SHRUNK = {
     Shrinkage.MARKERS: "shrunk_context",
     Shrinkage.NO_TOOL_CALLS: "shrunk_tool_calls",
@@ -24,9 +26,10 @@ _SHRUNK = {
 class Answerer:
     """For one conversation. Its messages are phrases, which the caller puts into the person's language."""
 
-    def __init__(self, workspace: Workspace, use_tools: bool) -> None:
+    def __init__(self, workspace: Workspace, use_tools: bool, has_one_turn: bool) -> None:
         self._workspace = workspace
         self._use_tools = use_tools
+        self._has_one_turn = has_one_turn
         self._model: Any = None
         self._connected_to: tuple[str, str | None] | None = None
         self._calibration = Calibration()
@@ -43,7 +46,7 @@ class Answerer:
         limit = settings.history_budget / self.ratio
         if self._connected_to == (settings.model, settings.base_url):
             limit = min(limit, self._recovery.capacity.history_tokens)
-        step = history.shrink(limit)
+        step = history.shrink(limit, limit * _PART_KEPT)
         return [Notice(phrase(_SHRUNK[step]))] if step else []
 
     def connect(self) -> None:
@@ -85,8 +88,10 @@ class Answerer:
         offered = self._workspace if recovery.use_tools else None
         usages: list[Usage] = []
         calls: Counter[str] = Counter()
+        # Writing to a cache costs extra, which only a later request can earn back.
+        cache = recovery.use_tools or not self._has_one_turn
         try:
-            async with aclosing(exchange(self._model, sent, offered, recovery.capacity.answer_chars)) as events:
+            async with aclosing(exchange(self._model, sent, offered, recovery.capacity.answer_chars, cache)) as events:
                 async for event in events:
                     if isinstance(event, Usage):
                         usages.append(event)
@@ -126,6 +131,8 @@ def _summary(calls: Counter[str], usages: list[Usage], ratio: float) -> str:
     counted = sum(usage.counted for usage in usages)
     ours = round(sum(usage.estimated for usage in usages) * ratio)
     output = sum(usage.output for usage in usages)
-    counts = phrase("usage", counted=counted, ours=ours, output=output) if counted else phrase("no_usage", ours=ours)
+    cached = sum(usage.cached for usage in usages)
+    key = "usage_with_cache" if cached else "usage" if counted else "no_usage"
+    counts = phrase(key, counted=counted, ours=ours, cached=cached, output=output)
     names = ", ".join(f"{name} ×{count}" for name, count in calls.items())
     return joined([phrase("tool_calls", names=names) if calls else phrase("no_tool_calls"), counts])

@@ -23,11 +23,17 @@ class Conversation:
     """The model and the mode are the workspace's settings. With a `store`, it is the one saved under `name`."""
 
     def __init__(
-        self, workspace: Workspace, use_tools: bool = True, store: Store | None = None, name: str | None = None
+        self,
+        workspace: Workspace,
+        use_tools: bool = True,
+        store: Store | None = None,
+        name: str | None = None,
+        *,
+        has_one_turn: bool = False,
     ) -> None:
         self.workspace = workspace
         self.journal = Journal(store, name or secrets.token_hex(12))
-        self._answerer = Answerer(workspace, use_tools)
+        self._answerer = Answerer(workspace, use_tools, has_one_turn)
         self.is_sending = False
 
     def warm_up(self) -> None:

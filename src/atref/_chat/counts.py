@@ -21,7 +21,8 @@ _SMALL_TOKENS = 1000
 class Usage(NamedTuple):
     """One request's input tokens, by our estimate and by the provider's count, which is 0 if it gave none.
 
-    Of the estimate, `images` is for those, and `newest` is for the text that no earlier request had.
+    Of the estimate, `images` is for those, and `newest` is for the text that no earlier request had. Of the count,
+    `cached` were read from the provider's cache.
     """
 
     estimated: int
@@ -29,6 +30,7 @@ class Usage(NamedTuple):
     newest: int
     counted: int
     output: int
+    cached: int
 
     @property
     def text(self) -> int:

@@ -3,9 +3,11 @@
 Servers share no codes, so most errors are known by their words. The SDKs would try again by themselves, but in silence.
 """
 
+import json
 import math
 import os
 import re
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from pydantic_ai import exceptions
@@ -51,21 +53,37 @@ _NO_TOOLS = _any_of(
     r"tool choice requires --enable-auto-tool-choice",  # vLLM
     r"tools param requires --jinja",  # llama.cpp
     r"no endpoints found that support tool use",  # OpenRouter
+    r"rejects tools.{0,60} while reasoning is enabled",  # pydantic-ai, of OpenAI's newer models on Chat Completions
 )
 _IMAGE_COUNT = _any_of(r"(?:at most|supports up to) (\d{1,6}) image")  # vLLM, Groq
 # A word of its own or part of a field's path, and not part of a model's name.
 _ABOUT_AN_IMAGE = _any_of(r"(?<![\w-])image(?:s|_url)?(?![\w-])")
-# pydantic-ai knows the overflows of OpenAI, Anthropic and DeepSeek.
+# pydantic-ai knows a provider's overflow only on that provider's own protocol, and a gateway passes on anyone's words.
 _OVERFLOW = _any_of(
     r"exceed_context_size_error|exceeds the available context size|context size has been exceeded",  # llama.cpp
     r"longer than the maximum model length|maximum context length",  # vLLM
     r"tokens when context (?:the )?overflows|n_keep.{0,20}>= n_ctx|greater than the context length",  # LM Studio
     r"reached context length of",  # LM Studio
     r"exceeds? (?:the )?context (?:length|window|limit)",  # Ollama, OpenAI's Responses, Anthropic with `max_tokens`
+    r"(?:prompt|input) is too long",  # Claude, and Claude on Bedrock
+    r"input token count.{0,30} exceeds the maximum",  # Gemini
+    r"maximum prompt length is",  # xAI
+    r"exceeded model token limit",  # Kimi
+    r"range of input length should be",  # Qwen
+    r"prompt exceeds max length|prompt ?超长|more than max tokens allowed",  # Z.ai
+    r"longer than the model's context length|`inputs` tokens \+ `max_new_tokens` must be",  # Together
+    r"context window exceeds limit",  # MiniMax
+    r"prompt token count of \d+ exceeds the limit",  # Copilot
+    # One request is over the account's whole allowance, so no wait lets it pass.
+    r"request too large for .{1,300} on (?:input )?tokens per ",  # OpenAI, Groq
 )
 _WINDOW = _any_of(
-    r"(?:context (?:size|length)|model length|n_ctx)(?: is| of| only|[ :('\"])+(\d{3,9})", r"> (\d{3,9}) maximum"
+    r"(?:context (?:size|length)|(?:model|prompt) length|n_ctx)(?: is| of| only|[ :('\"])+(\d{3,9})",
+    r"(?:tokens allowed|token limit|exceeds the limit of|must be <=|should be \[1,|\): Limit)[ :(]+(\d{3,9})",
+    r"> (\d{3,9}) maximum",
 )
+# OpenRouter's 403, where it comes without the metadata that pydantic-ai knows it by.
+_FLAGGED = _any_of(r"input was flagged")
 
 
 class Filtered(Exception):
@@ -85,17 +103,17 @@ def explain(error: Exception, sent_images: bool, sent_tools: bool) -> Failure:
     status = getattr(error, "status_code", None)
     words = _words(error)
     failure = Failure("other", clip(words, _MAX_CAUSE).rstrip("."), status)
-    if isinstance(error, Filtered):
+    if isinstance(error, Filtered) or (status == 403 and _is_moderation(error, words)):
         return failure._replace(kind="filtered")
-    if status in (401, 403):
-        return failure._replace(kind="key")
     if isinstance(error, exceptions.ModelQuotaExceededError):
         return failure._replace(kind="quota")
-    if status == 429:
-        return failure._replace(kind="rate")
+    if status in (401, 403) or isinstance(error, exceptions.ModelAuthenticationError):
+        return failure._replace(kind="key")
     coded = f"{words} {getattr(error, 'provider_error_type', '')}"
     if isinstance(error, exceptions.ModelContextWindowExceededError) or _OVERFLOW.search(coded):
         return failure._replace(kind="overflow", limit=_number(_WINDOW, f"{words} {getattr(error, 'body', '')}"))
+    if status == 429:
+        return failure._replace(kind="rate")
     if sent_tools and _NO_TOOLS.search(words):
         return failure._replace(kind="no_tools")
     if sent_images and _NO_IMAGES.search(words):
@@ -109,6 +127,13 @@ def explain(error: Exception, sent_images: bool, sent_tools: bool) -> Failure:
     return failure
 
 
+def _is_moderation(error: Exception, words: str) -> bool:
+    has_a_reason = isinstance(error, exceptions.ModelAuthenticationError | exceptions.ModelContextWindowExceededError)
+    return (isinstance(error, exceptions.ModelRequestRejectedError) and not has_a_reason) or bool(
+        _FLAGGED.search(words)
+    )
+
+
 def without_keys(text: str) -> str:
     for name, value in os.environ.items():
         if name.endswith(("_API_KEY", "_AUTH_TOKEN")) and len(value.strip()) > 5:
@@ -118,9 +143,22 @@ def without_keys(text: str) -> str:
 
 def _words(error: Exception) -> str:
     said = getattr(error, "body", None) or str(error) or type(error).__name__
-    while isinstance(said, dict) and (inner := said.get("error") or said.get("message") or said.get("detail")):
-        said = inner
-    return " ".join(without_keys(str(said)).split())
+    return " ".join(without_keys(_message_in(said)).split())
+
+
+def _message_in(body: object) -> str:
+    # Gemini's Chat Completions wraps its error in a list.
+    if isinstance(body, list) and len(body) == 1:
+        return _message_in(body[0])
+    if not (isinstance(body, dict) and (inner := body.get("error") or body.get("message") or body.get("detail"))):
+        return str(body)
+    # OpenRouter says only "Provider returned error", and keeps that provider's own answer here.
+    metadata = body.get("metadata")
+    if not (isinstance(metadata, dict) and (raw := metadata.get("raw"))):
+        return _message_in(inner)
+    with suppress(TypeError, ValueError, RecursionError):
+        raw = json.loads(raw)
+    return f"{_message_in(inner)}: {_message_in(raw)}"
 
 
 def _number(pattern: re.Pattern[str], text: str) -> int | None:

@@ -1,6 +1,7 @@
 """Talks to a model through pydantic-ai: choosing it, and one turn's requests with the tool calls between them."""
 
 import asyncio
+import hashlib
 import json
 import os
 import re
@@ -32,6 +33,13 @@ _INSTRUCTIONS = (
 _WITH_TOOLS = " For a <workspace-reference> or an outline, use read_file on just the part that you need."
 
 
+class _Request(NamedTuple):
+    """`digest` is of all that the model reads in it."""
+
+    messages: list[wire.ModelMessage]
+    digest: bytes
+
+
 def connect(name: str, base_url: str | None) -> Model:
     try:
         return _model(name, base_url)
@@ -45,10 +53,15 @@ def _model(name: str, base_url: str | None) -> Model:
         return infer_model(name)
     # Only these two prefixes are providers here: a local server's own names have colons too, as in `qwen3:8b`.
     if name.startswith("anthropic:"):
+        from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
         key = os.environ.get("ANTHROPIC_API_KEY") or "none"
-        return infer_model(name, lambda _: AnthropicProvider(base_url=base_url, api_key=key))
+        provider = AnthropicProvider(base_url=base_url, api_key=key)
+        # What stands behind a gateway may refuse `cache_control` on the request, and takes it on a block.
+        return AnthropicModel(
+            name.removeprefix("anthropic:"), provider=provider, profile={"supports_auto_cache": False}
+        )
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -66,11 +79,11 @@ async def brief_reply(model: Model, request: str) -> str:
 
 
 async def exchange(
-    model: Model, turns: Sequence[Turn], tools: Workspace | None, answer_chars: int | None
+    model: Model, turns: Sequence[Turn], tools: Workspace | None, answer_chars: int | None, cache: bool
 ) -> AsyncGenerator[Notice | Delta | ToolCall | Usage, None]:
     """Answers the last turn. Adds its steps as they come, so that a turn that is stopped has what was shown.
 
-    `tools` is the workspace whose tools the model gets.
+    `tools` is the workspace whose tools the model gets. With `cache`, a provider that must be asked to cache is asked.
     """
     *earlier, turn = turns
     definitions = [
@@ -87,15 +100,18 @@ async def exchange(
     before = estimate_tokens(instructions + schemas) + sum(one.tokens() for one in earlier)
     images = sum(source.tokens for source in images_in(turns).values())
     already_sent = before + sum(source.tokens for source in images_in([turn]).values())
+    # OpenAI caches unasked, and a server that only speaks its protocol need not know its options for that.
+    settings = ModelSettings(max_retries=0, cache=cache and model.system != "openai")
     for _ in range(MAX_REQUESTS):
-        messages, estimated, step = _messages_for(model, turns), before + turn.tokens(), Step()
+        request, estimated, step = _request_for(model, turns, instructions + schemas), before + turn.tokens(), Step()
         turn.steps.append(step)
-        async with aclosing(_request(model, messages, parameters, step, bool(images))) as events:
+        async with aclosing(_send(model, request, settings, parameters, step, bool(images))) as events:
             async for event in events:
                 yield event
         response = step.native.response
         usage = response.usage
-        yield Usage(estimated, images, estimated - already_sent, usage.input_tokens, usage.output_tokens)
+        newest = estimated - already_sent
+        yield Usage(estimated, images, newest, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens)
         already_sent = estimated
         _check_ending(response, step)
         if response.finish_reason == "length":
@@ -113,20 +129,25 @@ async def exchange(
     raise TurnFailed(phrase("too_many_requests", limit=MAX_REQUESTS))
 
 
-async def _request(
-    model: Model, messages: list[wire.ModelMessage], parameters: ModelRequestParameters, step: Step, has_images: bool
+async def _send(
+    model: Model,
+    request: _Request,
+    settings: ModelSettings,
+    parameters: ModelRequestParameters,
+    step: Step,
+    has_images: bool,
 ) -> AsyncGenerator[Notice | Delta, None]:
     """Fills in the step. It is tried again only while none of it has been shown."""
     for waits in count():
         try:
             async with model_request_stream(
-                model, messages, model_settings={"max_retries": 0}, model_request_parameters=parameters
+                model, request.messages, model_settings=settings, model_request_parameters=parameters
             ) as stream:
                 async for event in stream:
                     if text := _text_of(event):
                         step.text += text
                         yield Delta(text)
-                step.native = NativeResponse(model, stream.get())
+                step.native = NativeResponse(model, stream.get(), request.digest)
                 return
         except ModelAPIError as error:
             wait = wait_after(error, explain(error, has_images, bool(parameters.function_tools)), waits)
@@ -163,22 +184,32 @@ def _text_of(event: object) -> str:
 
 
 class NativeResponse(NamedTuple):
-    """A message as its model wrote it. Any other model would reject its signed reasoning and its items' ids."""
+    """A message as its model wrote it, with the digest of the request that it answered."""
 
     model: Model
     response: wire.ModelResponse
+    answered: bytes
+
+    def suits(self, model: Model, digest: bytes) -> bool:
+        """Another model would reject its reasoning and its items' ids. Claude's signature also covers the request."""
+        is_signed = any(isinstance(part, wire.ThinkingPart) and part.signature for part in self.response.parts)
+        return self.model is model and (self.answered == digest or not is_signed)
 
 
-def _messages_for(model: Model, turns: Sequence[Turn]) -> list[wire.ModelMessage]:
-    """Any model takes these, whichever model wrote them."""
+def _request_for(model: Model, turns: Sequence[Turn], preamble: str) -> _Request:
+    """Any model takes these messages, whichever model wrote them. `preamble` has the instructions and the tools."""
     # One server's ids may repeat, or hold marks that the next refuses. Nine letters and digits suit them all.
     call_ids = (f"call{number:05}" for number in count())
     messages: list[wire.ModelMessage] = []
+    so_far = hashlib.sha256(preamble.encode())
     for turn in turns:
         messages.append(_question(turn))
+        for piece in turn.parts():
+            so_far.update(ascii(piece).encode() if isinstance(piece, str) else piece.data)
         for step in turn.sent_steps():
-            is_its_own = step.native is not None and step.native.model is model
+            is_its_own = step.native is not None and step.native.suits(model, so_far.digest())
             response = step.native.response if is_its_own else _rebuilt(step, call_ids)
+            so_far.update(ascii((is_its_own, step.text, step.calls)).encode())
             messages.append(response)
             answers = [
                 wire.ToolReturnPart(call.name, call.answer, part.tool_call_id)
@@ -186,7 +217,7 @@ def _messages_for(model: Model, turns: Sequence[Turn]) -> list[wire.ModelMessage
             ]
             if answers:
                 messages.append(wire.ModelRequest(answers))
-    return messages
+    return _Request(messages, so_far.digest())
 
 
 def _question(turn: Turn) -> wire.ModelRequest:

@@ -47,8 +47,8 @@ class Recovery:
         self.capacity = Capacity()
         self._workspace = workspace
         self._most_images = MAX_IMAGES
-        # Images by their hashes: those that a failed request carried, and those that the last request left out.
-        self._suspects: set[str | None] = set()
+        # Images by their hashes: those that stay out until they are mentioned, and all that the last request left out.
+        self._set_aside: set[str | None] = set()
         self._left_out: set[str | None] = set()
         self._has_just_failed = False
 
@@ -64,7 +64,7 @@ class Recovery:
         images = images_in(turns)
         positions = set(images)
         if self._workspace.settings.images:
-            positions = _images_to_leave_out(turns, self._most_images, self._suspects)
+            positions = self._make_room_for_images(turns)
         sources = [images[position] for position in sorted(positions)]
         known = self._left_out - _hashes_in(turn)
         if names := [source.target for source in sources if source.sha256 not in known]:
@@ -72,9 +72,18 @@ class Recovery:
         self._left_out = {source.sha256 for source in sources}
         return Outgoing(_with_markers_for(turns, positions), notices)
 
+    def _make_room_for_images(self, turns: list[Turn]) -> set[ImagePosition]:
+        """Once any must give way, half of the room is cleared, so that the next turns change nothing that is cached."""
+        images = images_in(turns)
+        positions = _images_to_leave_out(turns, self._most_images, self._set_aside, 1)
+        if any(images[position].sha256 not in self._set_aside for position in positions):
+            positions = _images_to_leave_out(turns, self._most_images, self._set_aside, 0.5)
+            self._set_aside |= {images[position].sha256 for position in positions}
+        return positions
+
     def succeeded(self, turn: Turn) -> None:
         self._has_just_failed = False
-        self._suspects -= _hashes_in(turn)
+        self._set_aside -= _hashes_in(turn)
 
     def after(self, failure: "Failure", history: list[Turn], sent: list[Turn], ratio: float) -> str:
         """Changes what the server refused, and returns the next step for the person."""
@@ -107,8 +116,8 @@ class Recovery:
         self._has_just_failed = is_rejection
         if not is_suspect:
             return False
-        hashes = {source.sha256 for source in images_in(sent[:-1]).values()} - self._suspects
-        self._suspects |= hashes
+        hashes = {source.sha256 for source in images_in(sent[:-1]).values()} - self._set_aside
+        self._set_aside |= hashes
         return bool(hashes)
 
     def _on_images_left_out(self, names: str) -> str:
@@ -168,7 +177,7 @@ class Capacity:
 
     def _shrink_history(self, earlier: list[Turn], limit: float) -> str:
         before = _tokens(earlier)
-        History(earlier).shrink(limit)
+        History(earlier).shrink(limit, limit)
         sizes = [one.tokens() for one in earlier]
         left = sum(sizes)
         if left <= limit:
@@ -217,10 +226,13 @@ def _hashes_in(turn: Turn) -> set[str]:
     return {source.sha256 for source in turn.expansion.sources if source.sha256}
 
 
-def _images_to_leave_out(turns: Sequence[Turn], most: int, suspects: Collection[str | None]) -> set[ImagePosition]:
+def _images_to_leave_out(
+    turns: Sequence[Turn], most: int, set_aside: Collection[str | None], part: float
+) -> set[ImagePosition]:
     """Images of earlier turns count towards a provider's limits too, so the oldest give way.
 
-    The last turn's own images always go, as its receipt says. `suspects` go only if it mentions them.
+    The last turn's own images always go, as its receipt says. Those that it does not mention get only `part` of the
+    room, and none if they are `set_aside`.
     """
     last = len(turns) - 1
     last_mentioned = {sha256: index for index, turn in enumerate(turns) for sha256 in _hashes_in(turn)}
@@ -231,9 +243,9 @@ def _images_to_leave_out(turns: Sequence[Turn], most: int, suspects: Collection[
     for position in sorted(images, key=lambda position: (turn_of[position], position), reverse=True):
         source = images[position]
         assert source.image
-        fits = count < most and size + len(source.image.data) <= MAX_IMAGE_BYTES
-        is_trusted = source.sha256 not in suspects or turn_of[position] == last
-        if position[0] == last or (fits and is_trusted):
+        room = 1 if turn_of[position] == last else 0 if source.sha256 in set_aside else part
+        fits = count < room * most and size + len(source.image.data) <= room * MAX_IMAGE_BYTES
+        if position[0] == last or fits:
             count, size = count + 1, size + len(source.image.data)
         else:
             left_out.add(position)

@@ -101,15 +101,20 @@ class History:
         """The user's side, from which the library tells what the model still has."""
         return [turn.parts() for turn in self.turns]
 
-    def shrink(self, limit: float) -> Shrinkage:
-        """Gives up the oldest context first, then tool calls, then replies. Returns the furthest step taken."""
-        excess = sum(turn.tokens() for turn in self.turns) - limit
+    def shrink(self, limit: float, aim: float) -> Shrinkage:
+        """Gives up the oldest context first, then tool calls, then replies. Returns the furthest step taken.
+
+        A step is begun only over the `limit`, and goes on down to `aim`. The newest turn is not given up for `aim`.
+        """
+        size = sum(turn.tokens() for turn in self.turns)
         furthest = Shrinkage.NONE
         for step in (Shrinkage.MARKERS, Shrinkage.NO_TOOL_CALLS, Shrinkage.WORDS):
+            if size <= limit:
+                break
             for turn in self.turns:
-                if excess > 0 and turn.shrinkage < step:
+                if size > (limit if turn is self.turns[-1] else aim) and turn.shrinkage < step:
                     before, turn.shrinkage = turn.tokens(), step
-                    excess -= (saved := before - turn.tokens())
+                    size -= (saved := before - turn.tokens())
                     furthest = step if saved > 0 else furthest
         return furthest
 

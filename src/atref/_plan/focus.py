@@ -58,7 +58,10 @@ class Focus:
             from atref._rank.rows import matching_rows
 
             pasted = [] if ref in self._from_sources else self._from_sources.values()
-            return matching_rows(document, [*self._texts(), *pasted])
+            # A word that a model guessed would pass off rows that nobody asked about as matches.
+            given = self._search_words.given() if self._search_words else ()
+            own, *earlier = self._texts()
+            return matching_rows(document, [" ".join([own, *given]), *earlier, *pasted])
         question = self._parsed([]) if ref in self._from_sources else self.question
         words = [term.word for term in question.terms.values()] if question else []
         names = [name for name, sureness in question.names.items() if sureness == 1] if question else []

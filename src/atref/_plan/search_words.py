@@ -45,8 +45,12 @@ class SearchWords:
         self.words: tuple[str, ...] = ()
         self.note = ""
 
+    def given(self) -> tuple[str, ...]:
+        """Those that the caller wrote out. No model is asked."""
+        return self.find("") if isinstance(self._given, str) else ()
+
     def find(self, question: str) -> tuple[str, ...]:
-        """Call it once, when passages must be chosen."""
+        """For when passages must be chosen. Each call may ask the model."""
         if isinstance(self._given, str):
             self._take(self._given)
         elif self._given is not None and self._call.settings.search_words and (asked := _worth_asking(question)):
@@ -82,11 +86,11 @@ class SearchWords:
 
 def _worth_asking(question: str) -> str:
     """The question as the model gets it. Empty if it has the code's own words already, or no subject, as "and why?"."""
-    from atref._rank.question import names_an_identifier, parse
+    from atref._rank.question import has_a_subject, names_an_identifier
 
     # The host's function may call another model than the one that gets the prompt.
     question = _without_secrets(question)
-    if names_an_identifier(question) or parse(question) is None:
+    if names_an_identifier(question) or not has_a_subject(question):
         return ""
     return well_formed(clip(" ".join(question.split()), _MAX_QUESTION_CHARS))
 

@@ -111,6 +111,12 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
     )
 
 
+def has_a_subject(text: str) -> bool:
+    """One vague word makes none, as in "explain this code". Several may: "how does it know a file is not text?"."""
+    terms = _terms(_both_ends(text)).values()
+    return any(term.is_telling for term in terms) or sum(term.word.lower() in vocabulary.VAGUE for term in terms) > 1
+
+
 def names_an_identifier(text: str) -> bool:
     """Whether it has a word of the code's own. Capitals alone, as in CPU or POST, are everyday language."""
     text = _PRODUCT.sub(" ", _both_ends(text))

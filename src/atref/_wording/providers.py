@@ -125,5 +125,9 @@ MESSAGES = {
         "{counted:,} tokens in (we estimated {ours:,}), {output:,} out",
         "输入 {counted:,} token（估计 {ours:,}），输出 {output:,}",
     ),
+    "usage_with_cache": (
+        "{counted:,} tokens in (we estimated {ours:,}), {cached:,} of them from the cache, {output:,} out",
+        "输入 {counted:,} token（估计 {ours:,}），其中 {cached:,} 来自缓存，输出 {output:,}",
+    ),
     "no_usage": ("about {ours:,} tokens in; the provider gave no count", "输入约 {ours:,} token；提供方未返回用量"),
 }

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         given = read_input(arguments.text, workspace)
         if given.hint and not arguments.quiet:
             print_notice(given.hint)
-        conversation = Conversation(workspace, not arguments.no_tools)
+        conversation = Conversation(workspace, not arguments.no_tools, has_one_turn=True)
         try:
             if workspace.settings.model:
                 # Or the receipt would say that something was sent where there is no way to send it.

@@ -46,8 +46,16 @@ class Adapter:
         return self._with(await self.workspace.aexpand(**self._request(message, earlier), search_words=ask), message)
 
     def shrunk(self, earlier: Sequence[Parts]) -> list[Parts]:
-        """Comes before expanding, so that nothing is called unchanged whose snapshot is about to go."""
-        return shrink(earlier, self.workspace.settings.history_budget)
+        """Comes before expanding, so that nothing is called unchanged whose snapshot is about to go.
+
+        Each change costs the provider's cache, so half of the room is cleared at once, if that spares the last message.
+        """
+        budget = self.workspace.settings.history_budget
+        fitting = shrink(earlier, budget)
+        if fitting == shrink(earlier, sys.maxsize):
+            return fitting
+        halved = shrink(earlier, budget // 2)
+        return halved if halved[-1] == fitting[-1] else fitting
 
     def read_tool(self) -> Callable[..., str]:
         def read_file(path: str, offset: int = 1, limit: int = 200) -> str:

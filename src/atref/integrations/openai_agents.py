@@ -69,6 +69,7 @@ class Mentions:
         if self._is_from_a_model(data.agent, originals):
             return data.model_data
         contents: list[_adapter.Parts] = []
+        keys: list[bytes] = []
         answered = [place for place in places if place < len(items) - 1]
         for place, original in zip(places, originals, strict=True):
             key = _key(original, items[place + 1 : place + 2])
@@ -82,7 +83,12 @@ class Mentions:
                 ours = (await self._adapter.aexpanded(original, contents, ask))[: -len(original) or None]
                 self._remember(key, ours)
             contents.append([*ours, *original])
+            keys.append(key)
         contents = await self._within_the_budget(contents)
+        # What has become a marker stays one, or every request would shrink anew, and differently.
+        for key, original, content in zip(keys[:-1], originals, contents, strict=False):
+            if self._sent.get(key) and keys.count(key) == 1:
+                self._sent[key] = content[: -len(original) or None]
         for place, original, content in zip(places, originals, contents, strict=True):
             if content != original:
                 items[place] = {**items[place], "content": content}
