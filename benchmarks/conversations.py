@@ -40,7 +40,7 @@ async def save_conversation():
     for number in range(TURNS):
         turn = Turn(workspace.expand(f"How does @{paths[number]} use @{paths[number + 1]}?"))
         text = reply(number + 1, "\n".join((ROOT / paths[number]).read_text().splitlines()[:20]))
-        with journal.writing(turn, None):
+        with journal.writing(turn, None, {}):
             turn.steps.append(Step(text))
             turn.show("delta", text)
             turn.state = "done"

@@ -310,7 +310,7 @@ def records(scratch):
         for (table, column), body in zip(places, bodies, strict=True):
             database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = 1", (body,))
         with suppress(StoreFailed):
-            title, _, turns = store.load("format-one")
+            title, _, turns, _ = store.load("format-one")
             assert as_markdown(title, turns, "en").count("## You") >= len(turns) == 3
             for turn in turns:
                 _views.turn(turn)

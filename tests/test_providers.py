@@ -207,7 +207,8 @@ def test_a_retry_with_an_attached_image_works_once_images_are_off(chat, model):
     model.rule = lambda request: Error(400, "Model does not support images.") if images_in(request) else None
     chat.fail("see @shot", attachments={"shot": image()})
     assert chat.send("see @shot") == "ok"
-    assert "does not see shot" in chat.shown()[0]
+    (source,) = chat.conversation.journal.turns[-1].expansion.sources
+    assert (source.target, source.status) == ("shot", "refused")
 
 
 def test_a_servers_own_limit_on_images_is_learned(chat, model):

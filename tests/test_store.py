@@ -3,15 +3,17 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import httpx2
 import pytest
 from helpers import eventually, write
-from producers import image
-from scripted import Call, Dropped
+from producers import image, pdf
+from scripted import Call, Dropped, Error
 
 import atref
+from atref._chat import attachments, store
 from atref._chat.conversation import Conversation
 from atref._chat.export import as_markdown
 from atref._chat.store import Store, StoreFile
@@ -39,11 +41,19 @@ def reopen(root, path, model):
     return opened
 
 
-def send(conversation, text):
+def send(conversation, text, **options):
     async def events():
-        return [event async for event in conversation.send(text)]
+        return [event async for event in conversation.send(text, **options)]
 
     return asyncio.run(events())
+
+
+def prompts(conversation):
+    return [turn.expansion.prompt for turn in conversation.journal.turns]
+
+
+def set_saving(conversation, is_on):
+    conversation.workspace.configure(replace(conversation.workspace.settings, save_chats=is_on))
 
 
 def test_another_process_has_every_turn_as_it_was_and_sends_the_same_history(reopen, root, path, model):
@@ -81,7 +91,7 @@ def test_a_turn_that_runs_elsewhere_is_not_joined_and_its_text_is_saved_as_it_co
 
 def of_a_later_format(path):
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
 
 
 def of_another_program(path):
@@ -127,16 +137,19 @@ def test_a_full_disk_keeps_what_was_saved_and_the_chat_goes_on(reopen, root, mod
     send(conversation, "long " * 9000)
     send(conversation, "after")
     assert ("disk is full" in conversation.journal.problem, len(conversation.journal.turns)) == (True, 3)
-    assert [turn.expansion.prompt for turn in reopen().journal.turns] == ["before"]
+    assert prompts(reopen()) == ["before"]
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    conversation.journal.refresh()
+    assert (conversation.journal.problem, prompts(reopen())) == ("", ["before", "long " * 9000, "after"])
 
 
 def test_what_is_deleted_is_gone_from_the_file(reopen, path):
     conversation = reopen()
-    send(conversation, "a private matter @src/a.py")
+    send(conversation, "a private matter @src/a.py @notes:1", attachments={"notes": b"one\nprivate too"})
     Store(StoreFile(str(path)), conversation.workspace).delete("the-chat")
     assert b"private" not in path.read_bytes() and b"alpha" not in path.read_bytes()
     conversation.journal.refresh()
-    assert conversation.journal.turns == []
+    assert (conversation.journal.turns, conversation.attached_names()) == ([], [])
 
 
 def test_a_host_saves_and_lists_nothing_unless_it_asks(root, home, host, model):
@@ -156,15 +169,20 @@ def test_a_format_1_store_opens_whole_and_goes_on(reopen, root, path, model):
     with closing(sqlite3.connect(path)) as database, database:
         for table in ("conversations", "drafts", "typed"):
             database.execute(f"UPDATE {table} SET workspace = ?", (str(root),))
-    conversation = reopen("format-one")
-    store, journal = Store(StoreFile(str(path)), conversation.workspace), conversation.journal
+    before, conversation = path.read_bytes(), reopen("format-one")
+    saved, journal = Store(StoreFile(str(path)), conversation.workspace), conversation.journal
     done, failed, stopped = journal.turns
     assert (journal.title, done.state, failed.state, stopped.state) == ("样例", "done", "failed", "stopped")
     assert [one.status for one in done.expansion.sources] == ["whole", "whole", "refused"]
     assert (done.pasted, done.expansion.sources[1].image.data[:4]) == (((0, 1),), b"\x89PNG")
-    assert store.draft(None) == ("format-one", ("草稿 @x", ((3, 5),), {"x": "0123"}))
-    assert store.typed() == [("!ls", ((1, 3),), {})]
-    send(conversation, "go on")
+    assert saved.draft(None) == ("format-one", ("草稿 @x", ((3, 5),), {"x": "0123"}))
+    assert saved.typed() == [("!ls", ((1, 3),), {})]
+    assert path.read_bytes() == before
+    send(conversation, "go on @notes", attachments={"notes": b"new"})
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+    assert prompts(reopen("format-one")) == prompts(conversation) and len(journal.turns) == 4
+    assert (saved.attachment("format-one", "notes"), saved.draft(None)[1].text) == (b"new", "草稿 @x")
     assert all(part in model.sent() for part in ("alpha = 1", "README.md", "**好**", "half", "data:image/png"))
     assert "will fail" not in model.sent()
     assert "```py\nhalf\n```\n\n*Stopped.*" in as_markdown(journal.title, journal.turns, "en")
@@ -180,3 +198,107 @@ def test_a_typed_secret_is_no_part_of_a_title(reopen, before):
     assert token in journal.turns[0].expansion.prompt
     journal.rename(f"about {token}")
     assert journal.title == reopen().journal.title == "about [REDACTED]"
+
+
+def test_saving_catches_up_after_it_was_off(reopen):
+    conversation = reopen()
+    send(conversation, "one")
+    set_saving(conversation, False)
+    send(conversation, "two @notes", attachments={"notes": b"kept"})
+    assert prompts(reopen()) == ["one"]
+    set_saving(conversation, True)
+    send(conversation, "three")
+    assert (prompts(reopen()), reopen().attached_names()) == (["one", "two @notes", "three"], ["notes"])
+
+
+@pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
+def test_the_server_saves_a_conversation_that_was_left_during_a_lock(reopen, host, path, monkeypatch, lock):
+    monkeypatch.setattr(store, "_BUSY_S", 0.01)
+    api = host(create_app(reopen().workspace, token=None, conversations=path)).url + "/api/default"
+    httpx2.post(f"{api}/chat", json={"text": "one", "conversation": "the-chat"})
+    with closing(sqlite3.connect(path)) as other:
+        other.execute(f"BEGIN {lock}")
+        httpx2.post(f"{api}/chat", json={"text": "two", "conversation": "the-chat"})
+        assert "locked" in httpx2.get(f"{api}/conversations/the-chat").json()["problem"]
+    httpx2.get(f"{api}/conversations/another-chat")
+    assert prompts(reopen()) == ["one", "two"]
+    assert httpx2.get(f"{api}/conversations/the-chat").json()["problem"] == ""
+
+
+def test_turns_from_two_places_are_both_kept_when_one_could_not_save(reopen, host, path):
+    workspace = reopen().workspace
+    api = host(create_app(workspace, token=None, settings="live", conversations=path)).url + "/api/default"
+    send(reopen(), "one @notes", attachments={"notes": b"shared"})
+    httpx2.patch(f"{api}/settings", json={"save_chats": False})
+    httpx2.post(f"{api}/chat", json={"text": "mine", "conversation": "the-chat"})
+    send(reopen(), "theirs")
+    httpx2.patch(f"{api}/settings", json={"save_chats": True})
+    shown = httpx2.get(f"{api}/conversations/the-chat?since=4").json()
+    assert ("“one @notes (2)”" in shown["problem"], shown["turns"][-1]["prompt"]) == (True, "theirs")
+    apart = reopen(httpx2.get(f"{api}/conversations").json()["conversations"][0]["name"])
+    assert (prompts(apart), apart.journal.attachments.saved) == (["one @notes", "mine"], {"notes": 6})
+
+
+def test_a_conversation_is_saved_whole_once_a_damaged_store_is_moved_away(reopen, path):
+    conversation = reopen()
+    send(conversation, "one")
+    path.write_text("not a database " * 20)
+    send(conversation, "two")
+    path.unlink()
+    conversation.journal.refresh()
+    assert prompts(reopen()) == ["one", "two"]
+
+
+def test_a_conversation_that_is_deleted_during_a_reply_stays_deleted(reopen, path):
+    async def delete_meanwhile(conversation):
+        async for _ in conversation.send("hello"):
+            Store(StoreFile(str(path)), conversation.workspace).delete("the-chat")
+
+    conversation = reopen()
+    asyncio.run(delete_meanwhile(conversation))
+    assert prompts(reopen()) == prompts(conversation) == []
+
+
+SECRET = "ghp_" + "x7Kq2Lm9Pw4Rt8Yv3Bn6Cd1Fg5Hj0Zs2Ae4U"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "first", "later"),
+    [
+        ("a.pdf", lambda: pdf("one", "the rest"), "#page=1", "#page=2"),
+        ("a.pdf", lambda: pdf("one", f"the rest {SECRET}", pageCompression=0), "#page=1", ""),
+        ("a.log", lambda: f"one\nthe rest \x1b[31m{SECRET}\n".encode(), ":1", ":2"),
+        ("a.txt", lambda: f"one\nthe rest {SECRET}\n".encode("utf-16"), ":1", ":2"),
+    ],
+)
+def test_all_of_an_attachment_is_saved_but_its_secrets(reopen, root, path, model, name, data, first, later):
+    send(reopen(), f"@{name}{first}", attachments={name: data()})
+    write(root, {name: "another file"})
+    send(reopen(), f"and @{name}{later}")
+    assert ("the rest" in model.sent(), "another file" in model.sent()) == (True, False)
+    assert SECRET.encode() not in path.read_bytes().replace(b"\0", b"")
+
+
+@pytest.mark.parametrize("limit", ["MAX_SAVED_BYTES", "MAX_SAVED_IN_ALL"])
+def test_an_attachment_too_large_to_save_is_told_of_and_no_file_goes_in_its_place(reopen, root, monkeypatch, limit):
+    monkeypatch.setattr(attachments, limit, 10)
+    conversation = reopen()
+    events = send(
+        conversation, "@big.txt:1 @whole.txt", attachments=dict.fromkeys(["big.txt", "whole.txt"], b"x\n" * 6)
+    )
+    assert events[1].text.startswith("Not saved for later runs: big.txt, whole.txt")
+    write(root, {"big.txt": "another file"})
+    assert "2\tx" in asyncio.run(conversation.preview("@big.txt:2")).context
+    with pytest.raises(atref.UsageError, match=r"big\.txt is no longer kept"):
+        send(reopen(), "@big.txt:2")
+    sources = asyncio.run(reopen().preview("@./big.txt @whole.txt")).sources
+    assert ("another file" in sources[0].content, sources[1].reason) == (True, "unchanged")
+
+
+def test_a_retry_in_another_process_reads_the_files_as_they_are_now(reopen, root, model):
+    model.script = [Error(400, "try later")]
+    with pytest.raises(TurnFailed):
+        send(reopen(), "@src/a.py @notes:2", attachments={"notes": b"one\ntwo"})
+    write(root, {"src/a.py": "alpha = 2\n"})
+    send(reopen(), "@src/a.py @notes:2", retry=1)
+    assert ("alpha = 2" in model.sent(), "2\ttwo" in model.sent(), len(prompts(reopen()))) == (True, True, 1)

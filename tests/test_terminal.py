@@ -183,3 +183,9 @@ def test_the_terminal_says_that_mentions_are_off_and_speaks_chinese(chat):
     terminal.wait("总是发送内容")
     assert terminal.lines[0].startswith("引用功能已关闭")
     terminal.type("/budget 很多" + ENTER, until="不是大于 0 的数")
+
+
+def test_the_right_arrow_on_a_file_gives_it_no_letter_of_the_next_word(chat):
+    terminal = chat()
+    terminal.type("more" + LEFT * 4 + "@READ", until="▸ README.md")
+    terminal.type(RIGHT + ENTER, until="› @README.md more")

@@ -115,3 +115,19 @@ def test_retry_can_be_typed_right_after_a_failure_and_chinese_bold_is_bold(chat,
     terminal.enter("hello", until="/retry sends it again")
     terminal.enter(CTRL_C + "/retry", until="no tool calls")
     assert (model.sent(), {"注意：后面的字", "第二行"} <= set(terminal.lines)) == ("user\nhello", True)
+
+
+def test_a_commands_output_stays_with_its_conversation(chat, model):
+    terminal = chat(*model.flags())
+    terminal.enter("!echo first$((1+1))", until="exit status 0", draft="› @output")
+    terminal.enter("why?", until="no tool calls")
+    terminal.enter("/new", until="A new conversation")
+    terminal.enter("!echo second$((1+1))", until="second2", draft="› @output")
+    terminal.enter("/resume 1", until="why?", draft="› @output-2")
+    terminal.type("@outp", until="attachment")
+    terminal.enter("ut ", until=lambda: len(model.requests) == 2)
+    assert (model.sent().count("\tfirst2"), model.sent().count("\tsecond2"), "unchanged" in model.sent()) == (
+        1,
+        1,
+        True,
+    )

@@ -260,8 +260,13 @@ class Workspace:
             return replace(found, matches=tuple(shown))
         return found
 
-    def complete(self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = ()) -> Completion | None:
-        """The choices for the mention under the cursor, or None if there is none. It never waits for the index."""
+    def complete(
+        self, text: str, cursor: int, *, limit: int = 50, pasted: Spans = (), attachments: Collection[str] = ()
+    ) -> Completion | None:
+        """The choices for the mention under the cursor, or None if there is none. It never waits for the index.
+
+        `attachments` are the names of those to offer beside the files.
+        """
         from atref._expand.offers import MenuState, Offers
         from atref._picker.completion import complete
 
@@ -271,7 +276,9 @@ class Workspace:
         pasted = () if self.settings.pasted_mentions else pasted
         with self._lock:
             menu = self._menu = self._menu or MenuState()
-        offers = Offers(find, lambda cancelled: self._call(cancelled=cancelled, is_typing=True), menu, limit)
+        offers = Offers(
+            find, lambda cancelled: self._call(cancelled=cancelled, is_typing=True), menu, limit, attachments
+        )
         return complete(text, cursor, pasted, limit, self.settings.lang, offers)
 
     def read(self, path: str, offset: int = 1, limit: int = 200) -> str:

@@ -1,9 +1,10 @@
+import re
 from pathlib import Path
 
 import pytest
-from helpers import numbered
+from helpers import numbered, write
 from playwright.sync_api import expect
-from producers import image
+from producers import image, pdf
 from scripted import Error
 
 from atref._chat.store import default_path
@@ -89,3 +90,51 @@ def test_a_retry_after_a_restart_still_has_what_was_attached(open_page, model):
     tab.button("Retry").click()
     expect(tab.page.locator(".done")).to_be_visible()
     assert (len(model.requests), "remember this" in model.sent()) == (2, True)
+
+
+def resume(tab, title):
+    tab.button("Chats").click()
+    tab.page.locator(".saved .title", has_text=title).click()
+    expect(tab.page).to_have_title(re.compile(f"^{title}"))
+
+
+def test_an_attachment_stays_with_its_conversation_and_is_deleted_with_it(open_page, root, model):
+    tab = open_page()
+    for word in ("first", "second"):
+        tab.button("New chat").click()
+        tab.keys.type(word)
+        pick(tab, {"notes.txt": f"the {word} upload".encode()})
+        expect(tab.box).to_have_value(f"{word} @notes.txt ")
+        tab.ask("")
+    resume(tab, "first")
+    tab.ask("again @notes.txt ")
+    assert "second upload" not in model.sent()
+    tab.button("Chats").click()
+    tab.button("Delete: first @notes.txt").click()
+    tab.button("Delete").click()
+    expect(tab.page.locator("article")).to_have_count(0)
+    tab.button("Close").click()
+    write(root, {"notes.txt": "the project's own"})
+    tab.ask("@notes.txt ")
+    assert ("project's own" in model.sent(), b"first upload" in Path(default_path()).read_bytes()) == (True, False)
+
+
+def test_after_a_restart_a_draft_has_its_attachment_and_the_menu_offers_earlier_ones(open_page, model):
+    tab = open_page()
+    pick(tab, {"report.pdf": pdf("the start", "the end")})
+    expect(tab.box).to_have_value("@report.pdf ")
+    tab.press("Backspace")
+    tab.ask("#page=1 ")
+    with tab.page.expect_response(
+        lambda answer: answer.request.method == "PUT" and "notes" in answer.request.post_data
+    ):
+        pick(tab, {"notes.txt": b"not sent yet"})
+    tab.server.stop()
+    tab = open_page()
+    expect(tab.box).to_have_value("@notes.txt ")
+    tab.keys.type("@rep")
+    expect(tab.options.first).to_have_text("report.pdfattachment")
+    tab.press("Enter")
+    expect(tab.box).to_have_value("@notes.txt @report.pdf ")
+    tab.ask("")
+    assert ("the end" in model.sent(), "not sent yet" in model.sent()) == (True, True)

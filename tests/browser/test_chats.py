@@ -1,11 +1,14 @@
 """Conversations in the page: kept, stopped, failed, and shared with other tabs."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from helpers import eventually, write
 from playwright.sync_api import expect
 from scripted import Dropped, Error
 
+from atref._chat import store
 from atref._chat.store import default_path
 
 
@@ -152,3 +155,83 @@ def test_markdown_is_drawn_as_it_streams_and_nothing_in_it_acts(open_page, model
     assert (reply.locator("img, script").count(), set(requested)) == (0, {"fetch"})
     tab.button("Copy").click()
     assert eventually(lambda: tab.page.evaluate("navigator.clipboard.readText()")) == "def f():\n\treturn '<b>'"
+
+
+def saving_of(tab, text):
+    return tab.page.expect_response(lambda answer: answer.request.method == "PUT" and text in answer.request.post_data)
+
+
+def resume(tab, title):
+    tab.button("Chats").click()
+    tab.page.locator(".saved .title", has_text=title).click()
+
+
+def test_each_conversation_keeps_its_draft_when_another_is_opened(open_page):
+    tab = open_page()
+    tab.ask("first")
+    tab.button("New chat").click()
+    tab.keys.type("never sent")
+    resume(tab, "first")
+    expect(tab.box).to_have_value("")
+    tab.keys.type("a follow-up")
+    resume(tab, "never sent")
+    expect(tab.box).to_have_value("never sent")
+    resume(tab, "first")
+    expect(tab.box).to_have_value("a follow-up")
+    tab.button("Settings").click()
+    with tab.page.expect_response(lambda answer: answer.request.method == "PATCH"):
+        tab.page.get_by_label("Save conversations").uncheck()
+    tab.press("Escape")
+    resume(tab, "never sent")
+    expect(tab.box).to_have_value("never sent\na follow-up")
+
+
+def test_using_pasted_mentions_is_saved_with_the_draft(open_page):
+    tab = open_page()
+    with saving_of(tab, "README"):
+        tab.paste("see @README.md")
+    with saving_of(tab, "[[0,4]]"):
+        tab.button("Use").click()
+    expect(open_page().chips).to_have_text(["README.md"])
+
+
+def test_the_turns_and_the_draft_are_saved_once_saving_is_on_again(open_page):
+    tab = open_page(save_chats=False)
+    tab.ask("first")
+    with saving_of(tab, "next"):
+        tab.keys.insert_text("next")
+    tab.button("Settings").click()
+    with saving_of(tab, "next"), tab.page.expect_response("**/conversations/*"):
+        tab.page.get_by_label("Save conversations").check()
+    other = open_page()
+    expect(other.page.locator(".words")).to_have_text(["first"])
+    expect(other.box).to_have_value("next")
+
+
+def test_a_draft_that_meets_a_lock_is_told_of_and_saved_afterwards(open_page, monkeypatch):
+    monkeypatch.setattr(store, "_BUSY_S", 0.01)
+    tab = open_page()
+    tab.ask("first")
+    with closing(sqlite3.connect(default_path())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        tab.keys.insert_text("next")
+        expect(tab.page.locator(".dock > .notice")).to_contain_text("locked")
+    expect(tab.page.locator(".dock > .notice")).to_be_empty()
+    eventually(lambda: b'"next"' in Path(default_path()).read_bytes())
+
+
+def test_a_retry_that_fails_leaves_the_partial_reply(open_page, model):
+    model.script = [Dropped("half a reply", stall=True), Error(400, "try later")]
+    tab = open_page()
+    tab.keys.type("hello\n")
+    expect(tab.page.locator(".reply")).to_have_text("half a reply")
+    tab.button("Stop").click()
+    expect(tab.button("Send")).to_be_visible()
+    tab.button("Retry").click()
+    expect(tab.page.locator("article[data-state=stopped] .error")).to_contain_text("try later")
+    tab.page.reload()
+    expect(tab.page.locator(".reply")).to_have_text("half a reply")
+    tab.button("Retry").click()
+    expect(tab.page.locator(".done")).to_be_visible()
+    expect(tab.page.locator("article")).to_have_count(1)
+    assert model.sent() == "user\nhello"

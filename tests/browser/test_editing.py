@@ -143,3 +143,28 @@ def test_the_rest_of_the_draft_is_previewed_while_a_name_is_being_picked(open_pa
     tab.keys.type("@src/a.py and @READ")
     expect(tab.chips).to_have_text(["src/a.py"])
     expect(tab.chosen).to_have_text("README.md")
+
+
+def test_the_key_after_undoing_a_removal_deletes_nothing(open_page):
+    tab, text = open_page(), "@src/a.py is unlike @a.py here"
+    tab.keys.type(text)
+    tab.button("Remove src/a.py").click()
+    expect(tab.box).to_have_value("is unlike here")
+    tab.press("ControlOrMeta+z")
+    tab.keys.type("!")
+    expect(tab.box).to_have_value(text + "!")
+
+
+def test_the_right_arrow_on_a_file_gives_it_no_letter_of_the_next_word(open_page):
+    tab = open_page()
+    tab.keys.type("more")
+    tab.press("Home")
+    tab.keys.type("@READ")
+    expect(tab.chosen).to_have_text("README.md")
+    tab.press("ArrowRight")
+    tab.press("Enter")
+    expect(tab.box).to_have_value("@README.md more")
+    tab.keys.type("@READ")
+    expect(tab.chosen).to_have_text("README.md")
+    tab.press("ArrowRight", 2)
+    expect(tab.menu).to_be_hidden()

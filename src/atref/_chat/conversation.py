@@ -1,7 +1,7 @@
 """One conversation: expands each message, has it answered, and keeps every turn, however that ended."""
 
+import asyncio
 import math
-import secrets
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -9,10 +9,11 @@ from typing import Any
 
 from atref import Expansion, Workspace, estimate_tokens
 from atref._chat.answering import Answerer
-from atref._chat.drafts import attached_before
+from atref._chat.attachments import MAX_SAVED_BYTES, MAX_SAVED_IN_ALL, Attached, mentioned, with_copies
 from atref._chat.journal import Journal
 from atref._chat.store import Store
-from atref._chat.turn import LINE_KINDS, Done, Event, Expanded, History, MovedOn, Turn, TurnFailed
+from atref._chat.turn import LINE_KINDS, Done, Event, Expanded, History, MovedOn, Notice, Turn, TurnFailed
+from atref._text import byte_size
 from atref._wording import localise, phrase
 
 Spans = Sequence[tuple[int, int]]
@@ -32,8 +33,8 @@ class Conversation:
         has_one_turn: bool = False,
     ) -> None:
         self.workspace = workspace
-        self.journal = Journal(store, name or secrets.token_hex(12))
         self._answerer = Answerer(workspace, use_tools, has_one_turn)
+        self.journal = Journal(store, name)
         self.is_sending = False
 
     def warm_up(self) -> None:
@@ -50,12 +51,12 @@ class Conversation:
             raise TurnFailed(self._worded(failure.args[0])) from None
 
     async def preview(self, text: str, pasted: Spans = (), attachments: Attachments | None = None) -> Expansion:
-        options = self._options(text, attachments, History(self.journal.turns))
+        options = self._options(text, pasted, attachments, History(self.journal.turns))
         return await self.workspace.apreview(text, pasted=pasted, **options)
 
     async def expand(self, text: str | bytes, pasted: Spans = (), attachments: Attachments | None = None) -> Expansion:
         """What sending would carry. The model hears nothing of it, so there are no search words yet."""
-        options = self._options(text, attachments, History(self.journal.turns))
+        options = self._options(text, pasted, attachments, History(self.journal.turns))
         if options["search_words"]:
             options["search_words"] = lambda _: ""
         result = await self.workspace.aexpand(text, pasted=pasted, **options)
@@ -109,23 +110,20 @@ class Conversation:
     ) -> AsyncGenerator[Event, None]:
         history = History(turn for turn in self.journal.turns if turn is not retried)
         notices = self._answerer.make_room(history)
-        if retried and _attached_names(retried) - set(attachments or ()):
-            # What was attached is kept only as it was sent.
-            expansion = retried.expansion
-        else:
-            if words is None and retried and retried.expansion.prompt == text:
-                words = " ".join(retried.expansion.search_words) or None
-            options = self._options(text, attachments, history)
-            if words is not None:
-                options["search_words"] = words
-            expansion = await self.workspace.aexpand(text, pasted=pasted, **options)
+        if words is None and retried and retried.expansion.prompt == text:
+            words = " ".join(retried.expansion.search_words) or None
+        options = self._options(text, pasted, attachments, history)
+        if words is not None:
+            options["search_words"] = words
+        expansion = await self.workspace.aexpand(text, pasted=pasted, **options)
         turn = Turn(expansion, pasted)
         if not self.workspace.settings.model:
             yield Expanded(expansion, None)
             raise TurnFailed(phrase("no_model"))
-        with self.journal.writing(turn, retried):
+        attached = await self._newly_attached(expansion.prompt, attachments or {})
+        with self.journal.writing(turn, retried, attached):
             yield Expanded(expansion, turn.number)
-            for notice in notices:
+            for notice in [*notices, *self._on_unsaved(attached)]:
                 yield self._shown(notice, turn)
             async with aclosing(self._answer(history, turn)) as events:
                 async for event in events:
@@ -151,24 +149,37 @@ class Conversation:
         worded: Event = event._replace(text=text)
         return worded
 
-    def _options(self, text: str | bytes, attachments: Attachments | None, history: History) -> dict[str, Any]:
+    def _options(
+        self, text: str | bytes, pasted: Spans, attachments: Attachments | None, history: History
+    ) -> dict[str, Any]:
         ratio, settings = self._answerer.ratio, self.workspace.settings
         if ratio != 1 and settings.counter == "estimate":
             settings = replace(settings, counter=lambda text: math.ceil(ratio * estimate_tokens(text)))
         attachments = dict(attachments or {})
         if isinstance(text, str):
-            attachments = attached_before((turn.expansion for turn in history.turns), text) | attachments
+            earlier = (name for name in self.attached_names() if name not in attachments)
+            for name in list(mentioned(earlier, text, () if settings.pasted_mentions else pasted)):
+                attachments[name] = self.journal.attachments.content(name, self.journal.turns, settings.lang)
         ask = self._answerer.search_words if settings.model else None
         return {"settings": settings, "history": history.messages(), "attachments": attachments, "search_words": ask}
 
-    def attached_names(self) -> set[str]:
+    def attached_names(self) -> list[str]:
         """A new attachment under one of these would be taken for a change of the old one."""
-        return {name for turn in self.journal.turns for name in _attached_names(turn)}
+        return self.journal.attachments.names(self.journal.turns)
+
+    async def _newly_attached(self, prompt: str, given: Attachments) -> dict[str, Attached]:
+        own = self.journal.attachments
+        new = {name: given[name] for name in mentioned(given, prompt) if own.held.get(name) != given[name]}
+        if not (new and self.journal.has_a_store):
+            return {name: Attached(data, None) for name, data in new.items()}
+        return await asyncio.to_thread(with_copies, self.workspace, new, own.room)
+
+    def _on_unsaved(self, attached: Mapping[str, Attached]) -> list[Notice]:
+        names = ", ".join(name for name, one in attached.items() if one.copy is None)
+        if not (names and self.journal.has_a_store and self.workspace.settings.save_chats):
+            return []
+        each, in_all = byte_size(MAX_SAVED_BYTES), byte_size(MAX_SAVED_IN_ALL)
+        return [Notice(phrase("attachment_not_saved", names=names, each=each, in_all=in_all))]
 
     def _worded(self, message: str) -> str:
         return localise(message, self.workspace.settings.lang)
-
-
-def _attached_names(turn: Turn) -> set[str]:
-    mentions = (mention for mention in turn.expansion.mentions if mention.kind == "attachment")
-    return {turn.expansion.sources[index].target for mention in mentions for index in mention.sources}

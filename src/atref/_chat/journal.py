@@ -1,12 +1,14 @@
-"""A conversation's turns, in step with the store. If saving fails, they go on in memory alone."""
+"""A conversation's turns, in step with the store. While they cannot be saved they go on in memory, and catch up."""
 
 import asyncio
+import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from atref._chat.store import BEAT_S, Store, StoreFailed
+from atref._chat.attachments import Attached, Attachments
+from atref._chat.store import BEAT_S, Loaded, Store, StoreFailed, Update
 from atref._chat.turn import MovedOn, Turn, TurnFailed
 from atref._secrets.finding import secrets_in
 from atref._wording import phrase
@@ -18,20 +20,47 @@ T = TypeVar("T")
 
 
 class Journal:
-    """`revision` grows whenever a turn begins or ends, in any process. `problem` says why it is no longer saved."""
+    """`revision` grows whenever a turn begins or ends, in any process.
 
-    def __init__(self, store: Store | None, name: str) -> None:
-        self.name = name
+    If the conversation went on elsewhere while this one could not be saved, this one takes a new `name`.
+    """
+
+    def __init__(self, store: Store | None, name: str | None) -> None:
+        self.name = name or _new_name()
         self.title = ""
         self.turns: list[Turn] = []
         self.revision = 0
-        self.problem = ""
+        self.attachments = Attachments(lambda attachment: store.attachment(self.name, attachment) if store else None)
+        # What to tell the person until the next turn.
+        self.remark = ""
         self._store = store
+        self._failure = ""
         self._is_writing = False
+        # The turn that is being retried. It stays in the store until the retry has done better.
+        self._replaced: Turn | None = None
+        # What the store has: its revision, and the turns whose last state is there.
+        self._stored_revision = 0
+        self._settled: set[int] = set()
+        # Whether there is something to save, and whether the store was off or failing for some of it.
+        self._is_behind = self._has_missed = False
+
+    @property
+    def problem(self) -> str:
+        """Why it is not saved, or not under the name that it had."""
+        return self._failure or self.remark
+
+    @property
+    def has_a_store(self) -> bool:
+        return self._store is not None
 
     @property
     def is_saved(self) -> bool:
-        return self._store is not None
+        return self._store is not None and not self._is_behind
+
+    @property
+    def is_waiting_to_save(self) -> bool:
+        """Because the store failed, and not because saving is off."""
+        return self._is_behind and bool(self._failure)
 
     @property
     def is_running(self) -> bool:
@@ -40,23 +69,24 @@ class Journal:
     def rename(self, title: str) -> None:
         """Raises `StoreFailed`."""
         title = _without_secrets(title)
-        if self._store:
+        if self._store and self._stored_revision:
             self._store.rename(self.name, title)
         self.title = title
 
+    def discard(self) -> None:
+        """It has been deleted, and a turn that is still running must not bring it back."""
+        self._store, self._is_behind = None, False
+
     def refresh(self) -> None:
-        """Takes in what another process has done. It is quick when there is nothing."""
-        if self._is_writing:
-            return
-        summary = self._stored(lambda store: store.summary(self.name))
-        if self._store is None:
-            return
-        if summary is None:
-            self.title, self.turns, self.revision = "", [], 0
-        elif summary.revision == self.revision and not self.is_running:
-            self.title = summary.title
-        elif loaded := self._stored(lambda store: store.load(self.name)):
-            self.title, self.revision, self.turns = loaded
+        """Saves what is not saved, or takes in what another process has done. It is quick when there is nothing."""
+        if self._is_behind:
+            self.catch_up()
+        elif not self._is_writing:
+            self._stored(self._follow)
+
+    def catch_up(self) -> None:
+        if self._is_behind and not self._is_writing and self._save() is False:
+            self._stored(self._part_ways)
 
     async def wait_until_idle(self) -> None:
         """A turn that seems to be running may be that of a process that was killed. Its beat tells, within seconds."""
@@ -70,45 +100,115 @@ class Journal:
             self.refresh()
 
     @contextmanager
-    def writing(self, turn: Turn, replacing: Turn | None) -> Iterator[None]:
+    def writing(self, turn: Turn, replacing: Turn | None, attached: Mapping[str, Attached]) -> Iterator[None]:
         """The turn is saved as it begins, as it grows and as it ends. One that is still running by then was stopped."""
-        if self._store and not self._store.is_wanted:
-            self._store = None
-        turn.number = self.revision + 1
-        title = self.title or _title_for(turn.expansion.prompt)
-        replaced = replacing.number if replacing else None
-        if self._stored(lambda store: store.begin(self.name, title, turn, replaced)) is False:
+        earlier, was_in_step = self.turns, not (self._is_behind or self._failure)
+        self.revision = turn.number = self.revision + 1
+        self.title = self.title or title_for(turn.expansion.prompt)
+        self.turns = [*(one for one in earlier if one is not replacing), turn]
+        self._replaced = replacing if replacing and _reply_chars(replacing) else None
+        self._is_writing, self.remark = True, ""
+        if self._save() is False and was_in_step:
+            self.turns, self.revision, self._replaced = earlier, self._stored_revision, None
+            self._is_writing = self._is_behind = False
             self.refresh()
             raise MovedOn(phrase("moved_on"))
-        self.title, self.revision, self._is_writing = title, turn.number, True
-        self.turns = [*(earlier for earlier in self.turns if earlier is not replacing), turn]
-        beating = asyncio.create_task(self._beat(turn))
+        self.attachments.add(attached)
+        beating = asyncio.create_task(self._beat())
         try:
             yield
         finally:
             beating.cancel()
             if turn.state == "running":
                 turn.state = "stopped"
-            self._stored(lambda store: store.finish(self.name, turn, self.turns))
-            self.revision, self._is_writing = self.revision + 1, False
+            if self._replaced and _got_further(self._replaced, turn):
+                self._replaced.lines += [line for line in turn.lines if line.kind == "error"]
+                self._settled.discard(self._replaced.number)
+                self.turns = earlier
+            self.revision += 1
+            self._replaced, self._is_writing, self._is_behind = None, False, True
+            self.catch_up()
 
-    async def _beat(self, turn: Turn) -> None:
+    async def _beat(self) -> None:
         while self._store:
             await asyncio.sleep(BEAT_S)
-            self._stored(lambda store: store.beat(self.name, turn))
+            self._save()
+
+    def _save(self) -> bool | None:
+        """False if the store's conversation has changed, and None if saving is off or fails."""
+        self._is_behind, is_saved = True, None
+        if self._store and self._store.is_wanted:
+            turns = [*self.turns, self._replaced] if self._replaced else self.turns
+            update = Update(
+                self._stored_revision, self.title, self.revision, turns, self._settled, self.attachments.unsaved
+            )
+            is_saved = self._stored(lambda store: store.save(self.name, update))
+        else:
+            self._failure = ""
+        if is_saved:
+            self._stored_revision, self._is_behind, self._has_missed = self.revision, False, False
+            self._settled |= {turn.number for turn in self.turns if turn.state != "running"}
+            self.attachments.mark_saved()
+        elif is_saved is None:
+            self._has_missed = True
+        return is_saved
+
+    def _follow(self, store: Store) -> None:
+        summary = store.summary(self.name)
+        if summary and summary.revision == self.revision and not (self.is_running or self._failure):
+            self.title = summary.title
+        else:
+            self._take(summary and store.load(self.name))
+
+    def _take(self, loaded: Loaded | None) -> None:
+        self.title, self.revision, self.turns, sizes = loaded or Loaded("", 0, [], {})
+        self._stored_revision, self._is_behind = self.revision, False
+        self._settled = {turn.number for turn in self.turns}
+        held = {name: data for name, data in self.attachments.held.items() if name in sizes}
+        self.attachments.held, self.attachments.saved, self.attachments.unsaved = held, sizes, {}
+
+    def _part_ways(self, store: Store) -> None:
+        """The store has turns that this has not, or no longer has the conversation. Neither side loses a turn."""
+        theirs = store.load(self.name)
+        if theirs is None and not self._has_missed:
+            self._take(None)
+            return
+        self.attachments.prepare_to_save_again()
+        self._stored_revision, self._settled = 0, set()
+        if theirs:
+            self.name, self.title = _new_name(), f"{self.title} (2)"
+            self.remark = phrase("saved_apart", title=self.title)
+        self._save()
 
     def _stored(self, use: Callable[[Store], T]) -> T | None:
         try:
-            return use(self._store) if self._store else None
+            found = use(self._store) if self._store else None
         except StoreFailed as failure:
-            self._store, self.problem = None, failure.args[0]
+            self._failure = failure.args[0]
             for turn in self.turns:
                 if turn.state == "running" and not self._is_writing:
                     turn.state = "stopped"
             return None
+        if not self._is_behind or found is True:
+            self._failure = ""
+        return found
 
 
-def _title_for(prompt: str) -> str:
+def _new_name() -> str:
+    return secrets.token_hex(12)
+
+
+def _reply_chars(turn: Turn) -> int:
+    return sum(len(line.text) for line in turn.lines if line.kind == "delta")
+
+
+def _got_further(earlier: Turn, retry: Turn) -> bool:
+    if retry.state == "failed":
+        return earlier.state == "stopped" or _reply_chars(earlier) > _reply_chars(retry)
+    return retry.state == "stopped" and not _reply_chars(retry)
+
+
+def title_for(prompt: str) -> str:
     words = " ".join(_without_secrets(prompt)[: 10 * _TITLE_CHARS].split())
     return words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1] + "…"
 

@@ -200,8 +200,7 @@ class Capacity:
 
 def _lower_budget(workspace: Workspace, turn: Turn, part: float) -> str:
     expansion, settings = turn.expansion, workspace.settings
-    if expansion.tokens <= _LEAST_CONTEXT_TOKENS or expansion.budget.used > settings.budget:
-        # The second is a retry whose attachments are kept only as they were sent, so no budget bears on it.
+    if expansion.tokens <= _LEAST_CONTEXT_TOKENS:
         return ""
     budget = int(expansion.budget.used * max(part, _LEAST_CONTEXT_TOKENS / expansion.tokens))
     workspace.configure(replace(settings, budget=budget))

@@ -1,4 +1,4 @@
-"""Saved conversations, drafts and typed lines: the SQLite file, the queries, and the JSON in its rows.
+"""Saved conversations, attachments, drafts and typed lines: the SQLite file, the queries, and the JSON in its rows.
 
 That JSON is part of the stored format: a field may be added, and none renamed or removed.
 """
@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -25,10 +25,12 @@ _TYPED_LINES = 500
 _DRAFTS = 50
 _ID = "(SELECT id FROM conversations WHERE workspace = ? AND name = ?)"
 
-FORMAT = 1
+FORMAT = 2
 # "atrf", which tells this file from any other database.
 _APPLICATION = 0x61747266
 _BUSY_S = 5
+# A lock that outlasted that wait is only glanced at for a while, or each new try would stall the chat as long.
+_GLANCE_S, _GLANCING_FOR_S = 0.05, 10
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 _OF_A_TURN = "FOREIGN KEY (conversation, number) REFERENCES turns ON DELETE CASCADE"
 # What was sent is large and never changes, so it has tables of its own, apart from the answer that grows.
@@ -42,6 +44,13 @@ _TABLES = (
     f" PRIMARY KEY (conversation, number, source), {_OF_A_TURN})",
     "drafts (workspace TEXT, name TEXT, body BLOB, updated REAL, PRIMARY KEY (workspace, name))",
     "typed (id INTEGER PRIMARY KEY, workspace TEXT, name TEXT, body BLOB)",
+)
+# All that format 2 adds. An attachment with no data could not be saved. `uploads` are those of drafts.
+_TABLES_OF_FORMAT_2 = (
+    "attachments (conversation INTEGER REFERENCES conversations ON DELETE CASCADE, name TEXT, data BLOB,"
+    " PRIMARY KEY (conversation, name))",
+    "uploads (workspace TEXT, name TEXT, id TEXT, data BLOB, PRIMARY KEY (workspace, name, id),"
+    " FOREIGN KEY (workspace, name) REFERENCES drafts ON DELETE CASCADE)",
 )
 
 _SOURCE_FIELDS = (
@@ -73,6 +82,29 @@ class Summary(NamedTuple):
     beat: float
 
 
+class Loaded(NamedTuple):
+    """`attachments` has the size of each by its name, or None for one whose content was not saved."""
+
+    title: str
+    revision: int
+    turns: list[Turn]
+    attachments: dict[str, int | None]
+
+
+class Update(NamedTuple):
+    """A conversation as it is now, to follow the revision `after`.
+
+    The file already has the last state of the `settled` turns, and every attachment but these.
+    """
+
+    after: int
+    title: str
+    revision: int
+    turns: Sequence[Turn]
+    settled: Collection[int]
+    attachments: Mapping[str, bytes | None]
+
+
 def default_path() -> str:
     import platformdirs
 
@@ -88,13 +120,14 @@ class StoreFile:
         # The inode of the file that was found sound, and the state of one that was not, with what is wrong.
         self._sound: int | None = None
         self._damaged: tuple[object, str] = None, ""
+        self._glancing_until = 0.0
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view. Reading makes no file: where there is none yet, the tables are empty."""
         with self._explaining(), closing(self._connect(self.path if self.exists else ":memory:")) as database:
             database.execute("BEGIN")
-            self._prepare(database)
+            self._prepare(database, is_writing=False)
             yield database
 
     @contextmanager
@@ -107,7 +140,7 @@ class StoreFile:
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
             with closing(self._connect(self.path)) as database:
                 database.execute("BEGIN IMMEDIATE")
-                self._prepare(database)
+                self._prepare(database, is_writing=True)
                 yield database
                 database.execute("COMMIT")
 
@@ -115,12 +148,16 @@ class StoreFile:
     def exists(self) -> bool:
         return os.path.exists(self.path) and os.path.getsize(self.path) > 0
 
+    @property
+    def _wait_s(self) -> float:
+        return _GLANCE_S if time.monotonic() < self._glancing_until else _BUSY_S
+
     def _connect(self, path: str) -> sqlite3.Connection:
         if path == self.path:
             self._check()
-        database = sqlite3.connect(path, timeout=_BUSY_S, isolation_level=None)
+        database = sqlite3.connect(path, timeout=self._wait_s, isolation_level=None)
         # What is deleted is overwritten too.
-        database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
         return database
 
     def _check(self) -> None:
@@ -129,7 +166,7 @@ class StoreFile:
             found = os.stat(self.path)
             state = found.st_ino, found.st_size, found.st_mtime_ns
             if self._sound != found.st_ino and self._damaged[0] != state:
-                with closing(sqlite3.connect(self.path, timeout=_BUSY_S)) as database:
+                with closing(sqlite3.connect(self.path, timeout=self._wait_s)) as database:
                     (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
                 if verdict == "ok":
                     self._sound = found.st_ino
@@ -138,19 +175,24 @@ class StoreFile:
             if self._sound != found.st_ino:
                 raise StoreFailed(phrase("store_damaged", path=self.path, cause=self._damaged[1]))
 
-    def _prepare(self, database: sqlite3.Connection) -> None:
+    def _prepare(self, database: sqlite3.Connection, is_writing: bool) -> None:
         (application,) = database.execute("PRAGMA application_id").fetchone()
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if application == _APPLICATION and version > FORMAT:
             raise StoreFailed(phrase("store_too_new", path=self.path, found=version, known=FORMAT))
-        if application == _APPLICATION:
+        if application == _APPLICATION and version == FORMAT:
             return
-        if database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise StoreFailed(phrase("store_damaged", path=self.path, cause=phrase("store_foreign")))
-        for table in _TABLES:
-            database.execute(f"CREATE TABLE {table}")
-        database.execute(f"PRAGMA application_id = {_APPLICATION}")
-        database.execute(f"PRAGMA user_version = {FORMAT}")
+        if application != _APPLICATION:
+            if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise StoreFailed(phrase("store_damaged", path=self.path, cause=phrase("store_foreign")))
+            for table in _TABLES:
+                database.execute(f"CREATE TABLE {table}")
+        # Reading leaves a file of format 1 as it is, so it opens on a full disk too.
+        for table in _TABLES_OF_FORMAT_2:
+            database.execute(f"CREATE {'' if is_writing else 'TEMP'} TABLE {table}")
+        if is_writing:
+            database.execute(f"PRAGMA application_id = {_APPLICATION}")
+            database.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -163,6 +205,8 @@ class StoreFile:
             if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
                 self._sound = None
                 raise StoreFailed(phrase("store_damaged", path=self.path, cause=cause)) from None
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                self._glancing_until = time.monotonic() + _GLANCING_FOR_S
             raise StoreFailed(phrase("store_unwritable", path=self.path, cause=cause)) from None
 
 
@@ -188,8 +232,7 @@ class Store:
         with self._file.reading() as database:
             return next(iter(self._summaries(database, "AND name = ?", (name,))), None)
 
-    def load(self, name: str) -> tuple[str, int, list[Turn]] | None:
-        """Its title, revision and turns."""
+    def load(self, name: str) -> Loaded | None:
         where = (self._key, name)
         with self._file.reading() as database:
             summary = next(iter(self._summaries(database, "AND name = ?", (name,))), None)
@@ -207,44 +250,33 @@ class Store:
                 turn.number, turn.shrinkage = number, Shrinkage(kept)
                 turn.state = "stopped" if state == "running" and is_gone else state
                 turns.append(turn)
-        return (summary.title, summary.revision, turns) if summary else None
+            query = f"SELECT name, length(data) FROM attachments WHERE conversation = {_ID}"
+            sizes = dict(database.execute(query, where))
+        return Loaded(summary.title, summary.revision, turns, sizes) if summary else None
 
-    def begin(self, name: str, title: str, turn: Turn, replaced: int | None) -> bool:
-        """False, with nothing written, if another process has added to the conversation since it was read."""
-        where, now = (self._key, name), time.time()
+    def attachment(self, name: str, attachment: str) -> bytes | None:
+        with self._file.reading() as database:
+            query = f"SELECT data FROM attachments WHERE conversation = {_ID} AND name = ?"
+            row = database.execute(query, (self._key, name, attachment)).fetchone()
+            return row[0] if row else None
+
+    def save(self, name: str, update: Update) -> bool:
+        """False, with nothing written, if another process has added to the conversation or deleted it."""
+        where = (self._key, name)
         with self._file.writing() as database:
             row = database.execute("SELECT revision FROM conversations WHERE workspace = ? AND name = ?", where)
-            if (row.fetchone() or [0])[0] != turn.number - 1:
+            if (row.fetchone() or [0])[0] != update.after:
                 return False
             database.execute(
                 "INSERT INTO conversations (workspace, name, title, revision, updated) VALUES (?, ?, ?, ?, ?)"
                 " ON CONFLICT (workspace, name) DO UPDATE SET revision = excluded.revision, updated = excluded.updated",
-                (*where, well_formed(title), turn.number, now),
+                (*where, well_formed(update.title), update.revision, time.time()),
             )
-            turn_key = (database.execute(f"SELECT {_ID}", where).fetchone()[0], turn.number)
-            database.execute("DELETE FROM turns WHERE conversation = ? AND number = ?", (turn_key[0], replaced))
-            answer = _answer_json(turn)
-            database.execute("INSERT INTO turns VALUES (?, ?, 'running', 0, ?, ?)", (*turn_key, now, answer))
-            database.execute("INSERT INTO sent VALUES (?, ?, ?)", (*turn_key, _sent_json(turn)))
-            for index, source in enumerate(turn.expansion.sources):
-                if source.image:
-                    database.execute("INSERT INTO images VALUES (?, ?, ?, ?)", (*turn_key, index, source.image.data))
+            (conversation,) = database.execute(f"SELECT {_ID}", where).fetchone()
+            _save_turns(database, conversation, update)
+            rows = ((conversation, *pair) for pair in update.attachments.items())
+            database.executemany("INSERT OR REPLACE INTO attachments VALUES (?, ?, ?)", rows)
         return True
-
-    def beat(self, name: str, turn: Turn) -> None:
-        with self._file.writing() as database:
-            self._update(database, name, turn)
-
-    def finish(self, name: str, turn: Turn, every_turn: Sequence[Turn]) -> None:
-        where = (self._key, name)
-        with self._file.writing() as database:
-            self._update(database, name, turn)
-            database.executemany(
-                f"UPDATE turns SET kept = ? WHERE conversation = {_ID} AND number = ? AND kept < ?",
-                [(int(one.shrinkage), *where, one.number, int(one.shrinkage)) for one in every_turn if one.shrinkage],
-            )
-            query = f"UPDATE conversations SET revision = revision + 1, updated = ? WHERE id = {_ID}"
-            database.execute(query, (time.time(), *where))
 
     def rename(self, name: str, title: str) -> None:
         with self._file.writing() as database:
@@ -259,14 +291,51 @@ class Store:
                 for table in ("conversations", "drafts", "typed"):
                     database.execute(f"DELETE FROM {table} WHERE workspace = ? AND name = ?", (self._key, name))
 
-    def keep_draft(self, name: str, draft: SavedDraft) -> None:
-        """An empty one is kept too, since the latest says which conversation was open."""
+    def keep_draft(self, name: str, draft: SavedDraft, uploads: Mapping[str, bytes | None]) -> None:
+        """An empty one is kept while it is the latest, to say which conversation was open.
+
+        `uploads` has the content, by id, of those attachments that were not saved with it before.
+        """
         if not self.is_wanted or not (draft.text or self._file.exists):
             return
+        where = (self._key, name)
         with self._file.writing() as database:
-            row = (self._key, name, _draft_json(draft), time.time())
-            database.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?)", row)
+            empty = _draft_json(SavedDraft(""))
+            database.execute("DELETE FROM drafts WHERE workspace = ? AND body = ?", (self._key, empty))
+            database.execute(
+                "INSERT INTO drafts VALUES (?, ?, ?, ?)"
+                " ON CONFLICT (workspace, name) DO UPDATE SET body = excluded.body, updated = excluded.updated",
+                (*where, _draft_json(draft), time.time()),
+            )
+            others = f"id NOT IN ({', '.join('?' * len(draft.attachments))})"
+            query = f"DELETE FROM uploads WHERE workspace = ? AND name = ? AND {others}"
+            database.execute(query, (*where, *draft.attachments.values()))
+            rows = ((*where, *pair) for pair in uploads.items())
+            database.executemany("INSERT OR REPLACE INTO uploads VALUES (?, ?, ?, ?)", rows)
             self._trim(database, "drafts", "updated", _DRAFTS)
+
+    def upload_sizes(self, name: str) -> dict[str, int]:
+        """Of those that are saved with that conversation's draft, by id."""
+        with self._file.reading() as database:
+            query = "SELECT id, ifnull(length(data), 0) FROM uploads WHERE workspace = ? AND name = ?"
+            return dict(database.execute(query, (self._key, name)))
+
+    def upload(self, upload: str) -> bytes | None:
+        with self._file.reading() as database:
+            query = "SELECT data FROM uploads WHERE workspace = ? AND id = ? AND data IS NOT NULL"
+            row = database.execute(query, (self._key, upload)).fetchone()
+            return row[0] if row else None
+
+    def unsent(self) -> list[Summary]:
+        """Conversations that are only a draft so far. Each has its whole text for a title."""
+        with self._file.reading() as database:
+            query = (
+                "SELECT name, body, drafts.updated FROM drafts LEFT JOIN conversations USING (workspace, name)"
+                " WHERE workspace = ? AND id IS NULL"
+            )
+            rows = database.execute(query, (self._key,))
+            found = [Summary(name, _draft_from(body).text, 0, updated, 0, 0) for name, body, updated in rows]
+            return [summary for summary in found if summary.title.strip()]
 
     def draft(self, name: str | None) -> tuple[str, SavedDraft] | None:
         """That conversation's, or else the latest, with its conversation's name."""
@@ -294,13 +363,29 @@ class Store:
         )
         return [Summary(*row) for row in database.execute(query, (self._key, *values))]
 
-    def _update(self, database: sqlite3.Connection, name: str, turn: Turn) -> None:
-        query = f"UPDATE turns SET state = ?, beat = ?, answer = ? WHERE conversation = {_ID} AND number = ?"
-        database.execute(query, (turn.state, time.time(), _answer_json(turn), self._key, name, turn.number))
-
     def _trim(self, database: sqlite3.Connection, table: str, order: str, count: int) -> None:
         oldest = f"SELECT rowid FROM {table} WHERE workspace = ? ORDER BY {order} DESC LIMIT -1 OFFSET {count}"
         database.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", (self._key,))
+
+
+def _save_turns(database: sqlite3.Connection, conversation: int, update: Update) -> None:
+    kept = dict(database.execute("SELECT number, kept FROM turns WHERE conversation = ?", (conversation,)))
+    one_turn = "WHERE conversation = ? AND number = ?"
+    for number in kept.keys() - {turn.number for turn in update.turns}:
+        database.execute(f"DELETE FROM turns {one_turn}", (conversation, number))
+    for turn in update.turns:
+        key = conversation, turn.number
+        if turn.number not in kept:
+            database.execute("INSERT INTO turns (conversation, number, kept) VALUES (?, ?, 0)", key)
+            database.execute("INSERT INTO sent VALUES (?, ?, ?)", (*key, _sent_json(turn)))
+            for index, source in enumerate(turn.expansion.sources):
+                if source.image:
+                    database.execute("INSERT INTO images VALUES (?, ?, ?, ?)", (*key, index, source.image.data))
+        if turn.number not in kept or turn.number not in update.settled:
+            query = f"UPDATE turns SET state = ?, beat = ?, answer = ? {one_turn}"
+            database.execute(query, (turn.state, time.time(), _answer_json(turn), *key))
+        if turn.shrinkage > kept.get(turn.number, 0):
+            database.execute(f"UPDATE turns SET kept = ? {one_turn}", (int(turn.shrinkage), *key))
 
 
 def _draft_json(draft: SavedDraft) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -20,7 +20,9 @@ from atref._picker.index import identity
 from atref._picker.results import Found, Match, Menu, Row
 from atref._picker.symbols import MentionedFile, query_for, rows, rows_in_file
 from atref._syntax.characters import has_extension
+from atref._syntax.scan import spell
 from atref._text import fold
+from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._picker.symbol_index import SymbolIndex
@@ -60,7 +62,15 @@ class MenuState:
 class Offers:
     """For one keystroke."""
 
-    def __init__(self, find: Callable[[str], Found], make_call: CallMaker, state: MenuState, limit: int) -> None:
+    def __init__(
+        self,
+        find: Callable[[str], Found],
+        make_call: CallMaker,
+        state: MenuState,
+        limit: int,
+        attachments: Collection[str],
+    ) -> None:
+        self._attachments = attachments
         self._find = find
         self._make_call = make_call
         self._state = state
@@ -78,9 +88,17 @@ class Offers:
 
     def exists(self, path: str) -> bool:
         try:
-            return self._entry(path) is not None
+            return path in self._attachments or self._entry(path) is not None
         except Refusal:
             return True
+
+    def attached(self, query: str) -> list[Row]:
+        found = []
+        for name in self._attachments:
+            if (start := name.lower().find(query.lower())) >= 0:
+                match = Match(name, "file", tuple(range(start, start + len(query))), self._call.gate.roots[0])
+                found.append(Row(match, spell(name), phrase("an_attachment")))
+        return found
 
     def forms(self, query: str) -> list[Row]:
         gate, limits = self._call.gate, self._call.limits

@@ -73,6 +73,8 @@ class Offers(Protocol):
     def exists(self, path: str) -> bool:
         """Whether a mention of it names a file or a folder, even one that would be refused."""
 
+    def attached(self, query: str) -> list[Row]: ...
+
     def forms(self, query: str) -> list[Row]: ...
 
     def of_a_custom_kind(self, query: str) -> Menu | None:
@@ -132,7 +134,9 @@ def _menu(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
         menu = Menu(menu.rows[:kept] + below.rows, menu.building or below.building, menu.truncated)
     is_spelled_out = any(row.match.path == query for row in forms) or query.startswith("git:")
     place = 0 if is_spelled_out else _PATHS_BEFORE_FORMS
-    rows = [*menu.rows[:place], *forms, *menu.rows[place:]]
+    attached = offers.attached(query)
+    begun = [row for row in attached if row.match.positions[:1] == (0,)]
+    rows = [*begun, *menu.rows[:place], *forms, *(row for row in attached if row not in begun), *menu.rows[place:]]
     if not (paths or rows or menu.building):
         return None
     return menu._replace(rows=rows)

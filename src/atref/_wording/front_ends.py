@@ -51,8 +51,17 @@ MESSAGES = {
         "未保存：{path} 的格式版本是 {found}，而当前 atref 只能读取版本 {known}。该文件保持原样；请升级 atref。",
     ),
     "store_unwritable": (
-        "Not saved: cannot use {path} ({cause}). What was saved before is kept, and a new chat tries again.",
-        "未保存：无法使用 {path}（{cause}）。之前保存的内容不受影响，新建对话时会再次尝试。",
+        "Not saved: cannot use {path} ({cause}). What was saved before is kept, and the rest follows once it can.",
+        "未保存：无法使用 {path}（{cause}）。之前保存的内容不受影响，其余内容会在恢复后自动补存。",
+    ),
+    "saved_apart": (
+        "This chat went on elsewhere while it could not be saved, so the turns from here are saved as “{title}”.",
+        "这段对话在无法保存期间已在别处继续，因此这里的内容另存为“{title}”。",
+    ),
+    "attachment_not_saved": (
+        "Not saved for later runs: {names}. An attachment is saved if all of it can be read and it has at most {each},"
+        " up to {in_all} in a conversation.",
+        "{names} 未保存，重启后需重新附上。只保存能完整读取且不超过 {each} 的附件，每段对话最多 {in_all}。",
     ),
     "no_such_chat": ("There is no such conversation. It may have been deleted.", "没有这个对话，它可能已被删除。"),
     "upload_denied": (
@@ -60,8 +69,8 @@ MESSAGES = {
         "{name} 可能含有密钥，因此没有附上。如果确定没有，请改名后再试。",
     ),
     "upload_gone": (
-        "The attachment {name} is no longer on the server. Take @{name} out of the draft, and attach it again.",
-        "附件 {name} 已不在服务器上。请从草稿中删去 @{name}，再重新附上。",
+        "The attachment {name} is no longer kept. Take @{name} out of the message, and attach it again.",
+        "附件 {name} 已不再保留。请从消息中删去 @{name}，再重新附上。",
     ),
     "export_you": ("You", "你"),
     "export_model": ("Model", "模型"),
@@ -174,6 +183,7 @@ MESSAGES = {
     ),
     # The menu
     "defined_at": ("{word}, line {line}", "{word}，第 {line} 行"),
+    "an_attachment": ("attachment", "附件"),
     "a_heading": ("heading", "标题"),
     "a_key": ("key", "键"),
     "a_value": ("value", "变量"),

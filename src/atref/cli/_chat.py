@@ -64,6 +64,9 @@ class _Chat:
         # The mentions of commands' outputs that the next message starts with.
         self._waiting = ""
         self._reported_problem = ""
+        # What the store has failed so far: conversations that were left, and typed lines with their conversations.
+        self._left_unsaved: list[Journal] = []
+        self._unsaved_lines: list[tuple[str, SavedDraft]] = []
 
     @property
     def _conversation(self) -> Conversation:
@@ -86,6 +89,7 @@ class _Chat:
                 text = self._runner.run(line.read(kept or self._waiting))
                 self._progress.is_wanted = True
             except EOFError:
+                self._catch_up()
                 return
             kept = "" if self._handled(text, self._editor.pasted.spans) else text
             print()
@@ -94,8 +98,8 @@ class _Chat:
         """If not, the text stays in the line."""
         journal = self._conversation.journal
         revision = journal.revision
-        with suppress(StoreFailed):
-            self._store.keep_typed(journal.name, SavedDraft(text, pasted))
+        self._unsaved_lines.append((journal.name, SavedDraft(text, pasted)))
+        self._catch_up()
         try:
             self._handle(text, pasted)
         except AtrefError as error:
@@ -109,6 +113,16 @@ class _Chat:
         finally:
             self._report_problem(self._conversation.journal.problem)
         return True
+
+    def _catch_up(self) -> None:
+        for journal in [*self._left_unsaved, self._conversation.journal]:
+            journal.catch_up()
+        self._left_unsaved = [journal for journal in self._left_unsaved if journal.is_waiting_to_save]
+        with suppress(StoreFailed):
+            while self._unsaved_lines:
+                self._store.keep_typed(*self._unsaved_lines[0])
+                del self._unsaved_lines[0]
+        self._report_problem(self._conversation.journal.problem)
 
     def _handle(self, text: str, pasted: list[tuple[int, int]]) -> None:
         # After one command the line starts with its mention, and another command may follow that.
@@ -178,20 +192,31 @@ class _Chat:
         with holding_keys():
             output, status = _shell.run(command)
         ending = phrase("command_ended", status=status) if status is not None else phrase("command_cut")
-        name = free_name("output", {*self._editor.attachments, *self._conversation.attached_names()}, self._workspace)
-        self._editor.attachments[name] = _shell.transcript(command, output, ending)
-        self._waiting += f"@{name} "
+        name = self._attach(_shell.transcript(command, output, ending))
         self._notify(phrase("command_attached", ending=ending, size=byte_size(len(output)), name=name))
 
+    def _attach(self, output: bytes) -> str:
+        name = free_name("output", self._editor.attached_names(), self._workspace)
+        self._editor.attachments[name] = output
+        self._waiting += f"@{name} "
+        return name
+
+    def _switch_to(self, name: str | None) -> None:
+        """Attachments stay with their conversation. Outputs that still wait for a message go along."""
+        waiting = [self._editor.attachments[mention[1:]] for mention in self._waiting.split()]
+        self._left_unsaved.append(self._conversation.journal)
+        self._editor.conversation = Conversation(self._workspace, self._use_tools, self._store, name)
+        self._conversation.journal.refresh()
+        self._editor.attachments, self._waiting = {}, ""
+        for output in waiting:
+            self._attach(output)
+
     def _start_anew(self) -> None:
-        self._editor.conversation = Conversation(self._workspace, self._use_tools, self._store)
+        self._switch_to(None)
         self._notify(phrase("cleared"))
 
     def _resume(self, number: str) -> None:
-        self._editor.conversation = Conversation(
-            self._workspace, self._use_tools, self._store, self._saved.chosen(number).name
-        )
-        self._conversation.journal.refresh()
+        self._switch_to(self._saved.chosen(number).name)
         self._show_again(self._conversation.journal.turns)
 
     def _delete(self, number: str) -> None:
@@ -200,6 +225,10 @@ class _Chat:
             raise UsageError(phrase("no_turns_yet"))
         chosen = self._saved.chosen(number) if number else journal
         if self._saved.delete(chosen.name, chosen.title):
+            for known in [*self._left_unsaved, journal]:
+                if known.name == chosen.name:
+                    known.discard()
+            self._unsaved_lines = [(name, line) for name, line in self._unsaved_lines if name != chosen.name]
             self._notify(phrase("deleted"))
             if chosen.name == journal.name:
                 self._start_anew()
@@ -228,7 +257,7 @@ class _Chat:
     def _report_problem(self, problem: str) -> None:
         if problem and problem != self._reported_problem:
             print_notice(visible(self._worded(problem)), is_error=True)
-        self._reported_problem = problem or self._reported_problem
+        self._reported_problem = problem
 
     def _notify(self, message: str) -> None:
         print_notice(self._worded(message))

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
@@ -54,6 +55,9 @@ class Editor:
     @property
     def enter_accepts(self) -> bool:
         return bool(self.menu and self.menu.choices and (self._has_moved or self.menu.enter_accepts))
+
+    def attached_names(self) -> list[str]:
+        return list(dict.fromkeys([*self.attachments, *self.conversation.attached_names()]))
 
     def settle(self) -> Choice | None:
         """The highlighted choice for the draft as it is now."""
@@ -158,12 +162,17 @@ class Editor:
         return text[:start] + " " * (end - start) + text[end:]
 
     def _complete(self, document: Document, typed: Document | None, pasted: list[tuple[int, int]]) -> Completion | None:
-        """The menu stays open while the cursor is in the mention that was typed in."""
-        workspace = self.conversation.workspace
-        opened = workspace.complete(typed.text, typed.cursor_position, pasted=pasted) if typed else None
+        """The menu stays open while the cursor is in the mention that was typed in, up to where the typing ended."""
+        complete = partial(self.conversation.workspace.complete, pasted=pasted, attachments=self.attached_names())
+        if typed is None:
+            return None
+        opened = complete(typed.text, typed.cursor_position)
         if opened is None or document == typed:
             return opened
-        completion = workspace.complete(document.text, document.cursor_position, pasted=pasted)
+        if passed := document.text[typed.cursor_position : document.cursor_position]:
+            # One → into the next word is a slip, and must not make its first letter a part of the name.
+            return opened if len(passed) == 1 and passed.isalnum() else None
+        completion = complete(document.text, document.cursor_position)
         return completion if completion and completion.span[0] == opened.span[0] else None
 
     def _show(self, document: Document, completion: Completion | None) -> None:

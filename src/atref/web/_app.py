@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
 from fastapi import Path as PathParameter
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -17,7 +18,7 @@ from fastapi.staticfiles import StaticFiles
 from atref import UsageError, Workspace
 from atref._chat.drafts import unused_mentions
 from atref._chat.export import as_markdown, file_name
-from atref._chat.journal import Journal
+from atref._chat.journal import Journal, title_for
 from atref._chat.store import SavedDraft, StoreFailed, StoreFile
 from atref._text import clip
 from atref._wording import localise, phrase
@@ -25,7 +26,6 @@ from atref.web import _contract as wire
 from atref.web import _markdown, _settings, _views
 from atref.web._chats import Chats
 from atref.web._guard import Guard, is_a_host_pattern
-from atref.web._uploads import Uploads
 
 _STATIC = Path(__file__).parent / "static"
 # Each row costs the browser time on every key, and people type on long before they scroll this far.
@@ -75,7 +75,7 @@ def create_app(
 def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: Chats) -> APIRouter:
     keeper = _settings.SettingsKeeper(named.values(), policy)
 
-    uploads = Uploads()
+    uploads = chats.uploads
 
     async def find(workspace: str, request: Request) -> Workspace:
         if workspace not in named:
@@ -92,11 +92,14 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         return list(named)
 
     @api.post("/{workspace}/complete")
-    def complete(space: Space, caret: wire.Caret) -> wire.Completion | None:
+    async def complete(space: Space, caret: wire.Caret) -> wire.Completion | None:
         """The choices for the mention under the cursor. It never waits for the index."""
-        return _views.completion(
-            space.complete(caret.text, caret.cursor, limit=_MENU_ROWS, pasted=caret.pasted), caret, space.settings.mode
+        earlier = chats.of(space, caret.conversation).attached_names() if caret.conversation else []
+        names = dict.fromkeys([*caret.attachments, *earlier])
+        found = await run_in_threadpool(
+            space.complete, caret.text, caret.cursor, limit=_MENU_ROWS, pasted=caret.pasted, attachments=names
         )
+        return _views.completion(found, caret, space.settings.mode)
 
     @api.post("/{workspace}/preview")
     async def preview(space: Space, draft: wire.Draft, request: Request) -> wire.Preview:
@@ -151,8 +154,8 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         """One turn, as JSON Lines. Hanging up stops it, and the conversation keeps what had come by then."""
         try:
             attached = uploads.of(space, message.attachments)
-        except UsageError as error:
-            yield wire.Event(type="error", text=str(error))
+        except (UsageError, StoreFailed) as error:
+            yield wire.Event(type="error", text=localise(error.args[0], space.settings.lang))
             return
         async with aclosing(chats.turn(space, message, attached)) as events:
             async for event in events:
@@ -188,17 +191,22 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
         return journal
 
     @api.get("/{workspace}/conversations")
-    def conversations(space: Space) -> wire.Conversations:
-        """The saved ones, the latest first."""
+    async def conversations(space: Space) -> wire.Conversations:
+        """The saved ones, the latest first. One with no turns is a draft that has not been sent."""
+        chats.catch_up()
         store = chats.store(space)
-        summaries = [wire.Head.model_validate(summary) for summary in store.summaries()] if store else []
-        return wire.Conversations(saving=bool(store and store.is_wanted), conversations=summaries)
+        if store is None:
+            return wire.Conversations(saving=False, conversations=[])
+        unsent = [summary._replace(title=title_for(summary.title)) for summary in store.unsent()]
+        summaries = sorted([*store.summaries(), *unsent], key=lambda summary: -summary.updated)
+        return wire.Conversations(saving=store.is_wanted, conversations=list(map(wire.Head.model_validate, summaries)))
 
     @api.get("/{workspace}/conversations/{name}")
     async def conversation(space: Space, name: ConversationName, since: int | None = None) -> wire.Conversation:
         """One that has had no turn is empty. `turns` is null if nothing has happened `since` that revision."""
+        chats.catch_up()
         journal, settings = chats.of(space, name).journal, space.settings
-        is_same = since == journal.revision and not journal.is_running
+        is_same = since == journal.revision and not (journal.is_running or journal.remark)
         return wire.Conversation(
             title=journal.title,
             revision=journal.revision,
@@ -212,9 +220,7 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
 
     @api.delete("/{workspace}/conversations/{name}", status_code=204)
     async def delete(space: Space, name: ConversationName) -> None:
-        if store := chats.store(space):
-            store.delete(name)
-        chats.forget(space, name)
+        chats.delete(space, name)
 
     @api.get("/{workspace}/conversations/{name}/export")
     async def export(space: Space, name: ConversationName) -> wire.Export:
@@ -234,14 +240,13 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
     def draft(space: Space, conversation: str | None = None) -> wire.Draft | None:
         """That conversation's, or else the one that was saved last."""
         store = chats.store(space)
-        found = store.draft(conversation) if store and store.is_wanted else None
+        found = store.draft(conversation) if store and (conversation or store.is_wanted) else None
         return wire.Draft(conversation=found[0], **found[1]._asdict()) if found else None
 
     @api.put("/{workspace}/draft", status_code=204)
     def keep_draft(space: Space, draft: wire.Draft) -> None:
-        store = chats.store(space)
-        if store and draft.conversation:
-            store.keep_draft(draft.conversation, SavedDraft(draft.text, draft.pasted, draft.attachments))
+        if draft.conversation:
+            chats.uploads.save_with(space, draft.conversation, SavedDraft(draft.text, draft.pasted, draft.attachments))
 
 
 async def _while_awaited(work: Awaitable[T], request: Request) -> T:

@@ -9,6 +9,7 @@ from atref._chat.store import Store, StoreFile
 from atref._chat.turn import LINE_KINDS, Expanded
 from atref.web import _contract as wire
 from atref.web import _views
+from atref.web._uploads import MAX_HELD_BYTES, Uploads
 
 MAX_CONVERSATIONS = 100
 # One that is saved can be read again, and a long one takes tens of megabytes.
@@ -19,6 +20,7 @@ class Chats:
     def __init__(self, use_tools: bool, file: StoreFile | None) -> None:
         self._use_tools = use_tools
         self._file = file
+        self.uploads = Uploads(self.store)
         # The one that was used last comes last.
         self._known: dict[tuple[Workspace, str], Conversation] = {}
 
@@ -32,13 +34,29 @@ class Chats:
         known = self._known.pop((workspace, name), None)
         conversation = known or Conversation(workspace, self._use_tools, self.store(workspace), name)
         conversation.journal.refresh()
+        if conversation.journal.name != name:
+            # It was saved apart, and this name stays with the turns that another process added.
+            remark, conversation.journal.remark = conversation.journal.remark, ""
+            self._known[workspace, conversation.journal.name] = conversation
+            conversation = self.of(workspace, name, keep=True)
+            conversation.journal.remark = remark
         if known or keep or conversation.journal.turns:
             self._known[workspace, name] = conversation
             self._trim()
         return conversation
 
-    def forget(self, workspace: Workspace, name: str) -> None:
-        self._known.pop((workspace, name), None)
+    def catch_up(self) -> None:
+        """Saves those that the store failed, also if they are no longer open anywhere."""
+        for conversation in self._known.values():
+            if conversation.journal.is_waiting_to_save:
+                conversation.journal.catch_up()
+
+    def delete(self, workspace: Workspace, name: str) -> None:
+        if store := self.store(workspace):
+            store.delete(name)
+        if known := self._known.pop((workspace, name), None):
+            known.journal.discard()
+            self.uploads.forget(known.journal.attachments.held.values())
 
     async def turn(
         self, workspace: Workspace, message: wire.Message, attachments: Attachments
@@ -61,3 +79,8 @@ class Chats:
         saved = [key for key, one in self._known.items() if one.journal.is_saved and not one.is_sending]
         for key in {*saved[:-_MAX_SAVED_IN_MEMORY], *list(self._known)[:-MAX_CONVERSATIONS]}:
             del self._known[key]
+        room = MAX_HELD_BYTES
+        for conversation in reversed(self._known.values()):
+            held = conversation.journal.attachments.held
+            if (room := room - sum(map(len, held.values()))) < 0:
+                held.clear()

@@ -32,7 +32,8 @@ class Problem(_Out):
 class Draft(_In):
     """With a `conversation`, what that has already been sent counts as unchanged.
 
-    `attachments` has the id of each upload that the text mentions, by its name.
+    `attachments` has the id of each upload that the text mentions, by its name. A conversation keeps those that
+    it has been sent.
     """
 
     text: Text

@@ -12,7 +12,7 @@ const THUMBNAIL_PX = 64;
 const BEFORE_A_NAME = `[@＠]["'“]?(?:trace:["'“]?)?`;
 
 export class Attachments {
-  /** @type {Record<string, Attached>} By name. One whose mention is deleted stays, for an undo. */
+  /** @type {Record<string, Attached>} The draft's, by name. One whose mention is deleted stays, for an undo. */
   known = {};
   /** Resolves once no upload is under way. */
   settled = Promise.resolve();
@@ -35,6 +35,13 @@ export class Attachments {
       new RegExp(`${BEFORE_A_NAME}${name.replaceAll(".", "\\.")}(?![\\w-]|\\.\\w)`).test(text);
     const mentioned = Object.entries(this.known).filter(([name]) => isMentioned(name));
     return Object.fromEntries(mentioned.map(([name, { id }]) => [name, id]));
+  }
+
+  /** From now on only these are known. @param {Record<string, string>} ids by name */
+  keepOnly(ids) {
+    const attached = (/** @type {string} */ name, /** @type {string} */ id) =>
+      this.known[name]?.id === id ? this.known[name] : { id, thumbnail: "" };
+    this.known = Object.fromEntries(Object.entries(ids).map(([name, id]) => [name, attached(name, id)]));
   }
 
   /** @param {Iterable<File>} files */

@@ -21,7 +21,7 @@ export class Chat {
   #views = new Map();
   /** @type {TurnView[]} Those that it has not taken, or not yet. */
   #unkept = [];
-  /** @type {WeakMap<TurnView, Draft>} What each was sent with, attachments included. */
+  /** @type {WeakMap<TurnView, Draft>} What each unkept one was sent with, attachments included. */
   #drafts = new WeakMap();
   /** @type {TurnView | null} */
   #retried = null;
@@ -143,6 +143,7 @@ export class Chat {
   #keep(shown, number, retried) {
     this.#forget(shown);
     if (retried) this.#forget(retried);
+    this.#drafts.delete(shown);
     shown.turn.number = number;
     this.#views.set(number, shown);
     this.#draw();

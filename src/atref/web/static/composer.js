@@ -5,7 +5,7 @@ import { Attachments, filesIn } from "./attachments.js";
 import { removal } from "./chips.js";
 import { element, icon } from "./dom.js";
 import { Field } from "./field.js";
-import { joined, readKept, writeKept } from "./kept.js";
+import { joined, joinedDrafts, readKept, writeKept } from "./kept.js";
 import { backdrop, Meter } from "./meter.js";
 import { Picker } from "./picker.js";
 import { Previews } from "./previews.js";
@@ -114,7 +114,10 @@ export class AtrefComposer extends HTMLElement {
     this.#picker.close();
   }
 
-  attributeChangedCallback() {
+  /** @param {string} name @param {string | null} before @param {string | null} now */
+  attributeChangedCallback(name, before, now) {
+    // An attachment goes to another conversation only in a draft that mentions it.
+    if (name === "conversation" && before && before !== now) this.#attachments.keepOnly(this.draft.attachments ?? {});
     if (this.isConnected) queueMicrotask(() => this.refresh());
   }
 
@@ -135,9 +138,14 @@ export class AtrefComposer extends HTMLElement {
   }
 
   set draft({ text, pasted, attachments = {} }) {
-    for (const [name, id] of Object.entries(attachments)) this.#attachments.known[name] = { id, thumbnail: "" };
+    this.#attachments.keepOnly(attachments);
     this.#field.set(text, pasted);
     this.#edited();
+  }
+
+  /** Resolves once no upload is under way. */
+  get uploaded() {
+    return this.#attachments.settled;
   }
 
   /** @param {Iterable<File>} files */
@@ -164,7 +172,7 @@ export class AtrefComposer extends HTMLElement {
     [this.#turn, this.#held, this.#uploading.textContent] = [turn, other ? null : draft, ""];
     if (!other) this.#field.set("", []);
     this.refresh();
-    await this.#previews.withProgress(Promise.all(work)).catch(() => this.#held && this.#bringBack());
+    await this.#previews.withProgress(Promise.all(work)).catch(() => this.#bringBack());
     this.#turn = this.#held = null;
     this.refresh();
   }
@@ -268,6 +276,7 @@ export class AtrefComposer extends HTMLElement {
     this.#field.adopt(offered.map((mention) => mention.span));
     this.#area.focus();
     this.refresh();
+    this.#tellOfAChange();
   }
 
   /** Spans fit only the text that they were found in. */
@@ -285,14 +294,22 @@ export class AtrefComposer extends HTMLElement {
   }
 
   #release() {
+    // The conversation has them now, and their names mean nothing outside it.
+    for (const name of Object.keys((this.#held?.conversation && this.#held.attachments) || {})) {
+      delete this.#attachments.known[name];
+    }
     this.#held = null;
     this.#keepAndPaint();
   }
 
   #bringBack() {
-    const { text, pasted } = joined(this.#held, this.draft);
-    this.#field.set(text, pasted);
-    this.#picker.close();
+    if (this.#held) this.draft = joinedDrafts(this.#held, this.draft);
+    this.#tellOfAChange();
+  }
+
+  /** For a change to the draft that the textarea does not tell of. */
+  #tellOfAChange() {
+    this.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   /** @param {Event} event @param {DataTransfer | null} data */

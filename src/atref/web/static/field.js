@@ -10,11 +10,14 @@ export class Field {
   wasTyped = false;
   /** @type {Span[]} */
   #spans = [];
-  /** @type {{text: string, spans: Span[]}[]} The drafts that undo and redo go through, and where among them this one is. */
+  /** @type {{text: string, spans: Span[], caret?: number}[]} The drafts that undo and redo go through, and where among
+   * them this one is. One that an edit of ours changed has the place where the caret was before. */
   #timeline = [{ text: "", spans: [] }];
   #now = 0;
   #text = "";
   #selection = [0, 0];
+  /** @type {number | undefined} */
+  #caretBeforeOurEdit;
 
   /** @param {HTMLTextAreaElement} area */
   constructor(area) {
@@ -57,10 +60,12 @@ export class Field {
   /** @param {Edit} edit @param {boolean} isTyping */
   apply({ start, end, text, cursor }, isTyping) {
     this.area.focus();
+    this.#caretBeforeOurEdit = this.area.selectionEnd;
     this.#selection = [this.units(start), this.units(end)];
     this.area.setSelectionRange(this.#selection[0], this.#selection[1]);
     // Deprecated, yet still the only way to edit that undo knows about.
     document.execCommand(text ? "insertText" : "delete", false, text);
+    this.#caretBeforeOurEdit = undefined;
     this.area.setSelectionRange(this.units(cursor), this.units(cursor));
     this.wasTyped = isTyping;
   }
@@ -110,11 +115,15 @@ export class Field {
     this.wasTyped = /^insert(Text|CompositionText|FromComposition)$|^delete(Content|Word)/.test(inputType);
     const known = isHistory ? this.#placeInTimeline(text, inputType === "historyUndo") : -1;
     if (known < 0) {
+      this.#timeline[this.#now].caret = this.#caretBeforeOurEdit;
       const state = { text, spans: spans.filter(([start, end]) => start < end) };
       this.#timeline = [...this.#timeline.slice(0, this.#now + 1), state].slice(-REMEMBERED);
     }
     this.#now = known < 0 ? this.#timeline.length - 1 : known;
     this.#spans = this.#timeline[this.#now].spans;
+    // Undo selects what it brings back. The person never selected that, and the next key would delete it.
+    const { caret } = this.#timeline[this.#now];
+    if (inputType === "historyUndo" && caret !== undefined) this.area.setSelectionRange(caret, caret);
   }
 
   /** The same text may have been typed once and pasted once. @param {string} text @param {boolean} isUndo */

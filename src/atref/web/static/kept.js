@@ -1,6 +1,6 @@
 // The draft in the tab's own storage, so that a reload loses nothing.
 
-/** @import { Attached, Span } from "./types.js" */
+/** @import { Attached, Draft, Span } from "./types.js" */
 /** @typedef {{text: string, pasted: Span[], attached?: Record<string, Attached>}} Kept */
 
 /** @param {string | null} key @returns {Kept | null} */
@@ -27,4 +27,10 @@ export function joined(held, { text, pasted }) {
   const shift = [...held.text].length + 1;
   const moved = pasted.map(([start, end]) => /** @type {Span} */ ([start + shift, end + shift]));
   return { text: held.text + (text && `\n${text}`), pasted: [...held.pasted, ...moved] };
+}
+
+/** Both in one, for the second's conversation. @param {Draft} first @param {Draft} second @returns {Draft} */
+export function joinedDrafts(first, second) {
+  const attachments = { ...first.attachments, ...second.attachments };
+  return { ...second, ...joined(first.text ? first : null, second), attachments };
 }

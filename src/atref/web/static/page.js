@@ -7,6 +7,7 @@ import { AtrefComposer } from "./composer.js";
 import { copyPrompt } from "./copy.js";
 import { element } from "./dom.js";
 import { SavedDraft } from "./draft.js";
+import { joinedDrafts } from "./kept.js";
 import { showLocked } from "./locked.js";
 import { savedDialog } from "./saved.js";
 import { settingsDialog } from "./settings.js";
@@ -60,9 +61,10 @@ addEventListener("drop", (event) => {
 });
 
 // A tab stays with its conversation. A new one takes up where the person left off.
-const savedDraft = new SavedDraft(api, composer);
+const savedDraft = new SavedDraft(api, composer, (draft) => showUnsaved({ draft }));
+const problems = { conversation: "", draft: "" };
 const tabKey = `atref-conversation ${name}`;
-const leftOff = sessionStorage.getItem(tabKey) ? null : await savedDraft.read();
+const leftOff = sessionStorage.getItem(tabKey) ? null : await savedDraft.read().catch(() => null);
 const dock = element("div", { class: "dock" }, unsaved, failure, composer, hint);
 document.body.append(header, element("main", {}, scroller, dock));
 /** @type {HTMLDialogElement | undefined} */
@@ -89,6 +91,7 @@ function words(key, ...values) {
 }
 
 function draw() {
+  if (store.settings.save_chats && !settings.save_chats) savedDraft.saveAgain();
   settings = store.settings;
   document.documentElement.lang = api.lang = settings.lang;
   const others = element(
@@ -103,7 +106,7 @@ function draw() {
   header.replaceChildren(
     element("h1", {}, element("b", {}, "@"), "atref"),
     names.length > 1 ? others : element("span", {}, name),
-    element("button", { click: () => switchTo(newName()) }, words("newChat")),
+    element("button", { click: startAnew }, words("newChat")),
     element("button", { id: "open-chats", click: openSaved }, words("chats")),
     element("button", { id: "open-settings", click: openSettings, hidden: !settings.editable }, words("settings")),
   );
@@ -127,6 +130,12 @@ function resetHint() {
   if (hint.textContent !== text) hint.textContent = text;
 }
 
+/** @param {Partial<typeof problems>} change */
+function showUnsaved(change) {
+  const { conversation, draft } = Object.assign(problems, change);
+  if (unsaved.textContent !== (conversation || draft)) unsaved.textContent = conversation || draft;
+}
+
 function newName() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
@@ -135,7 +144,7 @@ function newName() {
 function opened(conversation) {
   const described = (/** @type {Conversation} */ { title, problem }) => {
     document.title = `${title || name} · atref`;
-    if (unsaved.textContent !== problem) unsaved.textContent = problem;
+    showUnsaved({ conversation: problem });
   };
   const failed = (/** @type {string} */ message) => failure.replaceChildren(message);
   const made = new Chat(api, conversation, composer, { described, failed });
@@ -148,15 +157,29 @@ function opened(conversation) {
   return made;
 }
 
-/** The draft goes along. With none, the conversation's own comes back. @param {string} conversation */
-async function switchTo(conversation) {
-  if (conversation === chat.name) return;
+/** The draft goes along. */
+async function startAnew() {
+  await composer.uploaded;
   const left = chat.name;
   chat.close();
+  chat = opened(newName());
+  savedDraft.leave({ text: "", pasted: [], conversation: left });
+}
+
+/** Each conversation keeps its own draft. One that cannot be saved goes along instead. @param {string} conversation */
+async function resume(conversation) {
+  await composer.uploaded;
+  const own = await savedDraft.read(conversation).catch((/** @type {Error} */ error) => error);
+  if (own instanceof Error) return failure.replaceChildren(own.message);
+  if (conversation === chat.name) return;
+  const left = composer.draft;
+  chat.close();
   chat = opened(conversation);
-  const own = await savedDraft.read(conversation);
-  if (own?.text && !composer.value && chat.name === conversation) composer.draft = own;
-  savedDraft.clear(left);
+  composer.draft = own ?? { text: "", pasted: [], conversation };
+  const stays = (await savedDraft.leave(left)) && settings.save_chats;
+  if (stays || !left.text) return;
+  composer.draft = joinedDrafts(composer.draft, left);
+  savedDraft.schedule();
 }
 
 /** @param {Parameters<Chat["send"]>[0] & {waitUntil(work: Promise<unknown>): void}} sending */
@@ -170,8 +193,8 @@ function send(sending) {
 }
 
 function openSaved() {
-  const deleted = (/** @type {string} */ conversation) => conversation === chat.name && switchTo(newName());
-  showDialog(savedDialog(api, chat.name, { open: switchTo, deleted }));
+  const deleted = (/** @type {string} */ conversation) => conversation === chat.name && startAnew();
+  showDialog(savedDialog(api, chat.name, { open: resume, deleted }));
 }
 
 function openSettings() {

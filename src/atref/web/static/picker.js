@@ -26,6 +26,8 @@ export class Picker {
   #stepped = "";
   #asked = "";
   #answered = "";
+  // Where the cursor was after the last key that typed. What follows is the next word, and no part of the name.
+  #typedAt = 0;
   // Where the mention starts whose menu is open, and the one whose menu was closed with Esc.
   #openAt = -1;
   #dismissedAt = -1;
@@ -49,7 +51,7 @@ export class Picker {
 
   edited() {
     if (!this.#field.wasTyped) return this.close();
-    this.#typed = this.#state;
+    [this.#typed, this.#typedAt] = [this.#state, this.#field.cursor ?? 0];
     this.#ask();
   }
 
@@ -111,9 +113,13 @@ export class Picker {
       this.#settled = Promise.resolve();
       return this.#answer(null);
     }
-    const { text, pasted } = this.#field;
+    const draft = this.#owner.draft();
+    const passed = this.#typed ? [...draft.text].slice(this.#typedAt, cursor).join("") : "";
+    // One → into the next word is a slip, which leaves the menu as it was.
+    if (passed && !/^[\p{L}\p{N}]$/u.test(passed)) return this.close();
+    const caret = { ...draft, cursor: passed ? this.#typedAt : cursor };
     this.#settled = this.#completing.run(
-      (signal) => this.#owner.api().json("complete", { text, pasted, cursor }, { signal }),
+      (signal) => this.#owner.api().json("complete", caret, { signal }),
       (completion) => this.#answer(completion),
       () => this.close(),
     );

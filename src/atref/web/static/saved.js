@@ -71,10 +71,10 @@ export function savedDialog(api, current, actions) {
         "button",
         { class: "title", "aria-current": head.name === current && "true", click: open },
         element("span", {}, head.title),
-        element("small", {}, `${when} · ${words(head.turns === 1 ? "oneTurn" : "turns", head.turns)}`),
+        element("small", {}, `${when} · ${words(["onlyADraft", "oneTurn"][head.turns] ?? "turns", head.turns)}`),
       ),
-      tool("rename", () => askForTitle(head, item)),
-      tool("export", () => attempt(() => download(api, head.name))),
+      head.turns > 0 && tool("rename", () => askForTitle(head, item)),
+      head.turns > 0 && tool("export", () => attempt(() => download(api, head.name))),
       tool("delete", () => askToDelete(head, item)),
     );
     return item;

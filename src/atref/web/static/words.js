@@ -85,6 +85,7 @@ const WORDS = {
   findChat: ["Find by title", "按标题查找"],
   noChats: ["Nothing is saved yet.", "还没有保存的对话。"],
   notSaving: ["New conversations are not being saved.", "当前不会保存新的对话。"],
+  onlyADraft: ["draft", "草稿"],
   oneTurn: ["1 turn", "1 轮"],
   turns: ["{0} turns", "{0} 轮"],
   rename: ["Rename", "重命名"],
