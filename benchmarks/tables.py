@@ -20,7 +20,7 @@ NAMES = ["order", "day", "customer", "city", "product", "units", "price", "amoun
 BASE = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{BASE}/spreadsheetml/2006/main"'
 LINKS = f"{BASE}/officeDocument/2006/relationships"
-PEER = "import python_calamine as c; c.CalamineWorkbook.from_path('book.xlsx').get_sheet_by_index(0).to_python()"
+PEER = "import python_calamine as c; c.load_workbook('book.xlsx').get_sheet_by_index(0).to_python()"
 
 
 def write_workbook(path, count):
@@ -31,7 +31,9 @@ def write_workbook(path, count):
         return f' t="s"><v>{strings.setdefault(value, len(strings))}'
 
     def row(number, cells):
-        written = "".join(f'<c r="{name}{number}"{cell}</v></c>' for name, cell in zip("ABCDEFGHIJ", cells, strict=True))
+        written = "".join(
+            f'<c r="{name}{number}"{cell}</v></c>' for name, cell in zip("ABCDEFGHIJ", cells, strict=True)
+        )
         return f'<row r="{number}" spans="1:10">{written}</row>'.encode()
 
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
@@ -75,7 +77,9 @@ def links(kind, target):
 
 
 def processes(pid):
-    children = [child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    children = [
+        child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
+    ]
     return [pid, *(below for child in children for below in processes(child))]
 
 
@@ -108,7 +112,9 @@ def main(count):
         ]:
             output, seconds, megabytes = run([BIN / "atref", "expand", f"{question} @book.xlsx", "--quiet"], folder)
             assert answer in output, output[-2000:]
-            report.at_most(f"{name} of {count:,}, × python-calamine", seconds / peer, 3, f"{seconds:.1f} s, {peer:.1f} s")
+            report.at_most(
+                f"{name} of {count:,}, × python-calamine", seconds / peer, 3, f"{seconds:.1f} s, {peer:.1f} s"
+            )
             report.at_most(f"{name} of {count:,}, MB", megabytes, 500, f"python-calamine {peer_megabytes:.0f} MB")
 
 

@@ -6,6 +6,8 @@ import pptx
 from helpers import body, only, write
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
+from pptx.oxml.ns import qn
 from producers import edited, image, linked, saved, slides
 
 BOX = 0, 0, 900_000, 900_000
@@ -92,3 +94,24 @@ def test_a_comment_and_an_embedded_file_are_on_their_slide(root):
     source = only("@d.pptx")
     assert body(source) == "[slide 1]\n[embedded object: Excel.Sheet.12]\n\n[comment: cut]"
     assert source.message == "slides: 1; embedded objects not read: 1 (page 1); comments included: 1 (page 1)"
+
+
+def test_code_keeps_its_indentation(root):
+    deck, slide = one_slide()
+    slide.shapes.add_textbox(*BOX).text_frame.text = "if x:\n    go()\v        on()\ndone"
+    text = body(read(root, deck))
+    assert "\n    go()" in text and "\n        on()\n" in text and text.endswith("\ndone")
+
+
+def test_connectors_are_counted_and_say_what_they_join(root):
+    deck, slide = one_slide()
+    first, second = (slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, *BOX) for _ in range(2))
+    first.text, second.text = "Order", "Ship"
+    connector = slide.shapes.add_connector(MSO_CONNECTOR.STRAIGHT, *BOX)
+    connector.begin_connect(first, 0)
+    connector.end_connect(second, 0)
+    line = connector.line._get_or_add_ln()
+    line.append(line.makeelement(qn("a:tailEnd"), type="triangle"))
+    slide.shapes.add_shape(MSO_SHAPE.RIGHT_ARROW, *BOX)
+    source = read(root, deck)
+    assert "[connector: Order → Ship]" in source.content and "arrows and connectors not drawn: 2" in source.message

@@ -216,3 +216,58 @@ def test_numbering_in_other_numerals_is_told(root, form, is_told):
     package = edited(saved(document), "word/numbering.xml", lambda xml: xml.replace(b"decimal", form.encode()))
     write(root, {"a.docx": package})
     assert ("automatic number may be in digits" in only("@a.docx").content) == is_told
+
+
+CODE = '<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas"/>'
+
+
+@pytest.mark.parametrize(
+    ("inner", "text"),
+    [
+        (run("    a_b *= 2", CODE), "    a_b *= 2"),
+        ("<w:r><w:tab/></w:r>" + run("a_b", CODE), "\ta_b"),
+        ('<w:pPr><w:ind w:left="720"/></w:pPr>' + run("a_b", CODE), "    a_b"),
+    ],
+)
+def test_indented_code_is_a_block_that_keeps_its_indentation(root, inner, text):
+    source = read(root, word_of(run("Before"), run("if x:", CODE), inner, "", run("done", CODE), run("After")))
+    assert body(source) == f"Before\n\n```\nif x:\n{text}\n\ndone\n```\n\nAfter"
+
+
+def test_code_in_an_ordinary_font_keeps_its_indentation(root):
+    broken = run("if y:") + "<w:r><w:br/><w:tab/></w:r>" + run(" stop")
+    text = body(read(root, word_of(run("if x:"), run("    go"), broken, run(" a slip"))))
+    assert "\n    go\n" in text and "\n\t stop\n" in text and "\na slip" in text
+
+
+def test_numbers_on_several_levels_come_from_styles(root):
+    def number(document):
+        numbering = document.part.numbering_part.element
+        levels = "".join(
+            f'<w:lvl w:ilvl="{at}"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="{text}"/></w:lvl>'
+            for at, text in enumerate(["%1.", "%1.%2."])
+        )
+        numbering.insert(
+            0, docx.oxml.parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="90">{levels}</w:abstractNum>')
+        )
+        list_id = numbering.add_num(90).numId
+        for level in (0, 1):
+            own = document.styles[f"Heading {level + 1}"].element.pPr.get_or_add_numPr()
+            own.get_or_add_ilvl().val, own.get_or_add_numId().val = level, list_id
+        for title, level in [("Scope", 1), ("Goods", 2), ("Services", 2), ("Price", 1)]:
+            document.add_heading(title, level)
+
+    assert body(read(root, word_of(change=number))) == "# 1. Scope\n\n## 1.1. Goods\n\n## 1.2. Services\n\n# 2. Price"
+
+
+def test_arrows_are_counted_and_a_plain_rule_is_not(root):
+    def line(inner):
+        return f'<w:r><w:pict><v:line xmlns:v="urn:schemas-microsoft-com:vml">{inner}</v:line></w:pict></w:r>'
+
+    source = read(root, word_of(run("Start") + line('<v:stroke endarrow="block"/>') + line("")))
+    assert 'note="arrows and connectors not drawn: 1"' in source.content
+
+
+def test_equations_that_touch_stay_apart(root):
+    maths = "".join(f"<m:oMath {nsdecls('m')}><m:r><m:t>{text}</m:t></m:r></m:oMath>" for text in ("a=b", "c=d"))
+    assert body(read(root, word_of(maths))) == "$a=b$ $c=d$"

@@ -1,6 +1,9 @@
 """A workbook reads as a person sees it, with what is hidden or uncalculated marked."""
 
 import io
+import random
+import re
+import zipfile
 
 import openpyxl
 import pytest
@@ -10,6 +13,12 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from producers import edited, image, linked, saved, workbook
+
+from atref._convert.formats import Office
+from atref._convert.interface import Job
+from atref._convert.office import package
+from atref._convert.office.plain_rows import PlainRows
+from atref._limits import Limits
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -239,3 +248,100 @@ def test_a_loss_that_only_its_colour_shows_gets_a_sign(root, code, shown):
     book.active["B1"].number_format = code
     write(root, {"a.xlsx": saved(book)})
     assert f"| {shown} |" in only("@a.xlsx").content
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (0.004, "0.00", "0.00 [=0.004]"),
+        (2.675, "0.00", "2.68 [=2.675]"),
+        (-1234.5, '"$"#,##0;("$"#,##0)', "($1,235) [=-1234.5]"),
+        (0.12345, "0%", "12% [=12.345%]"),
+        (0.07, "0%", "7%"),
+        (0.1 + 0.2, "0.00", "0.30"),
+        (1234567, '0.0,,"M"', "1.2M [=1234567]"),
+        (12_000_000_000.5, "#,##0.0", "12,000,000,000.5"),
+        (5551234, "000-0000", "555-1234"),
+    ],
+)
+def test_a_number_that_its_format_rounds_keeps_its_value(root, value, code, text):
+    book, sheet = book_of(["x", value])
+    sheet["B1"].number_format = code
+    assert rows_of(read(root, book)) == [f"| x | {text} |"]
+
+
+def test_a_total_is_of_the_values_and_not_of_what_is_shown(root):
+    def fill(book, sheet):
+        sheet.write(0, 0, "fee")
+        sheet.write_column(1, 0, [0.004, 1000] * 500, book.add_format({"num_format": '"$"#,##0'}))
+        sheet.set_row(3, options={"hidden": True})
+        sheet.write_comment("A3", "1 of 2")
+
+    write(root, {"s.xlsx": written(fill)})
+    assert "hidden ones included:]\n[fee: count 1,000, sum 500002 $," in only("@s.xlsx", budget=600).content
+
+
+def test_links_keep_their_address(root):
+    def fill(_, sheet):
+        sheet.write_url("A1", "https://example.com/a#b", string="spec")
+        sheet.write_url("B1", "https://example.com/")
+        sheet.write_url("C1", "internal:S!A9", string="below")
+        sheet.write_formula("D1", '=HYPERLINK("https://example.com/f","form")', None, "form")
+
+    assert rows_of(read(root, written(fill))) == [
+        "| spec [link: https://example.com/a#b] | https://example.com/ | below [link: S!A9] "
+        "| form [link: https://example.com/f] |"
+    ]
+
+
+def varied(book, sheet):
+    chance = random.Random(1)
+    codes = ["General", "0.00", "#,##0;(#,##0)", "0.0%", "yyyy-mm-dd", ";;;", "0.00E+00", '@" kg"']
+    styles = [None, book.add_format({"font_strikeout": True}), *(book.add_format({"num_format": one}) for one in codes)]
+    values = [0, 7, -0.5, 1 / 3, 1e-7, 45725.5, True, None, "tea", " a|b ", "R&D <1>", "两\n行", "_x0041_", "=A1+1"]
+    for row in range(400):
+        sheet.write(row, 0, f"name {row}")
+        for column in range(1, 4 if row < 200 else 6):
+            sheet.write(row, column, chance.choice(values), chance.choice(styles))
+        sheet.write_formula(row, 7, "=A1", None, chance.choice([5, "text", "#N/A"]))
+        sheet.set_row(row, options={"hidden": row % 50 == 9})
+    sheet.merge_range("G300:G303", "merged")
+
+
+def prefixed(xml):
+    return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+
+
+@pytest.mark.parametrize(
+    ("shares_strings", "change", "is_quick"),
+    [
+        (True, bytes, True),
+        (False, bytes, True),
+        (True, prefixed, True),
+        (True, lambda xml: re.sub(rb'<row r="\d+"', b"<row", xml), False),
+        (True, lambda xml: xml.replace(b"</row>", b'</row><!--<row r="1"><c r="A1"><v>9</v></c></row>-->'), False),
+    ],
+)
+def test_a_long_sheet_reads_the_same_as_the_xml_parser_alone_reads_it(monkeypatch, shares_strings, change, is_quick):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"constant_memory": not shares_strings}) as book:
+        varied(book, book.add_worksheet("S"))
+    job = Job(edited(out.getvalue(), SHEET, change), Limits())
+    monkeypatch.setattr(package, "_CHUNK_BYTES", 1 << 30)
+    (parsed,) = Office().convert(job).pieces
+    taken, take = [], PlainRows.take
+    monkeypatch.setattr(package, "_CHUNK_BYTES", 3000)
+    monkeypatch.setattr(PlainRows, "take", lambda *given: taken.append(take(*given)) or taken[-1])
+    assert Office().convert(job).pieces == [parsed]
+    assert (sum(len(one.numbers) for one in taken) > 200) == is_quick
+
+
+def test_a_sheet_that_is_packed_too_well_is_refused_unread(root):
+    bomb = edited(
+        workbook(S=[[1]]), SHEET, lambda xml: xml.replace(b"</sheetData>", b"<row/>" * 2_000_000 + b"</sheetData>")
+    )
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(bomb)) as source, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            archive.writestr(name, source.read(name))
+    assert "unpacks to too much (> 100×)" in read(root, packed.getvalue()).message

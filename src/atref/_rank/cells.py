@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from atref._rank import vocabulary
@@ -75,26 +76,25 @@ class Asked:
             is_new = word not in self.terms and len(self.terms) >= _MAX_WORDS
             if term.is_telling and " " not in word and word not in _CALCULATING and not (is_new or _is_short(word)):
                 self.terms[word].add(term.text)
-        self._word_needles = {folded(start_of(term)) for some in self.terms.values() for term in some}
         self._tokens = list(dict.fromkeys(_TOKEN.findall(self._folded)))[:_MAX_WORDS]
-        self._characters = set(re.findall(f"[{UNSPACED}]", self._folded))
+        self._characters = list(dict.fromkeys(re.findall(f"[{UNSPACED}]", self._folded)))[: 2 * _MAX_WORDS]
 
-    def cells_to_try(self, cells: Sequence[str]) -> list[str]:
-        """The distinct ones that may be named. Most columns have none, which one look at all of their text shows."""
+    def cells_to_try(self, cells: Sequence[str], word_needles: Sequence[str]) -> set[str]:
+        """Those that may be named. Most columns have none, which one look at all of their text shows."""
+        text = folded("\0".join(cells))
+        needles = [needle for needle in word_needles if needle in text]
+        tokens = [token for token in self._tokens + self._characters if token in text]
+        if not needles and not tokens:
+            return set()
         distinct = list(set(cells))
-        text = folded("\0".join(distinct))
-        needles = [needle for needle in self._word_needles if needle in text]
-        bare = f"\0{text}\0".replace(" \0", "\0").replace("\0 ", "\0")
-        needles += [token for token in self._tokens if f"\0{token}" in bare or ("[" in text and f" {token}" in text)]
-        needles += [one for one in self._characters if f"\0{one}\0" in bare]
-        if not needles:
-            return []
-        has_one = re.compile("|".join(map(re.escape, needles))).search
-        pairs = zip(distinct, text.split("\0"), strict=True)
-        return [cell for cell, own in pairs if has_one(own) and (own.strip() in self._folded or self._may_hold(own))]
-
-    def _may_hold(self, cell: str) -> bool:
-        return "[" in cell or "  " in cell or any(needle in cell for needle in self._word_needles)
+        own = folded("\0".join(distinct)).split("\0")
+        found = set(compress(distinct, map(self._folded.__contains__, map(str.strip, own)))) - {""}
+        # A value that has a converter's mark, or spaces of its own, is not in the question as it stands.
+        if "[" in text or "  " in text:
+            needles += tokens
+        if needles:
+            found.update(compress(distinct, map(re.compile("|".join(map(re.escape, needles))).search, own)))
+        return found
 
     def words_in(self, text: str) -> dict[str, set[str]]:
         """Those of its words that a text has, each with the forms that it takes there."""
@@ -162,6 +162,8 @@ class Matcher:
         self._asked = asked
         self._table = table
         self._column_words = set(asked.words_in(" ".join(table.columns)))
+        wanted = (term for word, some in asked.terms.items() if word not in self._column_words for term in some)
+        self._needles = list({folded(start_of(term)) for term in wanted})
         self._known: dict[tuple[int, str], Conditions] = {}
         self._values: dict[Condition, set[str]] = defaultdict(set)
         self._forms: dict[Condition, set[str]] = defaultdict(set)
@@ -170,7 +172,9 @@ class Matcher:
         """The indexes of the rows that meet any condition, by all that each meets."""
         columns = []
         for at, cells in enumerate(rows.columns):
-            hits = {cell: met for cell in self._asked.cells_to_try(cells) if (met := self._met_by(at, cell))}
+            hits = {
+                cell: met for cell in self._asked.cells_to_try(cells, self._needles) if (met := self._met_by(at, cell))
+            }
             if hits:
                 columns.append(map(hits.get, cells))
         by_cells: dict[tuple[Conditions | None, ...], list[int]] = defaultdict(list)

@@ -107,7 +107,7 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
         phrases=frozenset(phrases(words(everything))),
         literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
-        text=text if mass else behind,
+        text=line + newline + rest if mass else behind,
     )
 
 

@@ -55,6 +55,8 @@ class Form(NamedTuple):
     sign: str = ""
     start: int = 0
     stop: int = 0
+    # It has nothing but its digits and their separators, and a plain one is as Python writes numbers.
+    is_bare: bool = False
     is_plain: bool = False
 
 
@@ -119,6 +121,8 @@ def _values(
 ) -> Sequence[Number | None]:
     if all(form.is_plain and not (form.depends and mark == ",") for form in forms.values()):
         return list(map(Decimal, cells)) if "." in "".join(forms) else list(map(int, cells))
+    if all(form.is_bare and mark in form.marks for form in forms.values()):
+        return list(map(Decimal, "\0".join(cells).translate(_AS_PLAIN[mark]).split("\0")))
     ways = {
         pattern: (form.sign, slice(form.start, form.stop), _AS_PLAIN[mark if form.depends else form.marks[0]])
         for pattern, form in forms.items()
@@ -163,5 +167,6 @@ def _short_form(pattern: str) -> Form:
         len(marks) == 2 and ("." in digits or "," in digits),
         "" if signs in ("", "+") else "-",
         *found.span("digits"),
+        is_bare=pattern.removeprefix("-") == digits,
         is_plain=re.fullmatch(r"-?9+(?:\.9+)?", pattern) is not None,
     )

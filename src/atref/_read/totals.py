@@ -7,12 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from decimal import Context, Decimal, localcontext
-from typing import Literal
+from typing import Literal, TypeVar
 
 from atref._read.amounts import Amounts, Form, Number, amounts, is_currency, is_number
 from atref._read.rows import Line, Rows, Table, unmarked
 from atref._text import clip
 
+Item = TypeVar("Item")
 ALL = "all"
 # What a row may be. One that is `labelled` looks like a total, and one that is `possible` has only a total's word or
 # no word at all. The `last` may be a total under any name.
@@ -53,8 +54,7 @@ class _Tally:
         self.figures: dict[str, tuple[Number, Number, Number]] = {}
 
     def add(self, column: Amounts, indexes: Sequence[int]) -> None:
-        is_all = len(indexes) == len(column.cells)
-        patterns = column.patterns if is_all else [column.patterns[index] for index in indexes]
+        patterns = _at(column.patterns, indexes)
         has_gaps = False
         for pattern, count in Counter(patterns).items():
             form: Form = column.forms[pattern]
@@ -68,7 +68,7 @@ class _Tally:
         figures = None
         for mark, values in column.values.items():
             if mark == "." or values is not column.values["."]:
-                some = values if is_all else [values[index] for index in indexes]
+                some = _at(values, indexes)
                 numbers: Sequence[Number] = [one for one in some if one is not None] if has_gaps else some  # type: ignore[assignment]
                 figures = (sum(numbers), min(numbers), max(numbers)) if numbers else None
             if figures:
@@ -276,6 +276,13 @@ class Totals:
         if len(marks) != 1 or (not own and marks == {"."} and self._table.delimiter == ";"):
             return None
         return marks.pop()
+
+
+def _at(items: Sequence[Item], indexes: Sequence[int]) -> Sequence[Item]:
+    """The indexes ascend."""
+    if not indexes or indexes[-1] - indexes[0] == len(indexes) - 1:
+        return items[indexes[0] : indexes[-1] + 1] if indexes else ()
+    return list(map(items.__getitem__, indexes))
 
 
 def _is_numeric(tally: _Tally) -> bool:

@@ -251,6 +251,7 @@ MESSAGES = {
     "outputs_left_out": ("outputs with no text form, not sent: {count:,}", "{count:,} 个输出没有文字形式，未发送"),
     "marks_left_out": ("stamps and drawn marks, only named: {count:,}", "{count:,} 个图章或手绘标记只列出了名称"),
     "charts": ("charts, as text only: {count:,}", "{count:,} 个图表只发送了文字和数据"),
+    "arrows_left_out": ("arrows and connectors not drawn: {count:,}", "{count:,} 个箭头或连接线未画出"),
     "diagrams": ("diagrams, as text only: {count:,}", "{count:,} 个图示只发送了文字"),
     "unknown_symbols": ("characters that could not be read: {count:,}", "{count:,} 个字符无法识别"),
     "parts_damaged": ("damaged parts not read: {count:,}", "{count:,} 处已损坏，未读取"),

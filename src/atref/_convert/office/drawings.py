@@ -1,5 +1,6 @@
 """What Word, Excel and PowerPoint draw alike: text in shapes, pictures, diagrams, charts and embedded objects."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
@@ -33,6 +34,7 @@ _RUNS = (f"{A}r", f"{A}fld")
 # A table that would be emptier than this is written with one value a row.
 _MOST_CELLS_A_VALUE = 10
 _MAX_NAME = 200
+_ARROW_SHAPE = re.compile("Connector|Arrow")
 
 
 def repair_runs(root: Element, found: Counter[str]) -> None:
@@ -66,6 +68,8 @@ def stand_ins(drawing: Element, package: Package, part: str, found: Counter[str]
             found["objects_left_out"] += 1
             kind = element.get("ProgID") or element.get("name") or element.get("progId") or ""
             return [labelled("audio or video" if name.endswith("File") else "embedded object", description or kind)]
+    if arrows := sum(map(_is_an_arrow, [drawing, *inside])):
+        found["arrows_left_out"] += arrows
     written = []
     for element in inside:
         name = local_name(element)
@@ -87,6 +91,33 @@ def stand_ins(drawing: Element, package: Package, part: str, found: Counter[str]
     if not written and description.strip():
         return [labelled("shape", description)]
     return written
+
+
+def connection(connector: Element, shapes: dict[str | None, Element]) -> str:
+    """Which two shapes a connector joins, if it is fixed to two that have text. `shapes` are by their ids."""
+    ends = [shapes.get(attribute(connector, f".//{A}{end}", "id") or "") for end in ("stCxn", "endCxn")]
+    names = [shortened(" ".join(text_in(end).split()), _MAX_NAME) for end in ends if end is not None]
+    if len(names) < 2 or not all(names):
+        return ""
+    heads = tuple(attribute(connector, f".//{A}{end}", "type") not in (None, "none") for end in ("headEnd", "tailEnd"))
+    sign = {(False, True): "→", (True, False): "←", (True, True): "↔"}.get((heads[0], heads[1]), "—")
+    return labelled("connector", f" {sign} ".join(names))
+
+
+def _is_an_arrow(element: Element) -> bool:
+    """Or a connector. A plain line that has no head and joins nothing is only a rule."""
+    name = local_name(element)
+    if name in ("line", "shape"):
+        # In the older kind of drawing.
+        heads = (attribute(element, "{*}stroke", end) for end in ("startarrow", "endarrow"))
+        return any(key.endswith("connectortype") for key in element.attrib) or any(set(heads) - {None, "none"})
+    if element.find("{*}spPr") is None:
+        return False
+    has_head = any(
+        attribute(element, f"{{*}}spPr/{A}ln/{A}{end}", "type") not in (None, "none") for end in ("headEnd", "tailEnd")
+    )
+    is_fixed = any(element.find(f".//{A}{end}") is not None for end in ("stCxn", "endCxn"))
+    return has_head or is_fixed or bool(_ARROW_SHAPE.search(attribute(element, f"{{*}}spPr/{A}prstGeom", "prst") or ""))
 
 
 def _outside_text_boxes(element: Element) -> Iterator[Element]:

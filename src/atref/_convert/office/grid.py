@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, islice, pairwise
+from itertools import compress, groupby, islice, pairwise
 
 from atref._convert.markup import table_lines
 from atref._convert.office.cells import column_letters
@@ -76,13 +76,13 @@ class Grid:
             return
         for column, texts in columns.items():
             if any(texts):
-                self.allowance.take(chars=sum(map(len, texts)))
                 self._places.setdefault(column, len(self._places))
         self.allowance.check(cells=(len(self._rows) + len(rows)) * len(self._places))
+        self.allowance.take(chars=sum(sum(map(len, texts)) for texts in columns.values()))
         blank = [""] * len(rows)
-        lines = map(_BETWEEN.join, zip(*(columns.get(column, blank) for column in self._places), strict=True))
+        lines = list(map(_BETWEEN.join, zip(*(columns.get(column, blank) for column in self._places), strict=True)))
         empty = _BETWEEN * (len(self._places) - 1)
-        self._rows.update((row, line) for row, line in zip(rows, lines, strict=False) if line != empty)
+        self._rows.update(compress(zip(rows, lines, strict=False), map(empty.__ne__, lines)))
 
     def fill_merged_cells(self) -> None:
         """Only in rows and columns that have something else in them. A title across the table stays one cell."""

@@ -109,9 +109,14 @@ def formatted(code: str, values: Sequence[float]) -> list[str]:
     """Each as Markdown, and as `0.33 [=0.333]` where the format rounds it. It is empty where the format hides it."""
     simple = _simple_format(code)
     if simple is None or max(map(abs, values)) >= _MAX_SIMPLE:
-        texts = _by_anydoc(code, values)
-        return [_with_its_value(text, value, code) for text, value in zip(texts, values, strict=True)]
-    return [simple.text(value) for value in values]
+        distinct = list(set(values))
+        texts = zip(distinct, _by_anydoc(code, distinct), strict=True)
+        return list(map({value: _with_its_value(text, value, code) for value, text in texts}.__getitem__, values))
+    before, after = (text.replace("{", "{{").replace("}", "}}") for text in simple.positive)
+    as_it_is, unit = f"{before}{{:{simple.digits}}}{after}".format, 10**simple.decimals
+    if simple.scale > 1:
+        return list(map(simple.text, values))
+    return [as_it_is(one) if one > 0 and round(one * unit) / unit == one else simple.text(one) for one in values]
 
 
 class _SimpleFormat(NamedTuple):

@@ -25,7 +25,7 @@ _LINKING = re.compile(r'HYPERLINK\(\s*(?:"([^"]*)"\s*[,)])?')
 # These are looked for in a column's texts, each between NULs.
 _NOT_AS_IT_STANDS = re.compile("[|\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029\uf020-\uf0ff]")
 _SPACE_AT_AN_END = re.compile(r"\0(?:\s|(?<=\s\0))")
-_WHOLE_NUMBERS = re.compile(r"(?:-?[1-9][0-9]{0,14}\0|0\0)*+")
+_AS_GENERAL = re.compile(r"(?:-?(?:[1-9][0-9]{0,8}+|0)(?:\.[0-9]{1,6}+(?<!0))?\0)*+")
 # A number that was saved as text, and is a thousand times as much in another country.
 _EITHER_WAY = re.compile(r"\0[^\0\d]{0,4}\d{1,3}[.,]\d{3}[^\0\d]{0,4}(?=\0)")
 
@@ -125,7 +125,7 @@ class SheetReader:
         if "&" in joined or "\r" in joined:
             values = _unescaped(values)
         try:
-            if kind == "n" and not style.code and style.font == PLAIN and _WHOLE_NUMBERS.fullmatch(joined + "\0"):
+            if kind == "n" and not style.code and style.font == PLAIN and _AS_GENERAL.fullmatch(joined + "\0"):
                 return values
             if kind == "n":
                 return self._numbers(list(map(float, values)), style)
@@ -152,21 +152,22 @@ class SheetReader:
             self.has_points = False
 
     def _numbers(self, values: list[float], style: CellStyle) -> list[str]:
-        if not style.code:
+        if style.is_date:
+            known = {value: numbers.date_text(value, style.code, self._shared.is_1904) for value in set(values)}
+            texts = list(map(known.__getitem__, values))
+        elif not style.code:
             texts = numbers.generals(values)
+        elif all(map(math.isfinite, values)):
+            texts = numbers.formatted(style.code, values)
+            if "" in texts:
+                texts = [text or self._hidden(value) for text, value in zip(texts, values, strict=True)]
         else:
-            distinct = list(filter(math.isfinite, set(values)))
-            if style.is_date or not distinct:
-                shown = [numbers.date_text(value, style.code, self._shared.is_1904) for value in distinct]
-            else:
-                shown = numbers.formatted(style.code, distinct)
-            known = dict(zip(distinct, shown, strict=True))
-            texts = [known.get(value) or self._unshown(value) for value in values]
+            return [self._numbers([one], style if math.isfinite(one) else _UNSTYLED)[0] for one in values]
         return texts if style.font == PLAIN else [style.font.shown(text, self._grid.found) for text in texts]
 
-    def _unshown(self, value: float) -> str:
-        if not value or not math.isfinite(value):
-            return numbers.general(value) if value else ""
+    def _hidden(self, value: float) -> str:
+        if not value:
+            return ""
         self._grid.found["hidden_text"] += 1
         return labelled("hidden", numbers.general(value))
 

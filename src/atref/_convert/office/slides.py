@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement
 
 from atref._convert.interface import Converted, Piece, damaged
@@ -79,8 +80,9 @@ class _Deck:
             self.repaired[part] = b"<damaged/>"
             return None
         drawings.repair_runs(slide, found)
+        by_id = {attribute(shape, f"*/{P}cNvPr", "id"): shape for shape in shapes.iter(f"{P}sp")}
+        before, after = [], list(filter(None, (drawings.connection(one, by_id) for one in shapes.iter(f"{P}cxnSp"))))
         self._repair_shapes(shapes, part, found)
-        before, after = [], []
         if slide.get("show") in ("0", "false"):
             found["hidden_slides"] += 1
             before.append("[hidden slide]")
@@ -116,11 +118,27 @@ class _Deck:
                     if text := drawings.text_in(shape):
                         repaired.append(self._marked(labelled("footer", text)))
                 elif shape.tag in (f"{P}sp", f"{P}cxnSp"):
+                    if placeholder is None or placeholder.get("type") not in ("title", "ctrTitle"):
+                        self._keep_indentation(shape)
                     repaired.append(shape)
                 # An equation's picture is only its preview.
                 if shape.find(".//{*}oMath") is None:
                     repaired += map(self._marked, drawings.stand_ins(shape, self._package, part, found))
         group[:] = repaired
+
+    def _keep_indentation(self, shape: Element) -> None:
+        """anydoc strips the space that starts a line, which in code has a meaning."""
+        for paragraph in shape.iter(f"{A}p"):
+            for is_break, runs in groupby(paragraph, lambda one: one.tag == f"{A}br"):
+                texts = [] if is_break else [text for run in runs for text in run.iterfind(f"{A}t")]
+                line = "".join(text.text or "" for text in texts)
+                indent = line.removesuffix(line.lstrip(" \t\xa0"))
+                if line.strip() and (len(indent) > 1 or indent == "\t"):
+                    left = len(indent)
+                    for text in texts:
+                        own = text.text or ""
+                        text.text, left = own[left:], max(0, left - len(own))
+                    texts[0].text = self.marks.token(indent) + (texts[0].text or "")
 
     def _fill_merged_cells(self, table: Element, found: Counter[str]) -> None:
         """Each cell that is spanned is there, but empty. A title across the table stays one cell."""

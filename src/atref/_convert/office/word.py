@@ -8,7 +8,8 @@ from atref._convert.interface import Converted, Piece
 from atref._convert.markup import by, labelled, shortened
 from atref._convert.office.markdown import Marks, to_markdown, without_tokens
 from atref._convert.office.package import BrokenPartError, Package, R, serialised
-from atref._convert.office.word_text import PARAGRAPH, TEXT, Repair, Styles, W, is_on, paragraph_of, text_in
+from atref._convert.office.word_styles import PARAGRAPH, TEXT, Styles, W, is_on, paragraph_of
+from atref._convert.office.word_text import Repair, text_in
 
 _ID = f"{W}id"
 _MAX_QUOTED = 80

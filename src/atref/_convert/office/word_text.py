@@ -3,23 +3,27 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
-from atref._convert.markup import SCRIPTS, UNKNOWN, Script, by, in_font, labelled, scripted
+from atref._convert.markup import UNKNOWN, Script, by, in_font, labelled, scripted
 from atref._convert.office import drawings
 from atref._convert.office.markdown import Marks, repeated, without_tokens
 from atref._convert.office.package import Package, attribute, integer, put_in_first
+from atref._convert.office.word_code import with_indentation
+from atref._convert.office.word_styles import (
+    PARAGRAPH,
+    RUN,
+    TEXT,
+    VAL,
+    Look,
+    Styles,
+    W,
+    is_on,
+    paragraph_of,
+    run_of,
+    style_of,
+)
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-VAL = f"{W}val"
-# No real chain of styles is longer, and a damaged one can run in a circle.
-_MAX_ANCESTORS = 12
-# In half points. Less than this only evens out a line.
-_RAISED = 4
-_BODY_LEVEL = "9"
-
-PARAGRAPH, RUN, TEXT = f"{W}p", f"{W}r", f"{W}t"
 _CHANGES = {f"{W}ins": "inserted", f"{W}del": "deleted", f"{W}moveTo": "moved here", f"{W}moveFrom": "moved away"}
 _REMOVALS = (f"{W}del", f"{W}moveFrom")
 _WRAPPERS = (f"{W}sdt", f"{W}sdtContent", f"{W}customXml", f"{W}smartTag")
@@ -28,79 +32,6 @@ _SPACES = (PARAGRAPH, f"{W}tab", f"{W}ptab", f"{W}br", f"{W}cr")
 _EXPONENT = re.compile(r"[-−+]?\d{1,3}")
 # Word's own limit.
 _MAX_COLUMNS = 63
-
-
-class Look(NamedTuple):
-    script: Script | None = None
-    font: str | None = None
-    is_hidden: bool = False
-    # Moved off the line by a distance, which makes an exponent only of a number.
-    shifted: Script | None = None
-
-    def under(self, properties: Element | None) -> "Look":
-        """With what these run properties change."""
-        if properties is None:
-            return self
-        look = self
-        for one in properties:
-            value = one.get(VAL)
-            if one.tag == f"{W}vertAlign":
-                look = look._replace(script=SCRIPTS.get(value))
-            elif one.tag == f"{W}rFonts":
-                names = (one.get(W + name) for name in ("asciiTheme", "ascii", "hAnsi"))
-                look = look._replace(font=next(filter(None, names), look.font))
-            elif one.tag == f"{W}vanish":
-                look = look._replace(is_hidden=is_on(one))
-            elif one.tag == f"{W}position" and abs(integer(value)) >= _RAISED:
-                look = look._replace(shifted="superscript" if integer(value) > 0 else "subscript")
-        return look
-
-
-class Styles:
-    def __init__(self, root: Element | None) -> None:
-        self._styles = {} if root is None else {style.get(f"{W}styleId"): style for style in root.iter(f"{W}style")}
-        self._looks: dict[tuple[str | None, str | None], Look] = {}
-
-    def look(self, paragraph_style: str | None, run: Element) -> Look:
-        properties = run.find(f"{W}rPr")
-        names = paragraph_style, attribute(properties, f"{W}rStyle", VAL)
-        if names not in self._looks:
-            look = Look()
-            for name in names:
-                for style in reversed(self._chain(name)):
-                    look = look.under(style.find(f"{W}rPr"))
-            self._looks[names] = look
-        return self._looks[names].under(properties)
-
-    def is_heading(self, paragraph: Element) -> bool:
-        for one in (paragraph, *self._chain(style_of(paragraph))):
-            if level := attribute(one, f"{W}pPr/{W}outlineLvl", VAL):
-                return level != _BODY_LEVEL
-            if (attribute(one, f"{W}name", VAL) or "").lower().startswith(("heading ", "title")):
-                return True
-        return False
-
-    def list_of(self, paragraph: Element) -> str | None:
-        """The id of the numbering that it has, by itself or by its style."""
-        for one in (paragraph, *self._chain(style_of(paragraph))):
-            if list_id := attribute(one, f"{W}pPr/{W}numPr/{W}numId", VAL):
-                return list_id
-        return None
-
-    def _chain(self, name: str | None) -> list[Element]:
-        chain: list[Element] = []
-        while name is not None and name in self._styles and len(chain) < _MAX_ANCESTORS:
-            chain.append(self._styles[name])
-            name = attribute(chain[-1], f"{W}basedOn", VAL)
-        return chain
-
-
-def style_of(paragraph: Element) -> str | None:
-    return attribute(paragraph.find(f"{W}pPr"), f"{W}pStyle", VAL)
-
-
-def is_on(switch: Element | None) -> bool:
-    return switch is not None and switch.get(VAL) not in ("0", "false", "off")
 
 
 class Repair:
@@ -132,11 +63,13 @@ class Repair:
                     repaired += list(child)
                 else:
                     repaired.append(child)
-        parent[:] = repaired
+        parent[:] = list(with_indentation(repaired, self._styles, self._marks, parent.tag == f"{W}tc"))
 
     def _paragraph(self, paragraph: Element) -> list[Element]:
         """Returns what must follow it. A heading keeps its own words only, so that its section can be asked for."""
         self._inlines(paragraph, style_of(paragraph))
+        self._styles.spell_out_numbering(paragraph)
+        _part_equations(paragraph)
         asides: list[str] | None = [] if self._styles.is_heading(paragraph) else None
         self._mark_changes(paragraph, asides)
         return [paragraph_of(self._marks.token(aside)) for aside in asides or ()]
@@ -230,7 +163,7 @@ class Repair:
                 self._found["tracked_changes"] += 1
                 if asides is None:
                     opening, closing = self._marks.token(f"[{by(label, author)}: "), self._marks.token("]")
-                    marked += [_run(opening), *inner, _run(closing)]
+                    marked += [run_of(opening), *inner, run_of(closing)]
                     continue
                 asides.append(labelled(by(label, author), without_tokens(text)))
             if not is_removed:
@@ -288,18 +221,6 @@ def text_in(element: Element) -> str:
     return "".join(parts)
 
 
-def paragraph_of(text: str) -> Element:
-    paragraph = Element(PARAGRAPH)
-    paragraph.append(_run(text))
-    return paragraph
-
-
-def _run(text: str) -> Element:
-    run = Element(RUN)
-    SubElement(run, TEXT).text = text
-    return run
-
-
 def _text(text: str) -> Element:
     element = Element(TEXT)
     element.text = text
@@ -313,6 +234,13 @@ def _unwrapped(parent: Element) -> Iterator[Element]:
             yield from _unwrapped(child)
         elif child.tag not in (f"{W}sdtPr", f"{W}sdtEndPr"):
             yield child
+
+
+def _part_equations(paragraph: Element) -> None:
+    """Two that touch would read as `$a=b$$c=d$`."""
+    for at in range(len(paragraph) - 1, 0, -1):
+        if paragraph[at].tag.endswith("}oMath") and paragraph[at - 1].tag.endswith("}oMath"):
+            paragraph.insert(at, run_of(" "))
 
 
 def _text_boxes(element: Element) -> Iterator[Element]:
