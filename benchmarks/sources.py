@@ -2,6 +2,7 @@
 
 import random
 import struct
+import sys
 import sysconfig
 import tempfile
 import zipfile
@@ -36,6 +37,13 @@ def pdf(root, report):
         rounds=7,
     )
     report.at_most("a 300-page PDF, × pypdfium2", ours / peer, 2, f"{ours:.2f} s, {peer:.2f} s")
+
+    # A frozen program converts in its own process.
+    first = "import sys, atref; sys.frozen = {}; assert atref.expand('@book.pdf#page=1').sources[0].status == 'whole'"
+    with_it, without = side_by_side(
+        *(command(sys.executable, "-c", first.format(is_frozen), cwd=root) for is_frozen in (False, True)), rounds=5
+    )
+    report.at_most("what the worker adds to a first PDF, s", with_it - without, 0.3, f"{with_it / without:.2f}×")
 
 
 def outlines(report):

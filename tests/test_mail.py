@@ -37,6 +37,11 @@ def test_headers_and_text_are_decoded_and_then_redacted(root, cte, start, line_e
     assert last.startswith("[REDACTED")
 
 
+def test_a_space_after_the_transfer_encoding_does_no_harm(root):
+    data = message(cte="base64").as_bytes().replace(b"base64\n", b"BASE64 \n")
+    assert body(sent(root, data)).endswith("See you on Friday.")
+
+
 @pytest.mark.parametrize("charset", ["gb2312", "us-ascii", "no-such-charset"])
 def test_a_chinese_mailers_wrong_labels_do_no_harm(root, charset):
     text = "关于堃镕项目的季度销售报告，请查收。"

@@ -79,6 +79,8 @@ class _RawHeaders(Compat32):
     """Some mailers put UTF-8 or GBK in a header as it is, which the standard policies turn into U+FFFD."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
+        # With a space after it, `base64` would not be known as an encoding.
+        value = value.strip()
         return value if value.isascii() else decode(value.encode("ascii", "surrogateescape")).text
 
 
