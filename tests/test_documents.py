@@ -57,11 +57,11 @@ def test_a_cut_pdf_names_the_pages_that_bring_back_the_rest(root):
 
 def test_each_page_without_text_gets_its_cause(root):
     write(root, {"mixed.pdf": pdf("one", SCAN, SCAN, "", "five"), "scan.pdf": pdf(SCAN)})
-    source = only("@mixed.pdf")
+    source = only("@mixed.pdf", images=False)
     assert "scanned, with no text: page 2-3; no text: page 4" in source.message
     assert "[page 2]\n[a scanned image, with no text]" in source.content
-    assert (only("@scan.pdf").kind, only("@scan.pdf").reason) == ("document", "no_text")
-    assert "OCR" in only("@scan.pdf").message
+    scan = only("@scan.pdf", images=False)
+    assert (scan.kind, scan.reason, "OCR" in scan.message) == ("document", "no_text", True)
 
 
 def test_a_damaged_page_costs_only_itself(root):

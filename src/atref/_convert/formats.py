@@ -82,6 +82,17 @@ class Pdf(Converter):
         return convert(job, meter)
 
 
+class PdfPageImage(Pdf):
+    """It is asked for by name, for a file that is known to be a PDF."""
+
+    name = "PDF page"
+
+    def _convert(self, job: "Job", meter: "Meter") -> "Converted":
+        from atref._convert.pdf.render import convert
+
+        return convert(job, meter)
+
+
 class Office(Converter):
     name = "Office"
     # A zip whose first member is a package's, the container of older and of encrypted documents, or RTF.

@@ -179,8 +179,10 @@ class Loader:
 def _page_images(parent: Ref, document: Document) -> Iterator[Found]:
     # A URL has its selector in its address.
     target = parent.target.partition("#")[0] if parent.opens_in == "web" else parent.target
+    # `#page=` would ask for the text of a document's page.
+    has_text = document.kind != "image"
     for number, read in document.page_images:
-        page = PageRange(f"#page={number}", number, number)
+        page = PageRange(f"#{'image' if has_text else 'page'}={number}", number, number, as_images=has_text)
         yield Found(replace(parent, target=target, selector=page, size=None, notes=()), read=read)
 
 

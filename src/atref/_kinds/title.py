@@ -44,7 +44,7 @@ class TitleKind(Kind):
         start = file.end - len(written)
         sigil, line = token.text[start : start + 1], token.text[start + 1 : start + _MAX_TITLE].partition("\n")[0]
         is_all_there_is = isinstance(file.found.ref.selector, Symbol) and len(line.rstrip()) < len(written)
-        if sigil not in ("#", "＃") or is_all_there_is or re.match(r"/|L\d|page=", line):
+        if sigil not in ("#", "＃") or is_all_there_is or re.match(r"/|L\d|page=|image=", line):
             return None
         if entry.path not in self._titles:
             self._titles[entry.path] = self._titles_in(Found(self._call.paths.ref(entry)))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from atref._cache import Cache
-from atref._convert.formats import Converter, Raster, WebPage, converter_for
+from atref._convert.formats import Converter, PdfPageImage, Raster, WebPage, converter_for
 from atref._convert.interface import Enclosed, Job, Piece
 from atref._convert.markup import has_text
 from atref._errors import Refusal
@@ -19,7 +19,7 @@ from atref._limits import Limits, Work
 from atref._read.blob import Blob, Served, checked_as_text, with_encoding
 from atref._read.cleaning import Cleaner
 from atref._read.conversions import Conversion, convert_served
-from atref._read.document import Article, Document, Picture, too_large
+from atref._read.document import Article, Document, ImageUse, Picture, too_large
 from atref._read.lines import Lines
 from atref._read.pages import PageReader, PdfPages, Slides
 from atref._read.sheets import ConvertedText, blocks_of
@@ -28,6 +28,7 @@ from atref._syntax.selectors import LineRange, PageRange, Search, Selector, Symb
 from atref._text import byte_size, clip, decode, is_encoding, visible
 from atref._wording import ModelNote, joined, model_note, phrase
 
+_NO_IMAGES = ImageUse()
 _TEXT_ENDINGS = ("json", "xml", "javascript", "yaml", "toml", "x-sh", "sql")
 
 
@@ -69,15 +70,19 @@ class ConvertingReader:
             return picture
         return picture.remarking(model_note("image_pages_left", first=numbers[most], mention=blob.mention))
 
-    def document(self, converter: Converter, blob: Blob, size: int, selector: Selector | None) -> Document:
+    def document(
+        self, converter: Converter, blob: Blob, size: int, selector: Selector | None, images: ImageUse = _NO_IMAGES
+    ) -> Document:
         if size > self._limits.document_bytes:
             raise too_large(size, self._limits.document_bytes, phrase("split_document"))
         conversion = Conversion(converter, blob, size, self._options.encoding, self._limits, self._cache, self._work)
         converted = conversion.result()
         if converted.contents:
-            return PageReader(PdfPages(conversion, converted.contents), blob, self._text, self._limits).read(selector)
+            drawing = Conversion(PdfPageImage(), blob, size, None, self._limits, self._cache, self._work)
+            pages = PdfPages(conversion, drawing, converted.contents)
+            return PageReader(pages, blob, self._text, self._limits, images).read(selector)
         if converted.is_slides:
-            return PageReader(Slides(converted.pieces), blob, self._text, self._limits).read(selector)
+            return PageReader(Slides(converted.pieces), blob, self._text, self._limits, _NO_IMAGES).read(selector)
         if converted.sheets:
             return self._named_sheets(blob, conversion, converted.sheets, selector)
         attached = [self._listed("[attached files]", converted.enclosed, blob)] if converted.enclosed else []

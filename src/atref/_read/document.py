@@ -47,6 +47,13 @@ class TableSpan(NamedTuple):
     last: int
 
 
+class ImageUse(NamedTuple):
+    """Whether a document's pages may go as images: those that are asked for so, and scans without being asked for."""
+
+    on_request: bool = False
+    for_scans: bool = False
+
+
 class Rereadable(Protocol):
     """All of a text, in blocks, as often as it is asked for."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from atref._code.definition import Definition, sections
 from atref._convert.interface import Contents, Piece
@@ -14,24 +14,34 @@ from atref._errors import Reason, Refusal, bare
 from atref._limits import Limits
 from atref._read.blob import Blob
 from atref._read.conversions import Conversion
-from atref._read.document import Document, Text
+from atref._read.document import Document, ImageUse, Picture, Text, Unreadable, unreadable_for
 from atref._read.lines import PAGES, Lines, Oversized, runs, span
 from atref._read.stream import Stream
 from atref._read.text import TextReader
 from atref._syntax.selectors import PageRange, Search, Selector
 from atref._text import clip
+from atref._types import Image
 from atref._wording import ModelNote, joined, model_note, phrase
 
 # What stands for a page with no text, by the cause.
 _GAPS = {
     "pages_scanned": "[a scanned image, with no text]",
     "pages_of_pictures": "[only pictures]",
+    "pages_of_drawings": "[a drawing, with no text]",
     "pages_blank": "[no text]",
     "pages_damaged": "[damaged]",
 }
 # The messages that name their pages themselves.
-_OF_PAGES = {*_GAPS, "pages_mostly_scanned", "pages_drawn", "pages_with_tables", "pages_unplaced"}
+_OF_PAGES = {
+    *_GAPS,
+    *("pages_mostly_scanned", "pages_drawn", "pages_with_tables", "pages_unplaced", "pages_garbled"),
+    *("pages_out_of_order", "pages_with_formulas", "pages_right_to_left", "pages_with_unseen_text"),
+}
+# Only an image of such a page shows what it says.
+_TO_BE_SEEN = frozenset(["pages_scanned", "pages_mostly_scanned", "pages_of_drawings", "pages_garbled"])
+_REDACTED = "[REDACTED:"
 _TITLE = re.compile(r"^## (.+)", re.MULTILINE)
+_AnyDocument = TypeVar("_AnyDocument", bound=Document)
 
 
 class Pages(Protocol):
@@ -40,6 +50,9 @@ class Pages(Protocol):
 
     def page(self, number: int, last: int) -> Piece:
         """Those after it, up to `last`, may be asked for next."""
+
+    def image(self, number: int) -> Image:
+        """Raises `Refusal`."""
 
     def release(self) -> None:
         """No more pages are wanted for now."""
@@ -51,12 +64,21 @@ class Pages(Protocol):
 class PdfPages:
     noun = "page"
 
-    def __init__(self, conversion: Conversion, contents: Contents) -> None:
+    def __init__(self, conversion: Conversion, drawing: Conversion, contents: Contents) -> None:
         self._conversion = conversion
+        self._drawing = drawing
         self.contents = contents
 
     def page(self, number: int, last: int) -> Piece:
         return self._conversion.page(number - 1, last)
+
+    def image(self, number: int) -> Image:
+        try:
+            image = self._drawing.result((number - 1,)).image
+        finally:
+            self._drawing.release()
+        assert image
+        return image
 
     def release(self) -> None:
         self._conversion.release()
@@ -77,6 +99,9 @@ class Slides:
     def page(self, number: int, last: int) -> Piece:
         return self._slides[number - 1]
 
+    def image(self, number: int) -> Image:
+        raise Refusal("unsupported", phrase("slides_as_images"))
+
     def release(self) -> None:
         pass
 
@@ -86,8 +111,9 @@ class Slides:
 
 
 class PageReader:
-    def __init__(self, pages: Pages, blob: Blob, text: TextReader, limits: Limits) -> None:
+    def __init__(self, pages: Pages, blob: Blob, text: TextReader, limits: Limits, images: ImageUse) -> None:
         self._pages = pages
+        self._images = images
         self._contents = pages.contents
         self._mention = blob.mention
         self._cleaner = text.cleaner(blob.is_allowed, by_page=True)
@@ -98,6 +124,8 @@ class PageReader:
         if selector and not isinstance(selector, PageRange):
             return self._part_of_text(selector)
         wanted = selector if isinstance(selector, PageRange) else None
+        if wanted and wanted.as_images:
+            return self._as_images(wanted)
         try:
             return self._counted(wanted, self._text.options.selected_chars)
         except Refusal as refusal:
@@ -110,15 +138,59 @@ class PageReader:
         page = self._pages.page(number, last)
         return page._replace(text=self._cleaner.clean(page.text, number))
 
+    def _as_images(self, wanted: PageRange) -> Document:
+        """The first brings the others as its children."""
+        if not self._images.on_request and self._pages.noun == "page":
+            raise Refusal("unsupported", phrase("images_off"))
+        first, *others = _numbers(wanted, self._contents.total)
+        picture = self._picture(first)
+        if isinstance(picture, Unreadable) and not (others and picture.refusal.reason == "denied"):
+            raise picture.refusal
+        return self._with_images(picture, others, self._limits.prompt_images - 1).remarking(self._ending(wanted))
+
+    def _picture(self, number: int) -> Document:
+        """Nothing can be redacted in an image, so a page whose text has a secret is not sent as one."""
+        try:
+            text = self._pages.page(number, number).text
+            if self._cleaner.clean(text, number).count(_REDACTED) > text.count(_REDACTED):
+                raise Refusal("denied", phrase("secret_on_page", page=number, mention=self._mention))
+            image = self._pages.image(number)
+        except Refusal as refusal:
+            return unreadable_for(refusal, "document")
+        finally:
+            self._pages.release()
+        place = model_note("image_page", number=number, total=self._contents.total)
+        return Picture(image=image, remarks=(place,), kind="document")
+
+    def _with_images(self, document: _AnyDocument, numbers: Sequence[int], most: int) -> _AnyDocument:
+        document = replace(document, page_images=[(one, partial(self._picture, one)) for one in numbers[:most]])
+        if len(numbers) <= most:
+            return document
+        return document.remarking(model_note("page_images_left", first=numbers[most], mention=self._mention))
+
+    def _ending(self, wanted: PageRange | None) -> str:
+        is_past_end = wanted and wanted.last and wanted.last > self._contents.total
+        return phrase("ends_at_page", total=self._contents.total) if is_past_end else ""
+
     def _counted(self, wanted: PageRange | None, max_chars: int) -> Lines:
-        pages = self._gathered(wanted, max_chars)
+        pages = self._gathered(wanted, max_chars, self._images.for_scans)
         lines = self._lines(pages)
         if wanted:
             lines = replace(lines, parse=tuple)
         count = phrase("slides" if self._pages.noun == "slide" else "pages", count=len(pages))
-        is_past_end = wanted and wanted.last and wanted.last > self._contents.total
-        ending = phrase("ends_at_page", total=self._contents.total) if is_past_end else ""
-        return lines.remarking(count, ending, *self._contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+        notices = (*self._contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
+        lines = lines.remarking(count, self._ending(wanted), *notices)
+        scans = _scans(pages)
+        if self._images.for_scans:
+            return self._with_images(lines, scans, self._limits.prompt_images)
+        return lines.remarking(self._how_to_see(scans))
+
+    def _how_to_see(self, scans: Sequence[int]) -> str:
+        if not scans:
+            return ""
+        if self._images.on_request:
+            return phrase("ask_for_images", mention=self._mention, first=scans[0])
+        return model_note("scans_left_out", pages=_listed(scans))
 
     def _part_of_text(self, selector: Selector) -> Document:
         pages = self._gathered(None, self._limits.pdf_chars)
@@ -133,8 +205,8 @@ class PageReader:
             pages = {at: page for at, page in pages.items() if starts[at] > first and starts[at - 1] <= last}
         return part.remarking(*self._contents.notices, *_notices(pages), *self._cleaner.remarks(pages))
 
-    def _gathered(self, wanted: PageRange | None, max_chars: int) -> dict[int, Piece]:
-        """Raises `Refusal` if no page has text."""
+    def _gathered(self, wanted: PageRange | None, max_chars: int, takes_scans: bool = False) -> dict[int, Piece]:
+        """Raises `Refusal` if no page has anything to send."""
         pages = {}
         try:
             numbers = _numbers(wanted, self._contents.total)
@@ -145,10 +217,13 @@ class PageReader:
                 max_chars -= len(pages[number].text)
         finally:
             self._pages.release()
-        if not any(page.text for page in pages.values()):
+        if not any(page.text for page in pages.values()) and not (takes_scans and _scans(pages)):
             is_damaged = pages and all("pages_damaged" in page.found for page in pages.values())
             reason: Reason = "unreadable" if is_damaged else "no_text"
-            raise Refusal(reason, joined([*self._contents.notices, *_notices(pages), phrase("run_ocr")]))
+            raise Refusal(
+                reason,
+                joined([*self._contents.notices, *_notices(pages), self._how_to_see(_scans(pages)), phrase("run_ocr")]),
+            )
         return pages
 
     def _lines(self, pages: dict[int, Piece]) -> Lines:
@@ -201,6 +276,14 @@ def _numbers(wanted: PageRange | None, total: int) -> range:
     return range(first, min(last or total, total) + 1)
 
 
+def _scans(pages: dict[int, Piece]) -> list[int]:
+    return [number for number, page in pages.items() if not _TO_BE_SEEN.isdisjoint(page.found)]
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    return clip(", ".join(span(*run) for run in runs(numbers)), 60)
+
+
 def _notices(pages: dict[int, Piece]) -> Iterator[ModelNote]:
     counts: Counter[str] = Counter()
     places: dict[str, list[int]] = defaultdict(list)
@@ -210,7 +293,7 @@ def _notices(pages: dict[int, Piece]) -> Iterator[ModelNote]:
                 counts[key] += count
                 places[key].append(number)
     for key, numbers in places.items():
-        listed = clip(", ".join(span(*run) for run in runs(numbers)), 60)
+        listed = _listed(numbers)
         if key in _OF_PAGES:
             yield model_note(key, pages=listed)
         else:

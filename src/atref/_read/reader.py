@@ -12,7 +12,7 @@ from atref._limits import Limits, Work
 from atref._read.binaries import COMPRESSIONS, Container, container_of, named
 from atref._read.blob import Blob, size_of
 from atref._read.cleaning import Cleaner
-from atref._read.document import Document, unreadable_for
+from atref._read.document import Document, ImageUse, unreadable_for
 from atref._read.lines import Lines, text_of
 from atref._read.text import TextOptions, TextReader
 from atref._syntax.selectors import Selector, Several, Symbol
@@ -81,7 +81,9 @@ class Reader:
             if isinstance(converter, Raster):
                 document = self._converting().image(converter, blob, size, selector, self._wants_images)
             elif converter:
-                document = self._converting().document(converter, blob, size, selector)
+                # A file that a glob brings gets no children of its own.
+                images = ImageUse(self._wants_images, for_scans=self._wants_images and not expects_misses)
+                document = self._converting().document(converter, blob, size, selector, images)
             elif container == "SQLite":
                 document = self._converting().schema(blob, selector)
             else:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from atref._errors import Refusal
 from atref._read.document import Document, Unreadable
 from atref._read.lines import Lines
-from atref._syntax.selectors import Selector, Several, Symbol
+from atref._syntax.selectors import PageRange, Selector, Several, Symbol
 from atref._wording import model_note, phrase
 
 
@@ -52,6 +53,8 @@ def _name_in(document: Document, asked: Symbol) -> str:
 
 def several(selector: Several, read: Callable[[Selector], Document]) -> Document:
     """A part that finds nothing is told of, and costs only itself."""
+    if isinstance(selector.parts[0], PageRange) and selector.parts[0].as_images:
+        return _images(selector, read)
     found: list[Lines] = []
     missing: list[tuple[Selector, Refusal]] = []
     written = ""
@@ -86,7 +89,20 @@ def several(selector: Several, read: Callable[[Selector], Document]) -> Document
         ),
         selector=replace(selector, text=written),
         remarks=tuple(dict.fromkeys(remarks)),
+        page_images=sorted({number: read for lines in found for number, read in lines.page_images}.items()),
     )
+
+
+def _images(selector: Several, read: Callable[[Selector], Document]) -> Document:
+    """The first page brings all the others as its children."""
+    first, *others = (part for part in selector.parts if isinstance(part, PageRange))
+    document = read(first)
+    pages = dict(document.page_images)
+    for part in others:
+        further = read(part)
+        pages |= dict([(part.first, partial(replace, further, page_images=())), *further.page_images])
+    pages.pop(first.first, None)
+    return replace(document, page_images=list(pages.items()))
 
 
 def _merged(parts: list[Lines]) -> list[tuple[int, str]]:

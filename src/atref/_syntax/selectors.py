@@ -40,6 +40,7 @@ class Tail(Selector):
 class PageRange(Selector):
     first: int
     last: int | None
+    as_images: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ _OF_NUMBERS = (
     # Zed and Bitbucket write a range with a colon, where others write a column. tsc and Maven have brackets.
     rf"\#(?:L|lines-)(?P<start>{_NUMBER}):(?P<end>{_NUMBER}){_ENDS}(?![:–])"
     rf"|(?:\((?=\d+(?:,\d+\)|\):))|:\[(?=\d+,\d+\]))(?P<place>{_NUMBER})(?:,{_NUMBER})?[)\]]"
-    rf"|(?:(?:[\#＃](?:page|slide)=|[:：]第?(?=[\d–~～到至-]+页)){_PAGES}(?:&[\w=,&-]*+)?"
+    rf"|(?:(?:[\#＃](?:page|slide|(?P<image>image))=|[:：]第?(?=[\d–~～到至-]+页)){_PAGES}(?:&[\w=,&-]*+)?"
     # `#3-回滚` is GitHub's anchor for a heading.
     rf"|(?::|[\#＃](?:lines-|(?!l|\d+-(?!{_NOT_A_COUNT})))|(?P<wide>：))(?>{_LINES})"
     rf"(?(wide)(?(dash)(?(last){_NOT_A_COUNT})|{_NOT_A_COUNT}{_NOT_AN_ITEM}))"
@@ -204,7 +205,7 @@ def unread_suffix(text: str, position: int) -> str:
 
 def _first_part(text: str, position: int) -> Selector | None:
     # The pattern for numbers is slow to compile, and a name needs none of it.
-    is_a_name = re.match(r"#(?!L\d|lines-|page=|slide=)[^\W\d]", text[position : position + 8])
+    is_a_name = re.match(r"#(?!L\d|lines-|page=|slide=|image=)[^\W\d]", text[position : position + 8])
     if not is_a_name:
         numbers = _of_numbers(re.compile(_OF_NUMBERS).match(text, position))
         if numbers:
@@ -222,7 +223,10 @@ def _further_part(previous: Selector, text: str, position: int) -> Selector | No
     if not isinstance(previous, LineRange | PageRange):
         return None
     form = _LINES if isinstance(previous, LineRange) else _PAGES
-    return _of_numbers(re.compile(f"{_COMMA}(?>{form}){_NOT_A_COUNT}{_ENDS}").match(text, position))
+    part = _of_numbers(re.compile(f"{_COMMA}(?>{form}){_NOT_A_COUNT}{_ENDS}").match(text, position))
+    if isinstance(part, PageRange) and isinstance(previous, PageRange):
+        return replace(part, as_images=previous.as_images)
+    return part
 
 
 def _of_numbers(found: re.Match[str] | None) -> Selector | None:
@@ -235,7 +239,12 @@ def _of_numbers(found: re.Match[str] | None) -> Selector | None:
     if "tail" in numbers:
         return Tail(text, numbers["tail"])
     if "page" in numbers:
-        return PageRange(text, numbers["page"], numbers.get("last_page" if groups["page_dash"] else "page"))
+        return PageRange(
+            text,
+            numbers["page"],
+            numbers.get("last_page" if groups["page_dash"] else "page"),
+            bool(groups.get("image")),
+        )
     if "start" in numbers and numbers["end"] >= numbers["start"]:
         return LineRange(text, numbers["start"], numbers["end"], numbers["start"])
     line = next(numbers[name] for name in ("first", "start", "place") if name in numbers)

@@ -208,6 +208,27 @@ MESSAGES = {
     "ends_at_page": ("it ends at page {total:,}", "文档到第 {total:,} 页为止"),
     "pages_scanned": ("scanned, with no text: page {pages}", "第 {pages} 页是扫描图，没有文字"),
     "pages_of_pictures": ("only pictures: page {pages}", "第 {pages} 页只有图片"),
+    "pages_of_drawings": ("drawn, with no text: page {pages}", "第 {pages} 页只有图形，没有文字"),
+    "scans_left_out": (
+        "images are off, so what page {pages} shows is left out",
+        "未开启图片，第 {pages} 页上的内容未发送",
+    ),
+    "ask_for_images": (
+        "ask for a page as an image: {mention}#image={first}",
+        "可按图片发送某一页：{mention}#image={first}",
+    ),
+    "page_images_left": (
+        "more pages than one prompt carries as images; the next is {mention}#image={first}",
+        "页数超过一条提示的图片上限；下一页见 {mention}#image={first}",
+    ),
+    "slides_as_images": (
+        "only a PDF's pages can be sent as images; export the slides as PDF",
+        "只有 PDF 的页面能按图片发送；请先把幻灯片导出为 PDF",
+    ),
+    "secret_on_page": (
+        "page {page:,} holds a secret, which an image would show; ask for its text: {mention}#page={page}",
+        "第 {page:,} 页含有密钥，按图片发送会泄露；请改取文字：{mention}#page={page}",
+    ),
     "pages_blank": ("no text: page {pages}", "第 {pages} 页没有文字"),
     "pages_damaged": ("damaged: page {pages}", "第 {pages} 页已损坏"),
     "run_ocr": ("run OCR on it, or mention a screenshot", "请先做文字识别（OCR），或引用截图"),
@@ -239,6 +260,7 @@ MESSAGES = {
         "formulas with no saved value, sent as formulas: {count:,}",
         "{count:,} 个公式没有保存计算结果，已按公式发送",
     ),
+    "drawn_ticks": ("drawn boxes and ticks, read as ☐ ☒ ✓: {count:,}", "{count:,} 个绘制的方框或对勾已读作 ☐ ☒ ✓"),
     "form_fields": ("form fields included: {count:,}", "含 {count:,} 个表单域"),
     "pages_with_tables": (
         "table columns inferred from the layout: page {pages}",
@@ -256,10 +278,22 @@ MESSAGES = {
     "unknown_symbols": ("characters that could not be read: {count:,}", "{count:,} 个字符无法识别"),
     "parts_damaged": ("damaged parts not read: {count:,}", "{count:,} 处已损坏，未读取"),
     "pages_mostly_scanned": (
-        "mostly a scan or a picture, which is not read: page {pages}",
-        "第 {pages} 页主要是扫描图或图片，其内容未读取",
+        "mostly a scan or a picture, with little text: page {pages}",
+        "第 {pages} 页主要是扫描图或图片，文字很少",
     ),
     "pages_unplaced": ("tables and exponents may be misread: page {pages}", "第 {pages} 页的表格和上下标可能有误"),
+    "pages_out_of_order": ("columns may be read across: page {pages}", "第 {pages} 页的分栏可能被横着读了"),
+    "pages_with_formulas": ("formulas may be misread: page {pages}", "第 {pages} 页的公式可能有误"),
+    "pages_right_to_left": (
+        "right-to-left text may be misread: page {pages}",
+        "第 {pages} 页从右向左书写的文字可能有误",
+    ),
+    "pages_garbled": ("much of the text cannot be read: page {pages}", "第 {pages} 页有大量文字无法识别"),
+    "pages_with_unseen_text": (
+        "has text that is not shown, such as a scan's OCR, which may be wrong: page {pages}",
+        "第 {pages} 页含有不显示的文字（如扫描件的 OCR 结果），可能有误",
+    ),
+    "covered_text": ("text under a box, not sent: {count:,}", "{count:,} 处被色块遮住的文字未发送"),
     "pages_drawn": ("drawings not sent: page {pages}", "第 {pages} 页的图形未发送"),
     "xfa_form": (
         "an XFA form, whose fields are not read; print it to a new PDF",

@@ -1,18 +1,22 @@
-"""What lies over a page: the values in its form fields, and comments."""
+"""What lies over a page: the values in its form fields, links, comments, and boxes that hide its words."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from ctypes import POINTER, c_ushort, cast, create_string_buffer
+from ctypes import POINTER, c_float, c_uint, c_ushort, cast, create_string_buffer
+from dataclasses import dataclass, field
 from html import unescape
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from pypdfium2 import raw
 
 from atref._convert.markup import by, labelled, shortened
-from atref._convert.pdf.layout import TextBox
+from atref._convert.pdf.boxes import TextBox, around_points
+from atref._convert.pdf.graphics import Colour, Fill, first_hiding_colour, is_black
 
-_SILENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET)
+_SILENT = (raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET)
 _ON_TEXT = {
     raw.FPDF_ANNOT_HIGHLIGHT: "highlight",
     raw.FPDF_ANNOT_UNDERLINE: "underline",
@@ -34,6 +38,7 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _MAX_NAME = 80
 _MAX_QUOTED = 500
+_MAX_ADDRESS = 2_000
 # Each line that is marked takes a pass over the page's text.
 _MAX_QUOTED_LINES = 50
 
@@ -59,37 +64,101 @@ class Form:
             raw.FPDFDOC_ExitFormFillEnvironment(self._handle)
 
 
-def on_page(page: Any, layer: Any, form: Form, found: Counter[str]) -> tuple[list[TextBox], list[str]]:
-    """The fields, each with its place, and the comments."""
-    fields, comments = [], []
+class _Comment(NamedTuple):
+    """`marked` are the places of the words that it is about."""
+
+    label: str
+    text: str
+    marked: list[TextBox]
+
+
+@dataclass
+class Overlay:
+    # Every field, and those that have a value, with the value.
+    widgets: list[TextBox] = field(default_factory=list)
+    fields: list[TextBox] = field(default_factory=list)
+    # Each with its address as its text.
+    links: list[TextBox] = field(default_factory=list)
+    struck: list[TextBox] = field(default_factory=list)
+    covers: list[Fill] = field(default_factory=list)
+    comments: list[_Comment] = field(default_factory=list)
+
+    def withhold(self, is_hidden: Callable[[TextBox], bool], mark: str) -> None:
+        """A comment must not quote what a box hides."""
+        for comment in self.comments:
+            comment.marked[:] = [box._replace(text=mark) if is_hidden(box) else box for box in comment.marked]
+
+    def written_comments(self, layer: Any) -> list[str]:
+        return [
+            labelled(f'{label} on "{shortened(_marked_text(marked, layer), _MAX_QUOTED)}"' if marked else label, text)
+            for label, text, marked in self.comments
+        ]
+
+
+def on_page(document: Any, page: Any, form: Form, found: Counter[str]) -> Overlay:
+    overlay = Overlay()
     for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
         annotation = raw.FPDFPage_GetAnnot(page.raw, index)
         try:
             kind = raw.FPDFAnnot_GetSubtype(annotation)
             if not annotation or kind in _SILENT or raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
                 continue
-            if kind != raw.FPDF_ANNOT_WIDGET:
-                comments.append(_comment(annotation, kind, layer, found))
-            elif text := _field(annotation, form.handle(), found):
-                box = raw.FS_RECTF()
-                raw.FPDFAnnot_GetRect(annotation, box)
-                (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
-                fields.append(TextBox(text, left, bottom, right, top))
+            if kind == raw.FPDF_ANNOT_WIDGET:
+                overlay.widgets.append(_box(annotation))
+                if text := _field(annotation, form.handle(), found):
+                    overlay.fields.append(overlay.widgets[-1]._replace(text=text))
+            elif kind != raw.FPDF_ANNOT_LINK:
+                overlay.comments.append(_comment(annotation, kind, found))
+                overlay.struck += _lines(annotation) if kind == raw.FPDF_ANNOT_STRIKEOUT else []
+                if colour := _hiding_colour(annotation, kind):
+                    overlay.covers += (Fill(box, math.inf, colour) for box in _lines(annotation))
+            elif address := _address(document, annotation):
+                overlay.links += (box._replace(text=address) for box in _lines(annotation))
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
-    return fields, comments
+    return overlay
+
+
+def _address(document: Any, link: Any) -> str:
+    """Empty for a link within the document."""
+    action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(link))
+    size = raw.FPDFAction_GetURIPath(document.raw, action, None, 0) if action else 0
+    if not size:
+        return ""
+    buffer = create_string_buffer(size)
+    raw.FPDFAction_GetURIPath(document.raw, action, buffer, size)
+    return shortened(quote(buffer.value.strip(), safe="%/:?#@!$&'*+,;="), _MAX_ADDRESS)
+
+
+def _hiding_colour(annotation: Any, kind: int) -> Colour | None:
+    """People hide words with a filled rectangle, or with a highlighter set to black."""
+    opacity = c_float(1)
+    raw.FPDFAnnot_GetNumberValue(annotation, b"CA", opacity)
+    if kind not in (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_HIGHLIGHT) or opacity.value < 1:
+        return None
+    is_square = kind == raw.FPDF_ANNOT_SQUARE
+    key, which = (b"IC", raw.FPDFANNOT_COLORTYPE_InteriorColor) if is_square else (b"C", raw.FPDFANNOT_COLORTYPE_Color)
+    red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint()
+    colour: Colour | None
+    if raw.FPDFAnnot_HasKey(annotation, key) and raw.FPDFAnnot_GetColor(annotation, which, red, green, blue, alpha):
+        colour = red.value, green.value, blue.value
+    else:
+        # pdfium tells no colour for one that has a drawing of its own.
+        shapes = (raw.FPDFAnnot_GetObject(annotation, at) for at in range(raw.FPDFAnnot_GetObjectCount(annotation)))
+        colour = first_hiding_colour(shapes)
+    return colour if is_square or is_black(colour) else None
 
 
 def _field(widget: Any, form: Any, found: Counter[str]) -> str:
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
-    name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
+    name = string_from(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget)
     if not name or len(name) > _MAX_NAME:
-        name = _string(raw.FPDFAnnot_GetFormFieldName, form, widget) or _entry(widget, b"T")
+        name = string_from(raw.FPDFAnnot_GetFormFieldName, form, widget) or _entry(widget, b"T")
     # The rest of a long name says which page and part of the form it is in.
     name = " ".join(name.rpartition("].")[2].split()) or "field"
     state = _entry(widget, b"AS")
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON) or (kind < 0 and state):
-        choice = _string(raw.FPDFAnnot_GetFormFieldExportValue, form, widget)
+        choice = string_from(raw.FPDFAnnot_GetFormFieldExportValue, form, widget)
         is_ticked = state != "Off" if state else raw.FPDFAnnot_IsChecked(form, widget)
         value = "☒" if is_ticked else "☐"
         if kind == raw.FPDF_FORMFIELD_RADIOBUTTON:
@@ -99,7 +168,9 @@ def _field(widget: Any, form: Any, found: Counter[str]) -> str:
     elif kind == raw.FPDF_FORMFIELD_PUSHBUTTON:
         value = ""
     else:
-        value = _choices(widget, form) or _string(raw.FPDFAnnot_GetFormFieldValue, form, widget) or _entry(widget, b"V")
+        value = (
+            _choices(widget, form) or string_from(raw.FPDFAnnot_GetFormFieldValue, form, widget) or _entry(widget, b"V")
+        )
         if value and raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD and kind >= 0:
             value = "•••"
     if not value.strip():
@@ -112,17 +183,15 @@ def _choices(widget: Any, form: Any) -> str:
     """A list shows its labels, and its value may be a code for one."""
     options = range(raw.FPDFAnnot_GetOptionCount(form, widget))
     chosen = [index for index in options if raw.FPDFAnnot_IsOptionSelected(form, widget, index)]
-    return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, widget, index) for index in chosen)
+    return ", ".join(string_from(raw.FPDFAnnot_GetOptionLabel, form, widget, index) for index in chosen)
 
 
-def _comment(annotation: Any, kind: int, layer: Any, found: Counter[str]) -> str:
+def _comment(annotation: Any, kind: int, found: Counter[str]) -> _Comment:
     label = by(_LABELS.get(kind, "drawn mark"), _entry(annotation, b"T"))
     text = _entry(annotation, b"Contents")
     if not text:
         text = unescape(re.sub(r"<[^<>]*>", " ", _entry(annotation, b"RC")))
-    if kind in _ON_TEXT:
-        label += f' on "{shortened(_marked_text(annotation, layer), _MAX_QUOTED)}"'
-    elif kind == raw.FPDF_ANNOT_STAMP:
+    if kind == raw.FPDF_ANNOT_STAMP:
         text = text or _entry(annotation, b"Name")
     if kind == raw.FPDF_ANNOT_FILEATTACHMENT:
         found["attachments_left_out"] += 1
@@ -130,30 +199,39 @@ def _comment(annotation: Any, kind: int, layer: Any, found: Counter[str]) -> str
         found["marks_left_out"] += 1
     else:
         found["comments"] += 1
-    return labelled(label, text)
+    return _Comment(label, text, _lines(annotation) if kind in _ON_TEXT else [])
 
 
-def _marked_text(annotation: Any, layer: Any) -> str:
+def _box(annotation: Any) -> TextBox:
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, box)
+    return around_points([(box.left, box.bottom), (box.right, box.top)])
+
+
+def _lines(annotation: Any) -> list[TextBox]:
+    """Its part of each line that it lies on."""
     boxes = []
-    for index in range(min(_MAX_QUOTED_LINES, raw.FPDFAnnot_CountAttachmentPoints(annotation))):
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
         quad = raw.FS_QUADPOINTSF()
         raw.FPDFAnnot_GetAttachmentPoints(annotation, index, quad)
-        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-        boxes.append((min(xs), min(ys), max(xs), max(ys)))
-    if not boxes:
-        box = raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(annotation, box)
-        boxes.append((box.left, box.bottom, box.right, box.top))
+        boxes.append(around_points([(quad.x1, quad.y1), (quad.x2, quad.y2), (quad.x3, quad.y3), (quad.x4, quad.y4)]))
+    return boxes or [_box(annotation)]
+
+
+def _marked_text(boxes: list[TextBox], layer: Any) -> str:
     # A box that touches the letters beside it would take them too.
-    texts = (layer.get_text_bounded(left + 1, bottom + 1, right - 1, top - 1) for left, bottom, right, top in boxes)
+    texts = (
+        box.text or layer.get_text_bounded(box.left + 1, box.bottom + 1, box.right - 1, box.top - 1)
+        for box in boxes[:_MAX_QUOTED_LINES]
+    )
     return " ".join(texts).replace("\ufffe", "").replace("\x02", "").replace("\r\n", " ").strip()
 
 
 def _entry(annotation: Any, key: bytes) -> str:
-    return _string(raw.FPDFAnnot_GetStringValue, annotation, key)
+    return string_from(raw.FPDFAnnot_GetStringValue, annotation, key)
 
 
-def _string(get: Callable[..., int], *arguments: Any) -> str:
+def string_from(get: Callable[..., int], *arguments: Any) -> str:
     size = get(*arguments, None, 0)
     buffer = create_string_buffer(size)
     get(*arguments, cast(buffer, POINTER(c_ushort)), size)

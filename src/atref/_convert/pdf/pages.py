@@ -1,18 +1,21 @@
 """A PDF's contents, or some of its pages: the text of each, with marks for what on it is not text."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from ctypes import c_float
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import pypdfium2
 from pypdfium2 import raw
 
 from atref._convert.interface import Contents, Converted, Job, Meter, Piece, damaged
-from atref._convert.pdf import annotations, words
+from atref._convert.pdf import annotations, graphics, words
+from atref._convert.pdf.layout import Seam
+from atref._convert.pdf.tables import Column
 from atref._errors import Refusal
 from atref._limits import Cancelled, Steps
 from atref._wording import ModelNote, model_note, phrase
@@ -24,13 +27,9 @@ _CALL_SECONDS = 0.25
 _OPENINGS_A_CALL = 10
 # A page that is mostly a picture, with less text than this, is a scan with a stamp or a footer typed on it.
 _SCAN_COVER, _SCAN_CHARS = 0.35, 400
-
-# In square points. Bullets and icons are smaller, and a line of a scan is not.
-_LEAST_PICTURE = 400
-# A rule or a box has up to five points. A few boxes with round corners have fewer than a plotted line, or than a
-# word that is drawn as its outline.
-_BOX_POINTS, _DRAWING_POINTS = 5, 60
-_MAX_DEPTH = 16
+# How many pages back the columns of a table are looked for. Each call reads those again.
+_PAGES_BACK = 3
+_TYPESETTER = re.compile(r"TeX\b|TeX-|dvi|InDesign|FrameMaker|Quark|roff|Typst|Scribus|Arbortext|Antenna|FOP")
 
 
 def convert(job: Job, meter: Meter) -> Converted:
@@ -38,7 +37,7 @@ def convert(job: Job, meter: Meter) -> Converted:
     if job.parts is None:
         meter.spend(Steps.PDF_PAGE)
     started = time.thread_time()
-    with closing(_open(job.data)) as document:
+    with closing(opened(job.data)) as document:
         if job.parts is None:
             bookmarks = list(_bookmarks(document, job.limits.pdf_pages))
             return Converted(contents=Contents(len(document), list(_notices(document)), bookmarks))
@@ -56,40 +55,73 @@ def convert(job: Job, meter: Meter) -> Converted:
 
 def _pages(document: Any, indexes: Sequence[int], ends_at: float, meter: Meter) -> Iterator[Piece]:
     with closing(annotations.Form(document)) as form:
+        reader = _PageConverter(document, form)
         for index in indexes:
             before = meter.steps
             meter.spend(Steps.PDF_PAGE)
-            try:
-                with closing(document[index]) as page, closing(page.get_textpage()) as layer:
-                    piece = _piece_of(page, layer, form, meter)
-            except pypdfium2.PdfiumError:
-                piece = Piece("", {"pages_damaged": 1})
-            yield piece._replace(steps=meter.steps - before)
+            yield reader.piece(index, meter)._replace(steps=meter.steps - before)
             if time.thread_time() >= ends_at:
                 return
 
 
-def _piece_of(page: Any, layer: Any, form: annotations.Form, meter: Meter) -> Piece:
-    found: Counter[str] = Counter()
-    fields, comments = annotations.on_page(page, layer, form, found)
-    text = words.text_of(layer, fields, found, meter)
-    seen = _graphics_on(page)
-    if not text and not comments:
-        return Piece("", {"pages_scanned" if seen.has_images else "pages_blank": 1})
-    marks = []
-    if seen.cover >= _SCAN_COVER and len(text) < _SCAN_CHARS:
-        found["pages_mostly_scanned"] = 1
-        marks.append("[most of this page is a scan or a picture, which is not read]")
-    elif seen.pictures:
-        found["pictures_left_out"] = seen.pictures
-        marks.append("[picture]" if seen.pictures == 1 else f"[{seen.pictures:,} pictures]")
-    if seen.has_drawing:
-        found["pages_drawn"] = 1
-        marks.append("[drawing]")
-    return Piece("\n".join(filter(None, [text, *marks, *comments])), found)
+class _PageConverter:
+    """A page's text and its steps are the same whichever pages are converted with it."""
+
+    def __init__(self, document: Any, form: annotations.Form) -> None:
+        self._document = document
+        self._form = form
+        self._is_typeset = any(_TYPESETTER.search(_about(document, key)) for key in (b"Creator", b"Producer"))
+        self._endings: dict[int, list[Column] | None] = {}
+
+    def piece(self, index: int, meter: Meter, looks_back: bool = True) -> Piece:
+        seam = Seam(partial(self._tables_before, index) if looks_back else tuple)
+        try:
+            with closing(self._document[index]) as page, closing(page.get_textpage()) as layer:
+                return self._piece_of(page, layer, seam, meter)
+        except pypdfium2.PdfiumError:
+            return Piece("", {"pages_damaged": 1})
+        finally:
+            self._endings[index] = seam.ending
+
+    def _tables_before(self, index: int) -> Iterator[list[Column]]:
+        for earlier in range(index - 1, max(-1, index - 1 - _PAGES_BACK), -1):
+            if earlier not in self._endings:
+                self.piece(earlier, Meter(), looks_back=False)
+            ending = self._endings[earlier]
+            if ending is None:
+                return
+            if ending:
+                yield ending
+
+    def _piece_of(self, page: Any, layer: Any, seam: Seam, meter: Meter) -> Piece:
+        found: Counter[str] = Counter()
+        overlay = annotations.on_page(self._document, page, self._form, found)
+        seen = graphics.on_page(page, meter)
+        text = words.text_of(words.Page(layer, seen, overlay, seam, self._is_typeset), found, meter)
+        comments = overlay.written_comments(layer)
+        if not text and not comments:
+            cause = "pages_scanned" if seen.images else "pages_of_drawings" if seen.has_drawing else "pages_blank"
+            return Piece("", {cause: 1})
+        marks = []
+        width, height = page.get_size()
+        if sum(seen.images) >= _SCAN_COVER * width * height and len(text) < _SCAN_CHARS:
+            found["pages_mostly_scanned"] = 1
+            marks.append("[most of this page is a scan or a picture]")
+        elif pictures := seen.pictures:
+            found["pictures_left_out"] = pictures
+            marks.append("[picture]" if pictures == 1 else f"[{pictures:,} pictures]")
+        if seen.has_drawing or found["pages_drawn"]:
+            found["pages_drawn"] = 1
+            marks.append("[drawing]")
+        found["pages_with_unseen_text"] = int(seen.has_unseen_text)
+        return Piece("\n".join(filter(None, [text, *marks, *comments])), +found)
 
 
-def _open(data: bytes) -> Any:
+def _about(document: Any, key: bytes) -> str:
+    return annotations.string_from(raw.FPDF_GetMetaText, document.raw, key)
+
+
+def opened(data: bytes) -> Any:
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
@@ -111,67 +143,3 @@ def _bookmarks(document: Any, limit: int) -> Iterator[tuple[int, str, int]]:
         index = destination.get_index() if destination else None
         if index is not None:
             yield bookmark.level + 1, bookmark.get_title(), index + 1
-
-
-class _Graphics(NamedTuple):
-    """`cover` is the part of the page that its pictures take."""
-
-    has_images: bool
-    pictures: int
-    cover: float
-    has_drawing: bool
-
-
-def _graphics_on(page: Any) -> _Graphics:
-    handle = page.raw
-    areas = []
-    points = 0
-    objects = (raw.FPDFPage_GetObject(handle, index) for index in range(raw.FPDFPage_CountObjects(handle)))
-    for one, kind, scale in _not_text(objects, 1, 0):
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            areas.append(_area(one) * scale)
-        elif kind == raw.FPDF_PAGEOBJ_PATH and points < _DRAWING_POINTS:
-            points += _points_off_the_grid(one)
-    width, height = page.get_size()
-    pictures = sum(area >= _LEAST_PICTURE for area in areas)
-    # Some scanners and printer drivers cut a picture into thin strips.
-    if not pictures and sum(areas) >= 25 * _LEAST_PICTURE:
-        pictures = 1
-    cover = sum(areas) / max(1, width * height)
-    return _Graphics(bool(areas), pictures, cover, has_drawing=points >= _DRAWING_POINTS)
-
-
-def _not_text(objects: Iterator[Any], scale: float, depth: int) -> Iterator[tuple[Any, int, float]]:
-    """Each with its kind, and what the forms around it do to its area."""
-    for one in objects:
-        kind = raw.FPDFPageObj_GetType(one)
-        if kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_DEPTH:
-            matrix = raw.FS_MATRIX()
-            raw.FPDFPageObj_GetMatrix(one, matrix)
-            inner = (raw.FPDFFormObj_GetObject(one, index) for index in range(raw.FPDFFormObj_CountObjects(one)))
-            yield from _not_text(inner, scale * abs(matrix.a * matrix.d - matrix.b * matrix.c), depth + 1)
-        elif kind != raw.FPDF_PAGEOBJ_TEXT:
-            yield one, kind, scale
-
-
-def _area(one: Any) -> float:
-    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
-    raw.FPDFPageObj_GetBounds(one, left, bottom, right, top)
-    return (right.value - left.value) * (top.value - bottom.value)
-
-
-def _points_off_the_grid(path: Any) -> int:
-    """Those that it reaches by a curve or a slant. A table's rules, even all in one path, have none."""
-    count = raw.FPDFPath_CountSegments(path)
-    if count <= _BOX_POINTS:
-        return 0
-    x, y = c_float(), c_float()
-    before = 0.0, 0.0
-    slanted = 0
-    for index in range(min(count, 4 * _DRAWING_POINTS)):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if x.value != before[0] and y.value != before[1]:
-            slanted += raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_MOVETO
-        before = x.value, y.value
-    return slanted

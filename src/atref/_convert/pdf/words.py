@@ -3,36 +3,39 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from ctypes import c_double, create_string_buffer
+from collections.abc import Iterator, Sequence
+from ctypes import c_double
 from itertools import groupby
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
 from atref._convert.interface import Meter
 from atref._convert.markup import PRIVATE_SYMBOL, UNKNOWN, Script, in_font, scripted
-from atref._convert.pdf import layout
-from atref._convert.pdf.layout import TextBox, shares_a_line
-from atref._text import split_lines
+from atref._convert.pdf import layout, right_to_left, spelling
+from atref._convert.pdf.annotations import Overlay
+from atref._convert.pdf.boxes import ByHeight, Row, TextBox, as_prose, shares_a_line
+from atref._convert.pdf.graphics import Graphics
+from atref._convert.pdf.letters import LINE, Letters, Word, font_of, is_typewritten
+from atref._convert.pdf.marks import COVERED, Marks
+from atref._convert.pdf.right_to_left import RIGHT_TO_LEFT, Glyph
 
-# pdfium marks a hyphen at the end of a line with one of these, and goes on with the next line.
-_HYPHENS = "\ufffe\x02"
-_WORD = re.compile(rf"[^\s{_HYPHENS}]+|[\n{_HYPHENS}]")
 _BEFORE_A_VALUE = re.compile(r" (?=[(+\-−$€£¥]{0,2}[0-9]|[^\sa-z]\S{0,2}(?:\r|$))")
-# The hyphen of `COVID-19` is not there because the line ends.
-_OWN_HYPHEN = re.compile(f"[{_HYPHENS}](?=[0-9])")
-_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d]) (?=[^\W\d])")
 _AMOUNT = re.compile(r"\W?[\d,]*\d\.\d+\W?")
 _LAST_DIGIT = re.compile(r"[0-9](?![0-9])")
 # What a font with no table of its letters comes out as.
 _UNREADABLE = re.compile("[\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
+# A page with this share of such characters cannot be read from its text.
+_GARBLED = 0.2
+_SYMBOL_FONT = re.compile(r"Symbol|Webdings|Wingdings(?: ?([23]))?")
+# These hold the roots, sums and tall brackets of formulas that do not fit on one line.
+_FORMULA_FONT = re.compile(r"CMEX|MathExt|[tp]xex|Cambria ?Math|MT-?Extra|Math-Regular", re.IGNORECASE)
+# A page with this many letters from these has formulas too.
+_FORMULA_SIGNS, _SIGN_FONT = 8, re.compile(r"CMMI|CMSY|MSBM|MathItalic|MathSymbols|[tp]x(?:mi|sy)")
 # As parts of a line's height: a gap that parts two cells, one that may, and the size and the shift of an exponent.
 _CELL_GAP, _TIGHT_GAP, _SMALLER, _SHIFT = 0.6, 0.25, 0.87, 0.12
 _SPACE = 1.3
-_SAMPLES = 15
 # A line that takes this much more room for a letter than the page's others do has a gap in it.
 _LOOSE = 1.35
 # More than a page can show. Asking for the place of each word would take seconds.
@@ -40,38 +43,96 @@ _MAX_PLACED_CHARS = 200_000
 _STEPS_A_PLACED_CHAR = 150
 
 
-def text_of(layer: Any, fields: list[TextBox], found: Counter[str], meter: Meter) -> str:
-    text: str = layer.get_text_range(errors="replace")
-    # pdfium has put such words in reading order, so their places say nothing of their neighbours.
-    is_right_to_left = not text.isascii() and 10 * len(_RIGHT_TO_LEFT.findall(text)) > len(text)
-    can_be_placed = len(text) <= _MAX_PLACED_CHARS and not is_right_to_left
-    if can_be_placed and (fields or PRIVATE_SYMBOL.search(text) or not _is_plain(layer, text)):
+class Page(NamedTuple):
+    """`layer` is pdfium's text of it. `is_typeset` says that the program that made it breaks words at line ends."""
+
+    layer: Any
+    graphics: Graphics
+    overlay: Overlay
+    seam: layout.Seam
+    is_typeset: bool
+
+
+def text_of(page: Page, found: Counter[str], meter: Meter) -> str:
+    text: str = page.layer.get_text_range(errors="replace")
+    graphics, overlay = page.graphics, page.overlay
+    may_be_hidden = overlay.covers or any(fill.colour for fill in graphics.fills)
+    has_marks = (
+        may_be_hidden
+        or graphics.rules
+        or graphics.sides
+        or graphics.small
+        or overlay.fields
+        or overlay.links
+        or overlay.struck
+    )
+    has_odd_letters = not text.isascii() and (PRIVATE_SYMBOL.search(text) or RIGHT_TO_LEFT.search(text))
+    is_too_long = len(text) > _MAX_PLACED_CHARS
+    if may_be_hidden or (not is_too_long and (has_marks or has_odd_letters or not _is_plain(page.layer, text))):
         meter.spend(len(text) * _STEPS_A_PLACED_CHAR)
-        places = _TextLayer(layer, text)
-        lines = layout.lines(list(places.rows()), [places.upright(field) for field in fields], found)
+        lines = _placed_lines(page, Letters(page.layer, text), found, meter)
     else:
-        lines = [*split_lines(text), *(field.text for field in fields)]
-        found["pages_unplaced"] = int(not can_be_placed)
-    text = _OWN_HYPHEN.sub("-", "\n".join(lines)).replace("\ufffe", "").replace("\x02", "").replace("\0", "").strip()
-    found["unknown_symbols"] += len(_UNREADABLE.findall(text))
-    return text
+        lines = [*(line.strip() for line in LINE.findall(text)), *(field.text for field in overlay.fields)]
+        found["pages_unplaced"] = int(is_too_long)
+    text = "\n".join(lines).replace("\ufffe", "-").replace("\x02", "-").replace("\0", "").strip("\n")
+    text = spelling.without_radicals(spelling.with_words_whole(text, page.is_typeset))
+    unreadable = len(_UNREADABLE.findall(text))
+    found["unknown_symbols"] += unreadable
+    found["pages_garbled"] = int(unreadable > max(_GARBLED * len(text), 1 / _GARBLED))
+    return text if text.strip() else ""
+
+
+def _placed_lines(page: Page, letters: Letters, found: Counter[str], meter: Meter) -> list[str]:
+    graphics, overlay = page.graphics, page.overlay
+
+    def upright(boxes: Sequence[TextBox]) -> list[TextBox]:
+        return [box.turned(letters.turns) for box in boxes]
+
+    rules, fields = upright(graphics.rules), upright(overlay.fields)
+    marks = Marks(letters, found, meter)
+    marks.hide(
+        [fill._replace(box=fill.box.turned(letters.turns)) for fill in graphics.fills + overlay.covers], graphics
+    )
+    overlay.withhold(lambda box: marks.is_hidden_in(box.turned(letters.turns)), COVERED)
+    marks.underscores(rules)
+    marks.strike(rules, upright(overlay.struck))
+    lone_links = marks.link(upright(overlay.links))
+    fields += marks.ticks(upright(graphics.ticks()), upright(overlay.widgets), graphics.has_drawing)
+    is_backwards = 2 * len(RIGHT_TO_LEFT.findall(letters.text)) > sum(map(str.isalpha, letters.text))
+    has_fraction = marks.has_fraction(rules)
+    rules += upright(graphics.sides)
+    writer = _RowWriter(letters, marks, rules, is_backwards)
+    rows = [row for row in writer.rows() if row]
+    found["pages_with_formulas"] = int(writer.signs >= _FORMULA_SIGNS or has_fraction)
+    found["pages_right_to_left"] = int(bool(letters.reordered_lines))
+    if letters.is_written_downwards:
+        found["pages_unplaced"] = 1
+        return [*map(as_prose, rows), *(field.text for field in fields), *lone_links]
+    if is_backwards:
+        rows = [sorted((cell.mirrored() for cell in row), key=lambda cell: cell.left) for row in rows]
+        rules, fields = [rule.mirrored() for rule in rules], [field.mirrored() for field in fields]
+    return layout.lines(rows, fields, rules, page.seam, found) + lone_links
 
 
 def _is_plain(layer: Any, text: str) -> bool:
-    """Whether each line was drawn in one go, below the last, and with no gap in it. That is quick to tell."""
-    lines = [line for line in re.split(f"[\n{_HYPHENS}]", text) if line.strip()]
+    """Whether each line was drawn in one go, below the last, with no gap and not as code. That is quick to tell."""
+    lines = [line for line in LINE.finditer(text) if not line[0].isspace()]
     handle = layer.raw
     if raw.FPDFText_CountRects(handle, 0, -1) != len(lines):
         return False
     left, top, right, bottom = c_double(), c_double(), c_double(), c_double()
     widths = []
-    above = math.inf
+    above, margin = math.inf, math.inf
     for index, line in enumerate(lines):
         raw.FPDFText_GetRect(handle, index, left, top, right, bottom)
-        if top.value >= above or "  " in line:
+        height, width = top.value - bottom.value, (right.value - left.value) / len(line[0])
+        if top.value >= above or "  " in line[0] or width > _LOOSE * height:
             return False
-        above = bottom.value + (top.value - bottom.value) / 2
-        widths.append((right.value - left.value) / len(line))
+        is_indented = abs(left.value - margin) > width / 2 or line[0][0] == " "
+        if is_indented and is_typewritten(handle, text, line.start()):
+            return False
+        above, margin = bottom.value + height / 2, left.value
+        widths.append(width)
     if widths and max(widths) > _LOOSE * median(widths):
         return False
     return len(text) == layer.count_chars() and not _has_a_gap(handle, text)
@@ -88,116 +149,133 @@ def _has_a_gap(handle: Any, text: str) -> bool:
     return False
 
 
-class _TextLayer:
-    """pdfium's letters of one page, with the box of each."""
+class _RowWriter:
+    """Makes rows of cells from a page's words."""
 
-    def __init__(self, layer: Any, text: str) -> None:
-        self._handle = layer.raw
-        self._box = raw.FS_RECTF()
-        count = layer.count_chars()
-        if len(text) != count:
-            text = "".join(chr(min(raw.FPDFText_GetUnicode(self._handle, at), 0x10FFFF)) for at in range(count))
-        self._text = text
-        spaces = [space.start() for space in _BETWEEN_WORDS.finditer(text)]
-        sample = spaces[:: len(spaces) // _SAMPLES + 1]
-        # TeX writes no spaces at all, and pdfium makes each one up from a gap.
-        self._has_typed_spaces = 8 * sum(not raw.FPDFText_IsGenerated(self._handle, at) for at in sample) > len(sample)
-        angles = [raw.FPDFText_GetCharAngle(self._handle, at) for at in range(0, count, count // _SAMPLES + 1)]
-        turns = Counter(round(angle / (math.pi / 2)) % 4 for angle in angles if angle >= 0)
-        self._turns = turns.most_common(1)[0][0] if turns else 0
+    def __init__(self, letters: Letters, marks: Marks, rules: Sequence[TextBox], is_backwards: bool) -> None:
+        self._letters = letters
+        self._text = letters.text
+        self._marks = marks
+        self._marked = {*marks.hidden, *marks.before, *marks.after}
+        # Turned, so that they can be found by how far across the page they are.
+        self._walls = [rule.turned(1) for rule in rules if rule.height > 2 * rule.width]
+        self._walls_across = ByHeight(self._walls)
+        self._is_backwards = is_backwards
+        self.signs = 0
 
-    def upright(self, cell: TextBox) -> TextBox:
-        """As it lies once the page is turned so that its text reads across."""
-        for _ in range(self._turns):
-            cell = TextBox(cell.text, -cell.top, cell.left, -cell.bottom, cell.right)
-        return cell
-
-    def rows(self) -> Iterator[list[TextBox]]:
+    def rows(self) -> Iterator[Row]:
         """pdfium's lines, each parted at its wide gaps."""
-        row: list[TextBox] = []
-        end = 0
-        before: TextBox | None = None
-        is_broken = False
-        for match in _WORD.finditer(self._text):
-            if match[0] in f"\n{_HYPHENS}":
-                is_broken = True
+        for is_reordered, words in groupby(self._letters.words, lambda one: one.line in self._letters.reordered_lines):
+            if not is_reordered:
+                yield from self._rows_of(words)
                 continue
-            between, end = self._text[end : match.start()], match.end()
-            word, first, last = self._word(match.start(), match[0], before)
+            for line in right_to_left.lines([self._glyph(letter) for letter in words]):
+                yield right_to_left.cells(line, self._is_backwards)
+
+    def _glyph(self, letter: Word) -> Glyph:
+        return Glyph(letter.first._replace(text=self._text[letter.start]), self._letter(letter.start))
+
+    def _rows_of(self, words: Iterator[Word]) -> Iterator[Row]:
+        row: Row = []
+        end = line = 0
+        before: TextBox | None = None
+        for one in words:
+            between, is_broken = self._text[end : one.start], one.line != line
+            end, line = one.stop, one.line
+            word, first, last = self._word(one, before)
             gap = first.left - before.right if before else 0
             height = max(first.height, before.height) if before else 0
+            is_level = before is not None and shares_a_line(before, first)
+            if not word.text:
+                row[-1:] = [cell.joined(word, "") for cell in row[-1:]] if is_level else row[-1:]
+            elif not row:
+                row = [self._starting_a_cell(word, one)]
             # pdfium can take a step up to an exponent, or down from it, for a new line.
-            is_beside = before is not None and abs(gap) < height / 2 and shares_a_line(before, first)
-            if not row:
-                row = [word]
-            elif is_broken and is_beside:
-                has_space = gap > height / 8 or " " in between
-                row[-1] = row[-1].joined(word, " " if has_space else "")
-            elif is_broken and "\n" not in between:
-                # The rest of a word that was hyphenated.
-                row[-1] = row[-1]._replace(text=row[-1].text + between + word.text)
-                is_broken, before = False, last
-                yield row
-                row = []
-                continue
-            elif is_broken:
-                yield row
-                row = [word]
-            elif first.right < row[-1].left or self._parts_cells(gap, height, match.start(), row[-1], word):
-                row.append(word)
+            elif is_broken and is_level and abs(gap) < height / 2:
+                row[-1] = row[-1].joined(word, " " if gap > height / 8 or " " in between else "")
+            elif is_broken or (before and self._letters.is_stacked(before, first, one.start)):
+                yield sorted(row, key=lambda cell: cell.left)
+                row = [self._starting_a_cell(word, one)]
+            elif one.start in self._marks.glued or self._is_within_a_word(row[-1], gap, one):
+                row[-1] = row[-1].joined(word, "")
+            elif (
+                (not between and gap > _TIGHT_GAP * height)
+                or first.right < row[-1].left
+                or self._parts_cells(gap, height, one, row[-1], word)
+            ):
+                row.append(self._starting_a_cell(word, one))
             else:
                 row[-1] = row[-1].joined(word, between)
-            is_broken, before = False, last
-        yield row
+            before = last
+        yield sorted(row, key=lambda cell: cell.left)
 
-    def _parts_cells(self, gap: float, height: float, start: int, left: TextBox, right: TextBox) -> bool:
+    def _starting_a_cell(self, cell: TextBox, word: Word) -> TextBox:
+        return cell._replace(pitch=self._letters.pitch(word))
+
+    def _is_within_a_word(self, cell: TextBox, gap: float, word: Word) -> bool:
+        """TeX spreads a listing's letters over a grid, and pdfium takes the slack for spaces."""
+        return 0 <= gap < cell.pitch / 2 and self._letters.is_made_up(word.start - 1) and self._letters.pitch(word) > 0
+
+    def _parts_cells(self, gap: float, height: float, word: Word, left: TextBox, right: TextBox) -> bool:
         """In a tight table, cells are no further apart than words. But nobody typed the space between them."""
         # A typewriter's one space is as wide as its letters.
-        letter = right.width / len(right.text) if right.text.isascii() else 0
+        letter = right.width / (word.stop - word.start) if right.text.isascii() else 0
         if gap > max(_CELL_GAP * height, min(_SPACE * letter, height)):
             return True
+        walls = self._walls_across.between(right.left - gap, right.left) if self._walls else ()
+        if any(self._walls[index].left < -right.middle < self._walls[index].right for index in walls):
+            return True
         is_between_numbers = left.text[-1].isdigit() and _AMOUNT.fullmatch(right.text)
-        if gap < _TIGHT_GAP * height or not (self._has_typed_spaces or is_between_numbers):
+        if gap < _TIGHT_GAP * height or not (self._letters.has_typed_spaces or is_between_numbers):
             return False
-        return bool(raw.FPDFText_IsGenerated(self._handle, start - 1) == 1)
+        return self._letters.is_made_up(word.start - 1)
 
-    def _word(self, start: int, text: str, before: TextBox | None) -> tuple[TextBox, TextBox, TextBox]:
+    def _word(self, word: Word, before: TextBox | None) -> tuple[TextBox, TextBox, TextBox]:
         """The word, and the places of its first letter and of its last that is on the line."""
-        first = self._place(start)
-        last = self._place(start + len(text) - 1) if len(text) > 1 else first
+        start, stop, _, first, last = word
+        text, place = self._text[start:stop], self._letters.place
         base = first
         if before and -before.height / 4 < first.left - before.right < before.height / 8 and _script(first, before):
             base = before
-        digits = (self._place(start + digit.start()) for digit in _LAST_DIGIT.finditer(text, 1, len(text) - 1))
+        digits = (place(start + digit.start()) for digit in _LAST_DIGIT.finditer(text, 1, len(text) - 1))
+        if len(text) == 1:
+            font = font_of(self._letters.handle, start)
+            self.signs += (
+                _FORMULA_SIGNS if _FORMULA_FONT.search(font) else text != "•" and bool(_SIGN_FONT.search(font))
+            )
         if base is not first or _script(last, base) or any(_script(digit, base) for digit in digits):
-            stretches = groupby(enumerate(text, start), lambda one: _script(self._place(one[0]), base))
-            written = ""
-            for script, letters in stretches:
-                stretch = "".join(self._letter(*letter) for letter in letters)
-                written += scripted(stretch, script) if script else stretch
-            text, first = written, first._replace(bottom=base.bottom, top=base.top)
+            text = ""
+            for script, indexes in groupby(range(start, stop), lambda index: _script(place(index), base)):
+                stretch = "".join(map(self._letter, indexes))
+                text += scripted(stretch, script) if script else stretch
+            first = first._replace(bottom=base.bottom, top=base.top)
             last = last._replace(bottom=base.bottom, top=base.top)
-        elif not text.isascii():
-            text = "".join(self._letter(*letter) for letter in enumerate(text, start))
+        elif len(text) == 1 and self._marked.isdisjoint([start]):
+            text = self._symbol(start)
+        elif not text.isascii() or (self._marked and not self._marked.isdisjoint(range(start, stop))):
+            text = "".join(map(self._letter, range(start, stop)))
         if not text.isascii():
             # pdfium gives the halves of a character above U+FFFF one by one.
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return TextBox(text, first.left, first.bottom, max(first.right, last.right), first.top), first, last
 
-    def _place(self, index: int) -> TextBox:
-        box = self._box
-        raw.FPDFText_GetLooseCharBox(self._handle, index, box)
-        cell = TextBox("", box.left, box.bottom, box.right, box.top)
-        return self.upright(cell) if self._turns else cell
-
-    def _letter(self, index: int, letter: str) -> str:
-        if not PRIVATE_SYMBOL.match(letter):
+    def _letter(self, index: int) -> str:
+        letter = self._text[index]
+        if PRIVATE_SYMBOL.match(letter):
+            letter = self._symbol(index)
+        if index not in self._marked:
             return letter
-        name = create_string_buffer(128)
-        raw.FPDFText_GetFontInfo(self._handle, index, name, len(name), None)
-        font = re.search(r"Symbol|Webdings|Wingdings(?: ?([23]))?", name.value.decode("latin-1"))
-        if font is None:
-            return UNKNOWN
+        marks = self._marks
+        return marks.before.get(index, "") + ("" if index in marks.hidden else letter) + marks.after.get(index, "")
+
+    def _symbol(self, index: int) -> str:
+        """A font of pictures names a tick by the letter on its key, or by a character for private use."""
+        letter = self._text[index]
+        font = _SYMBOL_FONT.search(font_of(self._letters.handle, index))
+        is_private = PRIVATE_SYMBOL.match(letter)
+        # pdfium knows the letters of Symbol.
+        if font is None or (font[0] == "Symbol" and not is_private):
+            return UNKNOWN if is_private else letter
         return in_font(letter, f"Wingdings {font[1]}" if font[1] else font[0], Counter())
 
 
