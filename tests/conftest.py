@@ -26,7 +26,8 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.lower().endswith(("_proxy", "_api_key", "_base_url")) or name.startswith(OTHERS_SETTINGS):
             monkeypatch.delenv(name)
-    monkeypatch.delenv("NO_COLOR", raising=False)
+    for name in ("NO_COLOR", "VIRTUAL_ENV", "CONDA_PREFIX"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("ATREF_CONFIG", str(folder / "config.toml"))

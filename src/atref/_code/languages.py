@@ -44,6 +44,19 @@ _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for end
 _CODE_ENDINGS = tuple(
     f".{ending}" for ending, language in _LANGUAGES.items() if language not in ("markdown", "json", "yaml", "toml")
 )
+# Code that no parser of ours reads. A search for a definition must say that it passed over these.
+_UNPARSED_ENDINGS = {
+    "Ada": "adb ads", "Assembly": "asm s", "Astro": "astro", "Batch": "bat cmd", "Clojure": "clj cljs cljc",
+    "CMake": "cmake", "COBOL": "cob cbl", "CoffeeScript": "coffee", "Crystal": "cr", "CUDA": "cu cuh",
+    "Cython": "pyx pxd", "Elm": "elm", "Erlang": "erl hrl", "F#": "fs fsi fsx", "Fish": "fish",
+    "Fortran": "f for f90 f95 f03", "GDScript": "gd", "Gleam": "gleam", "GLSL": "glsl", "GraphQL": "graphql gql",
+    "Groovy": "groovy gradle", "Haxe": "hx", "Julia": "jl", "Lean": "lean", "Lisp": "lisp el", "Mojo": "mojo",
+    "Nim": "nim", "Objective-C or MATLAB": "m mm", "OCaml": "ml mli", "Odin": "odin", "Pascal": "pas", "Perl": "pl pm",
+    "PowerShell": "ps1 psm1", "Protocol Buffers": "proto", "PureScript": "purs", "R": "r", "Racket": "rkt",
+    "Scheme": "scm", "SQL": "sql", "Starlark": "bzl", "Tcl": "tcl", "Thrift": "thrift", "Verilog or V": "v sv",
+    "VHDL": "vhd vhdl", "Vim script": "vim", "Visual Basic": "vb bas", "Zig": "zig",
+}  # fmt: skip
+_UNPARSED = {f".{ending}": language for language, endings in _UNPARSED_ENDINGS.items() for ending in endings.split()}
 _WHOLE_NAMES = dict.fromkeys(("rakefile", "gemfile", "vagrantfile", "podfile", "fastfile"), "ruby")
 _INTERPRETERS = {
     "ruby": "ruby",
@@ -62,6 +75,11 @@ def language_of(name: str, text: str) -> str | None:
 def code_files(names: list[str]) -> list[str]:
     """Those whose ending shows them to be code. Headings and keys are not looked for without their file."""
     return [name for name in names if name.lower().endswith(_CODE_ENDINGS)]
+
+
+def unparsed_language(name: str) -> str:
+    """The language of a file of code that has no parser here. Empty for any other file."""
+    return _UNPARSED.get(name[name.rfind(".") :].lower(), "")
 
 
 def _interpreted(text: str) -> str | None:

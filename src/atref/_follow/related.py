@@ -9,6 +9,7 @@ from atref._errors import Refusal
 from atref._files.roles import is_generated, is_vendored
 from atref._follow import ties as following
 from atref._follow.codebase import Codebase, shown
+from atref._follow.links import has_links, interleaved, linked
 from atref._follow.seeds import Seed, seeds_of
 from atref._kinds.call import Call
 from atref._kinds.extras import Extras, Others, Piece
@@ -31,12 +32,16 @@ _MAX_NAMED = 20
 
 
 def related(call: Call, origin: str, others: Others) -> Extras:
-    sources = others.sources()
+    links = linked(call, origin, others)
+    sources = [source for source in others.sources() if not (links and has_links(source, others))]
     if not any(source.ref.entry and not source.ref.entry.is_folder for source in sources):
+        if links:
+            return links._replace(most_tokens=_MOST_TOKENS)
         raise Refusal("no_match", phrase("related_to_what"))
     code = Codebase(call)
     pieces = _pieces(seeds_of(sources, code), others.question, code, origin)
-    return Extras(pieces, _named, _MOST_TOKENS)
+    extras = Extras(pieces, _named, _MOST_TOKENS)
+    return interleaved(extras, links) if links else extras
 
 
 def under_test(call: Call, test: Found, others: Others) -> Extras:

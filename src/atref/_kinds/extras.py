@@ -1,9 +1,9 @@
 """What a mention such as `@related` adds once the others have their room: lines of files, each with its reason."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from atref._kinds.kind import Found
+from atref._kinds.kind import Found, Ref
 from atref._kinds.load import Loaded
 from atref._read.document import Excerpt
 from atref._read.lines import Lines
@@ -13,11 +13,17 @@ if TYPE_CHECKING:
 
 
 class Others(NamedTuple):
-    """The rest of the prompt. `sources` loads what was named, with the children of diffs and traces but no glob's."""
+    """The rest of the prompt. `sources` loads what was named, with the children of diffs and traces but no glob's.
+
+    A page that is not fetched, as in a preview, is among them with no document. `named` are those that the prompt
+    writes out. `fetch` loads further pages side by side.
+    """
 
     sources: Callable[[], Sequence[Loaded]]
     question: "Question | None"
     has_related: bool
+    named: Collection[Ref]
+    fetch: Callable[[Sequence[Found]], Sequence[Loaded]]
 
 
 class Piece(NamedTuple):

@@ -41,6 +41,8 @@ class Ref:
     size: int | None = field(default=None, compare=False)
     # What the model must know of how it was read.
     notes: tuple[str, ...] = field(default=(), compare=False)
+    # The name and the version of the installed dependency that it was found in.
+    package: str = field(default="", compare=False)
 
     @property
     def selector_text(self) -> str | None:

@@ -26,6 +26,7 @@ class Kinds:
         """Of two readings that are equally long, the earlier kind's wins. A host's prefix takes the place of ours."""
         from atref._kinds.git.kind import GitKind
         from atref._kinds.glob import GlobKind
+        from atref._kinds.installed.kind import PackageKind
         from atref._kinds.related import RelatedKind
         from atref._kinds.symbol.kind import SymbolKind
         from atref._kinds.title import TitleKind
@@ -37,6 +38,7 @@ class Kinds:
             "git": GitKind(call),
             "trace": TraceKind(call),
             "related": RelatedKind(call),
+            "pkg": PackageKind(call),
             **custom_kinds(call),
         }
         return [

@@ -34,7 +34,7 @@ def envelope(parts: Sequence[str]) -> str:
 
 
 def content(tag: str, ref: Ref, excerpt: Excerpt, first_root: str) -> str:
-    return _element(tag, (*_identity(ref, first_root), *excerpt.attributes, *_notes(ref)), excerpt.text)
+    return _element(tag, (*_identity(ref, first_root), *_package(ref), *excerpt.attributes, *_notes(ref)), excerpt.text)
 
 
 def image(ref: Ref, picture: Image, first_root: str) -> str:
@@ -48,7 +48,7 @@ def marker(ref: Ref, first_root: str, with_size: bool = False) -> str:
         attributes.append(("selector", ref.selector.text))
     if with_size and ref.entry and not ref.entry.is_folder:
         attributes.append(("bytes", str(ref.entry.size)))
-    return _empty("workspace-reference", (*attributes, *_root(ref, first_root), *_unsaved(ref)))
+    return _empty("workspace-reference", (*attributes, *_root(ref, first_root), *_package(ref), *_unsaved(ref)))
 
 
 def unchanged(ref: Ref, first_root: str) -> str:
@@ -123,6 +123,10 @@ def _identity(ref: Ref, first_root: str) -> Attributes:
     yield from _origin(ref)
     yield from _root(ref, first_root)
     yield from _unsaved(ref)
+
+
+def _package(ref: Ref) -> Attributes:
+    return [("package", ref.package)] if ref.package else []
 
 
 def _notes(ref: Ref) -> Attributes:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from atref._kinds.load import Loaded
 from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
 from atref._plan.layout import Layout, Rows, layouts
 from atref._plan.rendering import Outcome, most_that_fits
-from atref._plan.sources import SourceSet
+from atref._plan.sources import SourceSet, load_further
 from atref._read.hunks import new_side
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
@@ -72,6 +72,8 @@ def with_extras(layout: Layout, source_set: SourceSet, leaves_room: bool) -> Lay
         cache(lambda: _sources(source_set)),
         state.focus.question if state.focus else None,
         any(parent.kind == "related" for parent in parents),
+        {one.ref for one in source_set.written_out()},
+        partial(load_further, call=state.call),
     )
     for done, parent in enumerate(parents):
         spare = -_excess(layout, state)
@@ -114,6 +116,8 @@ def _sources(source_set: SourceSet) -> list[Loaded]:
         for one in (parent, *islice(source_set.group_of(parent) or (), _MAX_SOURCES)):
             if one.loaded or one.ref.entry:
                 found.append(one.loaded or loader.load(one.found, one.tier))
+            elif one.ref.opens_in == "web" and not one.found.refusal:
+                found.append(Loaded(one.ref, None))
     return found
 
 

@@ -47,6 +47,16 @@ def load_mentioned(mentioned: Iterable[Found], call: Call, is_preview: bool) -> 
     return [Mentioned(found, loaded.get(found.ref), found.ref in pending) for found in kept]
 
 
+def load_further(remote: Sequence[Found], call: Call) -> list[Loaded]:
+    """Pages that the mentioned ones lead to. The deadline of those is over, so these share a new one."""
+    call.deadline = Deadline(call.limits.remote_seconds)
+    try:
+        batch = _Batch(remote, partial(call.remote_loader.load_to_keep, tier="derived"), call.deadline)
+        return [batch.result(found, call.work) for found in remote]
+    finally:
+        call.deadline.end()
+
+
 def documents_of(mentioned: Iterable[Mentioned]) -> dict[Ref, Document | None]:
     return {(one.loaded or one.found).ref: one.loaded.document if one.loaded else None for one in mentioned}
 

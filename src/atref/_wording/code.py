@@ -40,7 +40,46 @@ MESSAGES = {
     "why_shares": ("also has {words}", "同样含有 {words}"),
     "why_question": ("matches the question", "与问题匹配"),
     "why_near": ("near it in the project", "在项目中与它相邻"),
+    "why_linked": ("linked from {page}", "由 {page} 链接而来"),
+    "no_links": ("the page's text links to no other page of its site", "页面正文没有指向本站其他页面的链接"),
+    "links_unfetched": ("links are followed only once the page is fetched", "取回页面之后才会跟随其中的链接"),
+    "link_failed": ("{link} is linked, but was not read: {cause}", "未能读取链接的 {link}：{cause}"),
+    "links_in_part": ("no room for all of {names}", "放不下这些页面的全部内容：{names}"),
+    "links_unfollowed": (
+        "further links that were not followed: {count:,} (limit {limit})",
+        "另有 {count:,} 个链接未跟随（上限 {limit} 个）",
+    ),
+    # Installed dependencies
+    "installed": ("installed: {package}", "已安装：{package}"),
+    "which_package": ("name a dependency, as in @pkg:httpcore", "请写出依赖的名字，例如 @pkg:httpcore"),
+    "not_installed": (
+        "no virtual environment, node_modules or vendor in {roots} has {name}; install it, or add one with --root",
+        "{roots} 中的虚拟环境、node_modules 和 vendor 里都没有 {name}；请先安装，或用 --root 加入它所在的目录",
+    ),
+    "package_outside": (
+        "{name} is a link to a folder outside the roots; allow it with --root . --root {folder}",
+        "{name} 链接到根目录之外；可用 --root . --root {folder} 允许读取",
+    ),
+    "environment_outside": (
+        "{name} is not installed in the roots; to look in the environment outside them, add --root . --root {folder}",
+        "根目录内没有安装 {name}；如需在根目录外的环境中查找，请加上 --root . --root {folder}",
+    ),
+    "no_package_source": ("{package} has no source or manual to send", "{package} 没有可发送的源码或文档"),
+    "not_in_package": ("{name} was not found in {package}; {next}", "在 {package} 中没有找到 {name}；{next}"),
     # Definitions that are looked for in every file
+    "none_where_parsed": (
+        "no file that was parsed defines {name}; {next}",
+        "已解析的文件中没有 {name} 的定义；{next}",
+    ),
+    "unparsed_languages": ("these languages are not parsed: {languages}", "不解析这些语言：{languages}"),
+    "unparsed_has_word": (
+        "these languages are not parsed: {languages}; the word is in {place}",
+        "不解析这些语言：{languages}；这个词出现在 {place}",
+    ),
+    "by_its_line": (
+        "{language} is not parsed, so this is the line that seems to define {name}, and what is indented below it",
+        "不解析 {language}，因此发送的是看起来定义了 {name} 的那一行及其下缩进的内容",
+    ),
     "one_of": ("one of {count} files that define {name}", "定义了 {name} 的 {count} 个文件之一"),
     "many_definitions": (
         "{count} files define it; add its class or its folder, or write one out: {names}",

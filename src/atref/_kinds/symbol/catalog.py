@@ -2,20 +2,23 @@
 
 import os
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from atref._code.definition import Definition
-from atref._code.languages import code_files
+from atref._code.languages import code_files, unparsed_language
 from atref._errors import Refusal
 from atref._files import deny
-from atref._files.gate import unreadable
-from atref._files.roles import is_own_source
+from atref._files.gate import Entry, unreadable
+from atref._files.roles import is_own_source, is_vendored
 from atref._files.storage import StorageFailed
 from atref._files.walk import Folder, Walker
 from atref._index.parts import DECLARED, DEFINITIONS
 from atref._index.view import File, Table, View
 from atref._kinds.call import Call
+from atref._kinds.installed.packages import is_an_environment
 from atref._kinds.kind import Found
+from atref._syntax.selectors import Selector
 
 _HEAD_BYTES = 100
 
@@ -26,6 +29,8 @@ class Tree(NamedTuple):
     files: list[File]
     is_large: bool
     is_whole: bool
+    # The paths of the code in languages that have no parser.
+    unparsed: Sequence[str] = ()
 
 
 class Catalog:
@@ -42,20 +47,35 @@ class Catalog:
         """
         files: dict[str, File] = {}
         entries = size = 0
-        starts = [top] if top else self._gate.roots
+        unparsed: list[str] = []
+        # An environment is added as a root for the sake of single packages, and is no part of the project.
+        first, *further = self._gate.roots
+        starts = [top] if top else [first, *(root for root in further if not is_an_environment(self._gate, root))]
         for start in starts:
             for folder in self._walker(top).walk(start):
                 self.work.spend()
                 if isinstance(folder.error, StorageFailed):
                     raise unreadable(folder.error)
                 entries += len(folder.files) + len(folder.folders)
+                unparsed += (folder.prefix + name for name in folder.files if unparsed_language(name))
                 for file in self._code_in(folder):
                     if file.path not in files:
                         size += file.size
                     files[file.path] = file
                 if entries > max_entries or size > max_bytes:
                     return Tree(list(files.values()), self._view.is_worth_saving(size), False)
-        return Tree(list(files.values()), self._view.is_worth_saving(size), True)
+        return Tree(list(files.values()), self._view.is_worth_saving(size), True, unparsed)
+
+    def files_at(self, paths: Sequence[str]) -> list[File]:
+        """Those that are in a root, and that the gate and the policy let through."""
+        entries: dict[str, Entry] = {}
+        for path in paths:
+            with suppress(Refusal):
+                entry = self._view.found(path).ref.entry
+                if entry and not entry.is_allowed and self._view.permits(entry.path):
+                    entries[entry.path] = entry
+        looked_at = zip(entries.values(), *self._view.look_at(list(entries)), strict=True)
+        return [File(one.path, one.root, one.target, size, stamp) for one, size, stamp in looked_at if one.root]
 
     def declarations(self, files: Sequence[File]) -> Table:
         """Its keys are the words of the names that each file seems to define."""
@@ -96,6 +116,12 @@ class Catalog:
         """Raises `Refusal`."""
         return self._view.found(file.path)
 
+    def source(self, file: File, selector: Selector) -> Found:
+        """Raises `Refusal`."""
+        entry = self.found(file).ref.entry
+        assert entry
+        return Found(self._call.paths.ref(entry, selector))
+
     def permits(self, file: File) -> bool:
         return self._view.permits(file.path)
 
@@ -129,6 +155,11 @@ def likeliest_first(file: File) -> tuple[bool, int, str]:
 def is_aside(file: File) -> bool:
     """A project's own source comes before its tests, its examples, and what others or its tools wrote."""
     return not is_own_source(file.target)
+
+
+def is_installed(file: File) -> bool:
+    """A dependency that no rule ignores, as Go's `vendor` often is not."""
+    return is_vendored(file.target) or "/site-packages/" in file.target
 
 
 def _spelled(file: File) -> bytes:

@@ -19,8 +19,9 @@ from atref._text import visible
 from atref._wording import joined, phrase
 
 if TYPE_CHECKING:
+    from atref._kinds.installed.definitions import Definitions
     from atref._kinds.symbol.catalog import Catalog
-    from atref._kinds.symbol.search import Hit, Outcome, Search
+    from atref._kinds.symbol.search import Outcome, Search
 
 _FEW_FILES = 5
 _LISTED = 6
@@ -39,7 +40,7 @@ class SymbolKind(Kind):
         self._searches: dict[tuple[str | None, bool], Search | None] = {}
         # By the folder, the name, and whether it was bare: what was found, and how much of the name it took.
         self._found: dict[tuple[str | None, Symbol, bool], tuple[Found | None, str]] = {}
-        self._several: dict[Ref, Outcome] = {}
+        self._several: dict[Ref, list[Found]] = {}
         self._unsearched: dict[str, str] = {}
 
     def timing(self) -> Timing:
@@ -72,20 +73,7 @@ class SymbolKind(Kind):
 
     def load(self, ref: Ref) -> Content:
         """Only now are all of the prompt's exclusions known."""
-        from atref._kinds.symbol.search import COUNTED_FILES
-
-        found, remarks = self._several[ref]
-        left_out = self._call.exclusions.among([hit.file.path for hit in found])
-        hits = [hit for hit in found if hit.file.path not in left_out]
-        if not hits:
-            raise Refusal("no_match", phrase("all_excluded", count=len(found)))
-        if len(hits) > _FEW_FILES:
-            count = f"{len(hits) - 1}+" if len(found) > COUNTED_FILES else len(hits)
-            names = ", ".join(visible(spell(hit.file.target)) + _selector(hit).text for hit in hits[:_LISTED])
-            more = ", …" if hits[_LISTED:] else ""
-            raise Refusal("ambiguous", phrase("many_definitions", count=count, names=names + more))
-        told = phrase("one_of", count=len(found), name=ref.target)
-        return Content(children=[self._source(hit, (told, *remarks)) for hit in hits], are_children_chosen=True)
+        return Content(children=few(self._several[ref], ref.target, self._call), are_children_chosen=True)
 
     def _recognised(self, folder: str, top: str | None, selector: Selector, start: int) -> Recognised | None:
         symbol = selector.parts[0] if isinstance(selector, Several) else selector
@@ -126,6 +114,8 @@ class SymbolKind(Kind):
 
     def _search_anew(self, ref: Ref, top: str | None, symbol: Symbol, is_bare: bool) -> tuple[Found | None, str]:
         """A bare name that finds nothing is prose, and gives None. Any other miss is a refusal."""
+        from atref._kinds.symbol.catalog import is_installed
+
         limits = self._call.limits
         verdict = self._call.policy.vetted(Found(ref), "named")
         if verdict is None or verdict.refusal:
@@ -139,14 +129,25 @@ class SymbolKind(Kind):
         names = [symbol.name] if is_bare else symbol.shortenings()
         for name in names:
             outcome = search.find(name)
+            # The project's own definition wins. With no `#`, `@pytest.fixture` is a decorator that is spoken of.
+            is_own = top is not None or is_bare or not all(is_installed(hit.file) for hit in outcome.hits)
+            if not is_own and (installed := self._dependencies.qualified(name)):
+                return self._one_or_several(ref, installed), name
             if outcome.hits:
                 if symbol.line:
                     outcome = outcome.nearest(symbol.line)
-                return self._of_hits(ref, outcome), name
+                found = [self._catalog.source(hit.file, hit.selector) for hit in outcome.hits]
+                return self._one_or_several(ref, found, outcome.remarks), name
         if is_bare:
             self._unsearched[symbol.name] = joined(outcome.remarks)
             return None, symbol.name
-        raise self._miss(symbol.likely, search, outcome)
+        from atref._kinds.symbol.unparsed import guess
+
+        for name in names:
+            guessed = guess(name, search.unparsed, self._catalog, self._call)
+            if guessed.found:
+                return self._one_or_several(ref, guessed.found), name
+        raise self._miss(symbol.likely, search, outcome, top, guessed.remark)
 
     @cached_property
     def _catalog(self) -> "Catalog":
@@ -170,27 +171,55 @@ class SymbolKind(Kind):
             raise Refusal("too_large", phrase("too_much_code"))
         return search
 
-    def _of_hits(self, ref: Ref, outcome: "Outcome") -> Found:
-        if len(outcome.hits) == 1:
-            return self._source(outcome.hits[0], (phrase("read_from", written=ref.target), *outcome.remarks))
-        self._several[ref] = outcome
+    @cached_property
+    def _dependencies(self) -> "Definitions":
+        from atref._kinds.installed.definitions import Definitions
+
+        return Definitions(self._call)
+
+    def _one_or_several(self, ref: Ref, found: list[Found], remarks: tuple[str, ...] = ()) -> Found:
+        found = [one._replace(remarks=(*one.remarks, *remarks)) for one in found]
+        if len(found) == 1:
+            return found[0]._replace(remarks=(phrase("read_from", written=ref.target), *found[0].remarks))
+        self._several[ref] = found
         return Found(ref)
 
-    def _source(self, hit: "Hit", remarks: tuple[str, ...]) -> Found:
-        entry = self._catalog.found(hit.file).ref.entry
-        assert entry
-        return Found(self._call.paths.ref(entry, _selector(hit)), remarks=remarks)
+    def _miss(self, name: str, search: "Search", outcome: "Outcome", top: str | None, skipped: str) -> Refusal:
+        """`skipped` names the languages that were not parsed. With any, it cannot be said that nothing has the name."""
+        from atref._read.picking import parts_of
 
-    def _miss(self, name: str, search: "Search", outcome: "Outcome") -> Refusal:
+        first, *rest = parts_of(name)
+        elsewhere = ""
+        if rest and top is None and not search.has_module(first):
+            if packages := self._dependencies.installed.named(first):
+                next_step = phrase("try_search", mention=f"@pkg:{first}", name=rest[-1])
+                return Refusal(
+                    "no_symbol", phrase("not_in_package", name=name, package=packages[0].title, next=next_step)
+                )
+            # A capital is more likely a class of the project's.
+            elsewhere = self._dependencies.installed.elsewhere(first) if first.islower() else ""
         self._suggestions_left -= 1
         near = search.near(name) if self._suggestions_left >= 0 else []
         instead = phrase("try_search", mention="@codebase", name=name)
         next_step = phrase("did_you_mean", names=", ".join(near)) if near else instead
-        return Refusal("no_symbol", joined([phrase("no_symbol", name=name, next=next_step), *outcome.remarks]))
+        key = "no_symbol" if outcome.is_complete and not (skipped or elsewhere) else "none_where_parsed"
+        return Refusal(
+            "no_symbol", joined([phrase(key, name=name, next=next_step), skipped, elsewhere, *outcome.remarks])
+        )
 
 
-def _selector(hit: "Hit") -> Symbol:
-    """By its class and its name, where that is the same for all that were found."""
-    own = {".".join(one.names[-max(2, hit.name.count(".") + 1) :]) for one in hit.definitions}
-    name = own.pop() if len(own) == 1 else hit.name
-    return Symbol("", "#", name, hit.line).as_found(name)
+def few(found: list[Found], name: str, call: Call) -> list[Found]:
+    """The definitions of a name that are not excluded. Raises `Refusal` if there are none, or too many to send."""
+    from atref._kinds.symbol.search import COUNTED_FILES
+
+    left_out = call.exclusions.among([one.ref.entry.path for one in found if one.ref.entry])
+    kept = [one for one in found if one.ref.entry and one.ref.entry.path not in left_out]
+    if not kept:
+        raise Refusal("no_match", phrase("all_excluded", count=len(found)))
+    if len(kept) > _FEW_FILES:
+        count = f"{len(kept) - 1}+" if len(found) > COUNTED_FILES else len(kept)
+        names = ", ".join(visible(spell(one.ref.target)) + (one.ref.selector_text or "") for one in kept[:_LISTED])
+        more = ", …" if kept[_LISTED:] else ""
+        raise Refusal("ambiguous", phrase("many_definitions", count=count, names=names + more))
+    told = phrase("one_of", count=len(found), name=name) if found[1:] else ""
+    return [one._replace(remarks=(told, *one.remarks)) for one in kept]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from atref._code.definition import Definition
 from atref._errors import Refusal
 from atref._index.view import File
-from atref._kinds.symbol.catalog import Catalog, Tree, likeliest_first
+from atref._kinds.symbol.catalog import Catalog, Tree, is_installed, likeliest_first
 from atref._limits import Limits
 from atref._read.picking import distance, parts_of
+from atref._syntax.selectors import Symbol
 from atref._wording import phrase
 
 # Counting further would only say "many" more exactly.
@@ -32,12 +33,21 @@ class Hit(NamedTuple):
     name: str
     line: int | None = None
 
+    @property
+    def selector(self) -> Symbol:
+        """By its class and its name, where that is the same for all that were found."""
+        own = {".".join(one.names[-max(2, self.name.count(".") + 1) :]) for one in self.definitions}
+        name = own.pop() if len(own) == 1 else self.name
+        return Symbol("", "#", name, self.line).as_found(name)
+
 
 class Outcome(NamedTuple):
     """`remarks` say what the search had to leave out."""
 
     hits: list[Hit]
     remarks: tuple[str, ...]
+    # Whether every file that may define it was parsed.
+    is_complete: bool = True
 
     def nearest(self, line: int) -> "Outcome":
         """Only the one definition that is nearest to this line of its file."""
@@ -50,11 +60,12 @@ class _Closeness(NamedTuple):
 
     is_in_another_case: bool
     is_value: bool
+    is_installed: bool
     is_by_path: bool
     distance: int
 
 
-_CLOSEST = _Closeness(is_in_another_case=False, is_value=False, is_by_path=False, distance=0)
+_CLOSEST = _Closeness(is_in_another_case=False, is_value=False, is_installed=False, is_by_path=False, distance=0)
 
 
 class Search:
@@ -62,6 +73,7 @@ class Search:
 
     def __init__(self, tree: Tree, catalog: Catalog, limits: Limits, is_exact: bool) -> None:
         self._files = tree.files
+        self.unparsed = tree.unparsed
         self._catalog = catalog
         self._limits = limits
         self._is_exact = is_exact
@@ -96,7 +108,10 @@ class Search:
             phrase("maybe_unread", count=unparsed) if unparsed else "",
             phrase("symbols_unindexed", count=self._unindexed) if self._unindexed else "",
         )
-        return Outcome(hits[best] if best else [], remarks)
+        return Outcome(hits[best] if best else [], remarks, not (failures or unparsed or self._unindexed))
+
+    def has_module(self, name: str) -> bool:
+        return any(_is_in((name,), file) for file in self._files)
 
     def near(self, name: str) -> list[str]:
         """Names that are defined, and that the person may have meant."""
@@ -158,7 +173,7 @@ class Search:
             far = distance(own, one)
             if far is None or (self._is_exact and far >= _ANOTHER_CASE) or not _is_in(module, file):
                 continue
-            closeness = _Closeness(far >= _ANOTHER_CASE, one.role == "value", bool(module), far)
+            closeness = _Closeness(far >= _ANOTHER_CASE, one.role == "value", is_installed(file), bool(module), far)
             found.setdefault(closeness, Hit(file, [], ".".join(own))).definitions.append(one)
         return min(found.items(), default=None)
 
