@@ -21,7 +21,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from scripted import Call
 from storages import bucket, s3_server
-from test_search_words import ANSWER, PROMPT, QUESTION, write_code
+from test_search_words import ANSWER, PROMPT, QUESTION, time_enough_for_words, write_code  # noqa: F401
 
 import atref
 from atref.integrations import langchain, openai_agents, pydantic_ai

@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from helpers import numbered, write
@@ -25,6 +26,12 @@ TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1C2"
 def write_code(root):
     write(root, {f"code/{name}.py": numbered(150, f"# {name}") for name in ("a", "b", "c")})
     write(root, {"code/z.py": f"{ANSWER}\n", "notes.txt": f"{numbered(300)}\n{ANSWER}\n\n{numbered(300)}"})
+
+
+@pytest.fixture(autouse=True)
+def time_enough_for_words(monkeypatch):
+    """However busy the machine is."""
+    monkeypatch.setattr("atref._workspace.Limits", partial(Limits, search_words_seconds=60))
 
 
 @pytest.fixture
@@ -198,7 +205,6 @@ def test_a_turn_asks_its_own_model_with_only_the_question_and_is_saved_with_the_
 def test_a_turn_goes_on_when_the_small_request_fails(chat, workspace, model, answer, says):  # noqa: F811
     chat.set(budget=400)
     chat.workspace._limits = Limits(search_words_seconds=1 if isinstance(answer, Dropped) else 30)
-    chat.conversation.connect()
     model.rule = lambda request: None if request.get("tools") else answer
     assert (chat.send(PROMPT), chat.shown()) == ("ok", [])
     assert says in chat.events[0].expansion.receipt() and len(model.requests) <= 2

@@ -2,11 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 from helpers import eventually, write
 from playwright.sync_api import expect
 from scripted import Dropped, Error
+from test_search_words import ANSWER, QUESTION, time_enough_for_words, write_code  # noqa: F401
 
 from atref._chat import store
 from atref._chat.store import default_path
@@ -235,3 +237,19 @@ def test_a_retry_that_fails_leaves_the_partial_reply(open_page, model):
     expect(tab.page.locator(".done")).to_be_visible()
     expect(tab.page.locator("article")).to_have_count(1)
     assert model.sent() == "user\nhello"
+
+
+def test_search_words_are_promised_while_typing_and_stay_with_the_turn(open_page, root, model):
+    write_code(root)
+    # The page's wait for a turn is too short to import the provider's library in.
+    import_module("pydantic_ai.models.openai")
+    model.script = ["<b>timeout</b>", "five seconds"]
+    tab = open_page(budget=400)
+    tab.box.focus()
+    tab.keys.insert_text(f"@notes.txt {QUESTION}")
+    expect(tab.page.get_by_text("which will refine the choice")).to_be_visible()
+    assert model.requests == []
+    tab.ask("")
+    tab.page.reload()
+    expect(tab.page.get_by_text("search words: b timeout")).to_be_visible()
+    assert ANSWER in model.sent()

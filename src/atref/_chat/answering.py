@@ -66,7 +66,7 @@ class Answerer:
 
     async def search_words(self, request: str) -> str:
         """Asks the model that is about to get the turn. A refusal changes nothing: the turn may yet be taken."""
-        await asyncio.to_thread(self.connect)
+        self.connect()
         from atref._chat.failures import explain
         from atref._chat.provider import brief_reply
 

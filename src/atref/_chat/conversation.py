@@ -108,6 +108,10 @@ class Conversation:
     async def _turn(
         self, text: str | bytes, pasted: Spans, attachments: Attachments | None, retried: Turn | None, words: str | None
     ) -> AsyncGenerator[Event, None]:
+        if self.workspace.settings.search_words:
+            # Importing the provider's library must not use up the time that the model has for them.
+            with suppress(TurnFailed):
+                await asyncio.to_thread(self._answerer.connect)
         history = History(turn for turn in self.journal.turns if turn is not retried)
         notices = self._answerer.make_room(history)
         if words is None and retried and retried.expansion.prompt == text:
