@@ -293,7 +293,8 @@ def test_tests_lock_files_and_generated_code_do_not_crowd_out_source(tree):
     assert expand("backoff delay @codebase", budget=600).sources[0].target == "p/z.py"
     assert "tests/test_z.py: whole" in fates(expand("which test covers the backoff delay? @codebase", budget=900))
     assert expand("backoff delay in yarn.lock @codebase", budget=600).sources[0].target in ("yarn.lock", "p/z.py")
-    assert [one.target for one in expand("@codebase", budget=10**6).sources][-2:] == ["app.min.js", "yarn.lock"]
+    in_order = expand("@codebase", budget=10**6, focus=False).sources
+    assert [one.target for one in in_order][-2:] == ["app.min.js", "yarn.lock"]
 
 
 def test_a_diff_gives_its_best_hunks_under_their_headers(tree):

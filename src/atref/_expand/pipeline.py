@@ -1,5 +1,6 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from atref._plan.rendering import Outcome, Renderer
 from atref._plan.search_words import AskModel, SearchWords
 from atref._plan.sources import SourceSet, documents_of, load_mentioned
 from atref._secrets.finding import secrets_in
+from atref._syntax.scan import spell
 from atref._syntax.selectors import Several, Symbol
 from atref._text import byte_size, clip, decode
 from atref._types import Mention, Source
@@ -58,8 +60,9 @@ def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     mentioned = load_mentioned((one for one in found if one.ref.kind.effect(one.ref) is None), call, is_preview)
 
     spans = [(one.start, one.end) for one in resolved if one.found]
-    focus = Focus(prompt, spans, question, documents_of(mentioned), call.work, words) if settings.focus else None
-    source_set = SourceSet(mentioned, PlanState(call, renderer, focus))
+    documents, project = documents_of(mentioned), os.path.basename(call.gate.roots[0])
+    focus = Focus(prompt, spans, question, documents, call.work, words, project) if settings.focus else None
+    source_set = SourceSet(mentioned, PlanState(call, renderer, focus, is_for_a_prompt=True))
     layout = plan(source_set)
 
     result = _written_up(prompt, resolved, source_set, layout, is_preview)
@@ -145,6 +148,9 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], stat
     remarks = [outcome.message, *candidate.found.remarks, *(outcome.remarks or (document.remarks if document else ()))]
     if suffix := candidate.found.unread_suffix:
         remarks.append(phrase("unread_suffix", suffix=suffix))
+    if ref.entry and ref.entry.is_folder and content and state.focus and state.focus.has_a_subject:
+        inside = f"{call.gate.path_of(ref.entry)}/**/*".removeprefix("./")
+        remarks.append(phrase("only_a_listing", mention=spell(inside)))
     if ref.entry and ref.entry.is_unsaved:
         remarks.append(phrase("unsaved"))
     if ref.entry:

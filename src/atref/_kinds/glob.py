@@ -1,8 +1,12 @@
-"""A pattern, or `@codebase`. It has no content of its own, and its matches are its children."""
+"""A pattern, or `@codebase`. It has no content of its own, and its matches are its children.
+
+`@codebase#outline` is the exception, and is the project's map.
+"""
 
 import os
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from atref._errors import Refusal
@@ -13,9 +17,12 @@ from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref, Timing
 from atref._kinds.path import PathKind, listed_roots
 from atref._lazy import cached_property
+from atref._read.document import Document
+from atref._read.selection import OUTLINE
 from atref._syntax.readings import Reading, is_pattern, plain_reading
 from atref._syntax.scan import Token
-from atref._wording import phrase
+from atref._syntax.selectors import Symbol
+from atref._wording import model_note, phrase
 
 CODEBASE = "codebase"
 
@@ -41,6 +48,8 @@ class GlobKind(Kind):
         return None
 
     def load(self, ref: Ref) -> Content:
+        if ref.target == CODEBASE and isinstance(ref.selector, Symbol) and ref.selector.likely == OUTLINE:
+            return Content(replace(map_of(self._call), selector=Symbol(ref.selector.text, ref.selector.sigil, OUTLINE)))
         paths = self._everything() if ref.target == CODEBASE else self._globs.paths(ref.target)
         if not paths:
             roots = listed_roots(self._gate)
@@ -62,6 +71,13 @@ class GlobKind(Kind):
     def _everything(self) -> list[str]:
         """The files of every root. With no question to rank them, source at least comes before what tools wrote."""
         return sorted(self._globs.in_every_root(), key=is_generated)
+
+
+def map_of(call: Call, why: str | None = None, remark: str = "") -> Document:
+    """`why` names the note on a map that was not asked for by name. Raises `Refusal`."""
+    from atref._follow.overview import project_map
+
+    return project_map(call).remarking(model_note(why) if why else "", remark)
 
 
 class Matches(Sequence[Found]):

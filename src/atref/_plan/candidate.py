@@ -33,6 +33,8 @@ class PlanState:
     call: Call
     renderer: Renderer
     focus: Focus | None
+    # A tool's search is not, and so is never answered with the project's map.
+    is_for_a_prompt: bool = False
     # Why no image can be sent besides those that are kept, once the prompt has as many as it may carry.
     no_more_images: Refusal | None = None
     kept_images: set["Candidate"] = field(default_factory=set)

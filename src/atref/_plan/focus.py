@@ -28,7 +28,8 @@ class Focus:
     """Nothing here is worked out until something must give way.
 
     `mentions` are the spans in `prompt` that name something, and `documents` is what was loaded for those. Of the
-    texts that are `given` in place of the prompt, the first is the question and the rest are background.
+    texts that are `given` in place of the prompt, the first is the question and the rest are background. `project` is
+    the name of the first root's folder.
     """
 
     def __init__(
@@ -39,17 +40,33 @@ class Focus:
         documents: Mapping[Ref, Document | None],
         work: Work,
         search_words: SearchWords | None = None,
+        project: str = "",
     ) -> None:
         self._prompt = prompt
         self._mentions = mentions
         self._given = given
         self._documents = documents
         self._work = work
+        self._project = project
         self._search_words = search_words
 
     @cached_property
     def question(self) -> Question | None:
         return self._parsed(list(self._from_sources.values()))
+
+    @cached_property
+    def is_about_the_whole(self) -> bool:
+        """Whether it asks what the project is, and not about any part of it."""
+        from atref._rank.breadth import is_about_the_whole
+
+        return is_about_the_whole(self._texts()[0], self._project)
+
+    @cached_property
+    def has_a_subject(self) -> bool:
+        """Whether its own words could choose passages. No model is asked."""
+        from atref._rank.question import parse
+
+        return parse(self._texts()[0]) is not None
 
     def passages_of(self, document: Document, ref: Ref) -> Text | None:
         """None if the question matches nothing in it. A saved page gives its article even so. Raises `Refusal`."""
@@ -89,7 +106,7 @@ class Focus:
 
     @cached_property
     def _words(self) -> tuple[str, ...]:
-        return self._search_words.find(self._texts()[0]) if self._search_words else ()
+        return self._search_words.find(self._texts()[0]) if self._search_words and not self.is_about_the_whole else ()
 
     def _texts(self) -> list[str]:
         """A given text that is the prompt itself is read as the prompt is."""

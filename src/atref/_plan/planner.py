@@ -11,6 +11,7 @@ from atref._plan.layout import Layout, Rows, layouts
 from atref._plan.rendering import SourceFailed, blaming
 from atref._plan.sharing import Allocation, Sharing
 from atref._plan.sources import Group, SourceSet
+from atref._plan.unanswered import advise_if_weak, with_the_map
 from atref._syntax.selectors import Search
 from atref._text import byte_size
 from atref._wording import phrase
@@ -55,6 +56,9 @@ class _Planner:
         self._budget = self._renderer.budget
 
     def plan(self) -> Layout:
+        if with_the_map(self._source_set, lambda: self._pool):
+            return _Planner(self._source_set).plan()
+        advise_if_weak(self._source_set, lambda: self._pool)
         layout = self._lay_out()
         # Both only ever take something away, so this ends.
         while self._limit_images(layout) or self._settle(layout):

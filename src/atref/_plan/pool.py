@@ -10,6 +10,7 @@ from atref._plan.candidate import Candidate, PlanState
 from atref._plan.rendering import Outcome, Renderer, blaming, most_that_fits
 from atref._plan.shortlist import Ranker
 from atref._plan.sources import Group
+from atref._rank.breadth import is_weak
 from atref._rank.chosen import Room, select, written
 from atref._rank.files import FileSignals
 from atref._rank.passages import Scored, Subject, rank
@@ -60,6 +61,9 @@ class Pool:
             return Filling({}, 0, False)
         most = 10 * sum(member.text.chars + 300 * len(member.text.passages) for member in self._members)
         return most_that_fits(filling, (0, least), most, room)
+
+    def is_weak(self) -> bool:
+        return is_weak(self._question, self._ranked)
 
     def _room(self, member: _Member) -> Room:
         tags = _TAG_CHARS + len(member.candidate.ref.target)

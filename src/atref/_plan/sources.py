@@ -84,6 +84,11 @@ class SourceSet:
         others._mentioned = [found for found in self._mentioned if found.ref.kind.name != "glob"]
         return self if len(others._mentioned) == len(self._mentioned) else others
 
+    def codebase(self) -> Ref | None:
+        """`@codebase` with no selector, if it is mentioned."""
+        globs = (found.ref for found in self._mentioned if found.ref.kind.name == "glob")
+        return next((ref for ref in globs if ref.label == "codebase"), None)
+
     def mentioned(self) -> Iterator[Candidate]:
         """All of them. A glob is walked when this first comes to it."""
         done = set()
@@ -112,6 +117,13 @@ class SourceSet:
         refused = {one: Candidate(Found(one.ref, refusal), one.tier, self.state) for one in failed}
         self._known |= {ref: refused[one] for ref, one in self._known.items() if one in refused}
         self._groups.clear()
+
+    def replace(self, group: "Group", loaded: Loaded) -> Candidate:
+        """Its mention is from now on this one source, and has no children."""
+        found = group.parent.found
+        self._known[found.ref] = Candidate(found, "named", self.state, loaded)
+        self._groups.clear()
+        return self._known[found.ref]
 
     def _adopt(self, child: Found) -> Candidate | None:
         self.state.call.work.spend(Steps.CHILD)

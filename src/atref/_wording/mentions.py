@@ -1,6 +1,31 @@
 """Messages about finding what a mention names, and about why it is not read."""
 
 MESSAGES = {
+    # The map, and a question that finds little
+    "map": ("a map of the project; @**/* sends the files themselves", "项目概览图；要发送文件本身请用 @**/*"),
+    "map_for_the_whole": (
+        "the question picks no part of the project, so no file was sent",
+        "问题没有指向项目的某一部分，因此未发送任何文件",
+    ),
+    "map_for_no_match": (
+        "nothing in the project matched the question; search again with English words that the code itself would use",
+        "项目中没有与问题匹配的内容；请换用代码本身可能使用的英文词再搜索",
+    ),
+    "map_of_a_sample": (
+        "its definitions come from {count:,} of the {total:,} files of code",
+        "其中的定义取自 {total:,} 个代码文件中的 {count:,} 个",
+    ),
+    "weak_match": (
+        "a weak match: the best passages have few of the question's words, and the model is told to search again",
+        "匹配较弱：最佳段落只含问题中的少数词，已提示模型重新搜索",
+    ),
+    "weak_match_advice": (
+        "Weak match: these passages have few of the question's words, and may miss the answer. Search again with "
+        "5 to 8 English words that the code would use, in atref's search or expand tool (after @codebase) or your own.",
+        "匹配较弱：这些段落只含问题中的少数词，可能没有答案。请用代码可能使用的 5 到 8 个英文词重新搜索，"
+        "可用 atref 的 search 或 expand 工具（写在 @codebase 之后），也可用你自己的工具。",
+    ),
+    "only_a_listing": ("to ask about what is in its files, write {mention}", "要询问其中文件的内容，请写 {mention}"),
     # Finding it
     "not_found": ("not found in {roots}; {next}", "在 {roots} 中未找到；{next}"),
     "did_you_mean": ("did you mean {names}?", "是不是 {names}？"),
