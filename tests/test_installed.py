@@ -92,7 +92,7 @@ def names(result):
 def test_a_definition_comes_with_its_version(mention, text, package):
     source = only(mention)
     assert text in source.content and f'package="{package}"' in source.content
-    assert package in source.message
+    assert package in source.message and "ignored" not in source.message
 
 
 def test_the_projects_own_definition_wins(project):
@@ -111,6 +111,24 @@ def test_a_package_leads_with_its_readme_and_entry_and_has_no_copies_bundles_or_
         assert names(expand(prompt)) == ["METADATA", "__init__.py", "_impl.py", "old.py"]
     assert names(expand("@pkg:pad")) == ["index.js", "index.d.ts"]
     assert [one.target for one in expand("@pkg:acme-ai").sources] == [f"{SITE}/acme/ai/__init__.py"]
+
+
+def test_a_script_gives_way_to_its_source(project):
+    write(project, {f"node_modules/two/{name}": "export {}\n" for name in ("src/a.ts", "dist/a.js", "dist/b.js")})
+    assert names(expand("@pkg:two")) == ["a.ts", "b.js"]
+
+
+def test_a_linked_package_of_the_project_keeps_its_ignore_rules(project):
+    write(project, {"ui/index.js": "export {}\n", "ui/local.js": "mine\n", "ui/.gitignore": "local.js\n"})
+    write(project, {"node_modules/ui": Path("../ui")})
+    assert fates(expand("@pkg:ui")) == ["ui/index.js: whole"]
+
+
+def test_a_name_is_followed_through_several_packages(project):
+    for number in range(4):
+        text = f"export * from 'p{number + 1}'\n" if number < 3 else "export declare function ref(): void\n"
+        write(project / f"node_modules/p{number}", {"index.d.ts": text, "package.json": f'{{"name": "p{number}"}}'})
+    assert only("@#p0.ref").target == "node_modules/p3/index.d.ts"
 
 
 def test_the_question_chooses_what_fits(project):
@@ -171,7 +189,7 @@ def test_the_policy_withholds_a_packages_files_and_its_manifest():
         ("a.pl", "# sub total\n\nsub total\n{\n  1;\n}\n\nsub other {}\n", (3, 6)),
         ("a.erl", "total([]) -> 0;\ntotal([H|T]) ->\n  H.\nother() -> 1.\n", (1, 3)),
         ("a.R", "total <- function(x) {\n  x\n}\n", (1, 3)),
-        ("a.sql", "CREATE TABLE IF NOT EXISTS shop.total (\n  id int\n);\nSELECT 1;\n", (1, 3)),
+        ("a.sql", "DROP TABLE total;\nCREATE TABLE IF NOT EXISTS shop.total (\n  id int\n);\nSELECT 1;\n", (2, 4)),
     ],
 )
 def test_a_language_with_no_parser_gives_the_declaring_line_and_its_block(project, name, text, lines):

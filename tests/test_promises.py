@@ -134,6 +134,16 @@ def index_bytes(form, world, is_allowed=False):
     return "".join(path.read_bytes().decode("latin-1") for path in world.cache.glob("*.shards/*"))
 
 
+def installed(prompt, world):
+    write(world.root, {"node_modules/dep": Path("../lib")})
+    return told(world.workspace().expand(prompt))
+
+
+def linked(world):
+    write(world.root, {"index.md": "\n".join(world.each("[a file]({path})"))})
+    return told(world.workspace().expand("@index.md @related"))
+
+
 def near_names(world):
     misspelt = [name[:20] + "e" + name[21:] for name in world.names.values()]
     mentions = [f"@#{name} @{path}#{name}" for path, name in zip(world.names, misspelt, strict=True)]
@@ -380,6 +390,9 @@ ROUTES = {
     "symbol index": Route(partial(indexed, "@#probe @{folder}/#probe")),
     "symbol index on disk": Route(partial(index_bytes, "@#probe @{folder}/#probe")),
     "symbol index on disk, allowed": Route(partial(index_bytes, "@#probe @{folder}/#probe", is_allowed=True), ALLOWED),
+    "installed package": Route(partial(installed, "@pkg:dep"), NO_PATH),
+    "definition in a package": Route(partial(installed, "@#dep.probe"), NO_PATH),
+    "link in Markdown": Route(linked),
     "frame of a trace": Route(trace),
     "file with a trace": Route(partial(mention, "@trace:{path}")),
     "git, new file": Route(git_new),

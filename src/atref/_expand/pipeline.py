@@ -153,7 +153,7 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], stat
         remarks.append(phrase("only_a_listing", mention=spell(inside)))
     if ref.entry and ref.entry.is_unsaved:
         remarks.append(phrase("unsaved"))
-    if ref.entry:
+    if ref.entry and not ref.package:
         remarks.append(call.ignored.remark(ref.entry.path, ref.entry.is_folder))
     if is_replacing(content):
         remarks.append(phrase("replaces"))

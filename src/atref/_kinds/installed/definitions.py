@@ -22,8 +22,8 @@ from atref._wording import phrase
 
 Made = TypeVar("Made")
 
-# A name may be passed on from another package, as `fastapi.Request` is, and that one may have it from a third.
-_MAX_HOPS, _MAX_PACKAGES = 3, 8
+# A name may be passed on from another package, as `fastapi.Request` is, and `vue.ref` goes through four.
+_MAX_HOPS, _MAX_PACKAGES = 6, 16
 # No module lies deeper than this, and each depth is another look-up.
 _MAX_PARTS = 8
 _FROM_ANOTHER = re.compile(

@@ -254,6 +254,9 @@ class Installed:
         inner = {path: name for top in package.tops for path, name in self._under(top)}
         code = set(code_files(list(inner)))
         has_types = any(map(is_typescript, code))
+        # A script whose TypeScript source is there says nothing more than that does.
+        sources = {_module_of(inner[path]) for path in code if is_typescript(path) and ".d." not in inner[path]}
+        code -= {path for path in code if _SCRIPT.search(path) and _module_of(inner[path]) in sources}
 
         def is_bundle(path: str) -> bool:
             if is_generated(path) and not path.endswith((".go", ".py")):
@@ -282,7 +285,10 @@ class Installed:
         if not (entry and entry.is_folder):
             return
         count, limit = 0, self._call.limits.glob_matches
-        walk = self._call.walker.unfiltered().walk(
+        walker = self._call.walker
+        # A link may lead to a package of the project's own, whose ignored files are not to be sent.
+        is_own = set(_STORES).isdisjoint(entry.path.split(os.sep)) and walker.inherited(entry.path) is not None
+        walk = (walker if is_own else walker.unfiltered()).walk(
             entry.path, lambda _, name: name not in ("node_modules", "__pycache__", ".git")
         )
         for folder in walk:
@@ -344,6 +350,11 @@ class Installed:
 
 def _may_hold_a_store(root: str, folder: Folder, name: str) -> bool:
     return name not in _STORES and len(folder.parts_below(root)) < _MAX_DEPTH
+
+
+def _module_of(name: str) -> str:
+    """The same for `src/a.ts` and for `dist/a.js`, which is built from it."""
+    return re.sub(r"^(?:(?:src|dist|build|lib|out|esm|cjs)/)*|\.\w+$", "", name)
 
 
 def _fields(value: object) -> dict[str, Any]:

@@ -26,6 +26,7 @@ _KEYWORDS = (
     "|table|view|index|trigger|exists|theorem|lemma|entity"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--|;|%|!|\(\*|')")
+_NOT_DECLARING = re.compile(rf"{_COMMENT.pattern}|\s*(?:drop|alter|end|import|use|call)\b", re.IGNORECASE)
 _CLOSING = re.compile(r"\s*(?:[)\]}]|end)", re.IGNORECASE)
 
 
@@ -59,7 +60,7 @@ def guess(name: str, paths: Sequence[str], catalog: Catalog, call: Call) -> Gues
         texts = document.texts if isinstance(document, Lines) else []
         having = [at for at, text in enumerate(texts) if word in text and re.search(whole, text)]
         used_at = used_at or (f"{file.target}:{having[0] + 1}" if having else "")
-        start = next((at for at in having if declaring.search(texts[at]) and not _COMMENT.match(texts[at])), None)
+        start = next((at for at in having if declaring.search(texts[at]) and not _NOT_DECLARING.match(texts[at])), None)
         if start is not None:
             first, last = _block(texts, start, word)
             source = catalog.source(file, LineRange(f":{first}-{last}", first, last, start + 1))
