@@ -1,10 +1,11 @@
-"""Finding a definition by its name: as a whole process beside ripgrep, and key by key in the menu.
+"""Finding a definition by its name: as a whole process beside ripgrep, and key by key in the menu. Then its uses.
 
 usage: scripts/bench symbols FOLDER      A Python project, such as Django. It needs ripgrep.
 """
 
 import argparse
 import json
+import os
 import random
 import shutil
 import tempfile
@@ -53,10 +54,37 @@ def processes(root, names, workspace, report):
             search = command("rg", "-n", f"def {name.rpartition('.')[2]}", ".", cwd=root)
             rows.append(side_by_side(ask, search, start_up, prose, rounds=9))
             ratios.append(rows[-1][0] / (2 * rows[-1][1] + rows[-1][2]))
+        following(root, unique, cache, report)
     ours, theirs, starting, with_prose = map(median, zip(*rows, strict=True))
     detail = f"{ours * 1000:.0f} ms; rg {theirs * 1000:.0f} ms, start-up {starting * 1000:.0f} ms"
     report.at_most("@#name with a warm cache, × (2 × rg + start-up)", median(ratios), 1, detail)
     print(f"     a name that stays prose, with the index: {with_prose - starting:+.2f} s")
+
+
+def processor_seconds(*runs, rounds=3):
+    """The median of each command. They take turns."""
+
+    def spent(run):
+        before = os.times()
+        run()
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
+    for run in runs:
+        run()
+    return [median(times) for times in zip(*([spent(run) for run in runs] for _ in range(rounds)), strict=True)]
+
+
+def following(root, names, cache, report, rounds=3):
+    """`@uses:` beside the definition alone, and `@related` beside a question about it."""
+    forms = "@uses:{}", "@#{}", "@#{} @related", "how does {} work? @codebase"
+    rows = [
+        processor_seconds(*(expanding(form.format(name), root, cache) for form in forms), rounds=rounds)
+        for name in names
+    ]
+    for label, ours, theirs, target in (("@uses:, × @#name", 0, 1, 2), ("@related, × @codebase", 2, 3, 1.5)):
+        detail = ", ".join(f"{row[ours]:.2f} s / {row[theirs]:.2f} s" for row in rows)
+        report.at_most(f"{label} in processor time", median(row[ours] / row[theirs] for row in rows), target, detail)
 
 
 def keystrokes(workspace, names, report):

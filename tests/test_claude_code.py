@@ -73,6 +73,15 @@ def test_a_file_that_it_sends_still_has_its_diff_and_its_past_but_no_second_copy
     assert paths(ask(f"@src/a.py @trace\n{trace}")[0]) == ["trace", "src/b.py:1-2"]
 
 
+@pytest.mark.parametrize("others", ["@related", "@uses:apply_tax", "@uses:apply_tax @*.md"])
+@pytest.mark.parametrize("mention", ["@src/a.py", "@src/a.py#apply_tax"])
+def test_references_are_followed_from_a_file_that_it_sends_with_no_second_copy(ask, root, mention, others):
+    tax = "def apply_tax():\n    return 119\n\n\ndef twice():\n    return 2 * apply_tax()\n"
+    write(root, {"src/a.py": tax, "src/b.py": "from a import apply_tax\n\n\ndef pay():\n    apply_tax() + 499\n"})
+    context, _ = ask(f"{mention} {others}")
+    assert [text in context for text in ("+ 499", "return 119", "2 * apply_tax")] == [True, False, False]
+
+
 @pytest.mark.parametrize(
     "paste",
     [

@@ -29,7 +29,9 @@ def inserted(workspace, text):
 
 def test_the_first_screen_of_the_empty_menu_has_each_form_and_says_what_it_sends(workspace):
     forms = [one for one in choices(workspace, "@")[:8] if one.match.kind == "form"]
-    assert [one.accept.text for one in forms] == ["@git:diff ", "@#", "@codebase ", "@trace "]
+    assert [one.accept.text for one in forms[:4]] == ["@git:diff ", "@#", "@codebase ", "@trace "]
+    forms = [one for one in choices(workspace, "@") if one.match.kind == "form"]
+    assert [one.accept.text for one in forms[4:]] == ["@related ", "@uses:", "@pkg:"]
     assert all(one.detail for one in forms)
     assert choices(workspace, "@")[0].match.kind != "form"
     workspace.configure(atref.Settings(lang="zh"))
@@ -51,7 +53,9 @@ def test_git_forms_and_branches_all_resolve(workspace):
     assert "@git:log " in inserted(workspace, "@gi")
 
 
-@pytest.mark.parametrize("typed", ["@trace", "@codebase", "@git:diff", "@git:main", "@git:main...", "@git:HEAD"])
+@pytest.mark.parametrize(
+    "typed", ["@trace", "@related", "@codebase", "@git:diff", "@git:main", "@git:main...", "@git:HEAD"]
+)
 def test_a_form_that_is_typed_out_is_the_first_row(workspace, typed):
     assert inserted(workspace, typed)[0] == typed + " "
 
@@ -65,6 +69,6 @@ def test_a_path_completes_after_a_prefix(workspace, prefix):
 
 def test_a_form_is_not_offered_where_it_would_not_work(root, tmp_path):
     write(root, ["codebase"])
-    with atref.Workspace(loaders={"trace": str}) as workspace:
+    with atref.Workspace(loaders=dict.fromkeys(["trace", "related", "uses", "pkg"], str)) as workspace:
         assert [one.match.path for one in choices(workspace, "@") if one.match.kind == "form"] == ["#"]
         assert choices(workspace, "@git:") == ()

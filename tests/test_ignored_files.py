@@ -44,6 +44,8 @@ def hide(root, file=".cursorignore"):
         ("grep", {"text": "combin", "pattern": "vault/keys.py"}, "combination"),
         ("grep", {"text": "combin", "pattern": "door/*"}, "combination"),
         ("search", {"question": "unlock vault"}, "combination"),
+        ("uses", {"name": "unlock_vault"}, "keys.py"),
+        ("uses", {"name": "link.py#unlock_vault"}, "keys.py"),
         ("search", {"question": "unlock vault", "pattern": "vault/**"}, "combination"),
     ],
 )

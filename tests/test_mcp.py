@@ -36,7 +36,7 @@ def test_a_model_uses_the_mcp_tools(root, model):
     async def work(client):
         tools = (await client.list_tools()).tools
         assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(
-            ["expand", "find", "read"], True
+            ["expand", "find", "read", "uses"], True
         )
         offered = [
             {"type": "function", "function": {"name": one.name, "parameters": one.input_schema}} for one in tools

@@ -166,6 +166,47 @@ def trace(world):
     return mention("@trace", world, attachments={"log": "\n".join(["Traceback (most recent call last):", *frames])})
 
 
+def calling(world):
+    """Each file calls `probed`, and has its name on that line."""
+    write(world.root, {"lib/probed.py": "def probed(text):\n    return text\n"})
+    for path, name in world.names.items():
+        world.texts[path] = f'from lib.probed import probed\n\n\ndef probe():\n    return probed("{name}")\n'
+    write(world.root, world.texts)
+
+
+def callers(form, world, is_unsaved=False):
+    calling(world)
+    return buffers(form, world) if is_unsaved else mention(form, world)
+
+
+def callers_stored(form, world):
+    calling(world)
+    world.texts["lib/probed.py"] = (world.root / "lib/probed.py").read_text()
+    return told(world.workspace(sandbox(world)).expand(form))
+
+
+def callers_by(show, *arguments):
+    def calling_first(world):
+        calling(world)
+        return show(*arguments, world)
+
+    return calling_first
+
+
+def failing_test(world):
+    """No frame is in the two files, which the test calls."""
+    for path, name in world.names.items():
+        world.texts[path] = f'def probe_{len(path)}():\n    return "{name}"\n'
+    calls = [
+        (path.removesuffix(".py").replace("../", "").replace("/", "."), f"probe_{len(path)}") for path in world.texts
+    ]
+    imports = "".join(f"from {module.replace('..', '.')} import {name}\n" for module, name in calls)
+    test = f"{imports}\n\ndef test_it():\n    assert {' == '.join(f'{name}()' for _, name in calls)}\n"
+    write(world.root, {**world.texts, "tests/test_it.py": test})
+    log = 'Traceback (most recent call last):\n  File "tests/test_it.py", line 6, in test_it\nAssertionError'
+    return mention("@trace", world, attachments={"log": log})
+
+
 def git_new(world):
     git(world.top, "init", "-q")
     return mention("@git:diff", world)
@@ -373,6 +414,7 @@ UPLOADED = dict.fromkeys([OUTSIDE, LINK], "an upload is bytes and a name, with n
 NO_POLICY = {POLICY: "a policy is a Python function, which a command cannot be given"}
 ADAPTERS = {"pydantic-ai": with_pydantic_ai, "langchain": with_langchain, "openai-agents": with_openai_agents}
 READ = '{{"path": "{path}"}}'
+FOLLOWING = {"uses": "@uses:probed", "related": "@#probed @related"}
 
 ROUTES = {
     "focus in a file": Route(partial(focus, "@{path}")),
@@ -395,6 +437,13 @@ ROUTES = {
     "link in Markdown": Route(linked),
     "frame of a trace": Route(trace),
     "file with a trace": Route(partial(mention, "@trace:{path}")),
+    "code under test": Route(failing_test),
+    **{name: Route(partial(callers, form), NO_PATH) for name, form in FOLLOWING.items()},
+    **{f"{name}, in a buffer": Route(partial(callers, form, is_unsaved=True)) for name, form in FOLLOWING.items()},
+    **{f"{name}, in a host's storage": Route(partial(callers_stored, form)) for name, form in FOLLOWING.items()},
+    "related to it": Route(partial(mention, "@{path}#probe @related")),
+    "tool uses": Route(callers_by(tool, "uses", '{{"name": "probed"}}'), NO_PATH),
+    "mcp uses": Route(callers_by(mcp_tool, "uses", "name", "probed"), NO_PATH),
     "git, new file": Route(git_new),
     "git, edit": Route(partial(git_edited, "@git:diff")),
     "git, staged": Route(partial(git_edited, "@git:staged")),
@@ -454,3 +503,30 @@ def test_the_ordinary_file_comes_through_and_the_canary_does_not(shown_by, route
 @pytest.mark.parametrize("route", ROUTES)
 def test_the_canary_comes_through_where_there_is_no_hazard(shown_by, route):
     assert holds(shown_by(route, NO_HAZARD), CANARY)
+
+
+# What keeps the one caller's file from being read: its path, other files, and the rest of the prompt.
+KEPT_AWAY = {
+    "a deny rule": ("lib/.env.py", {}, ""),
+    "the policy": ("lib/private.py", {}, ""),
+    "an exclusion": ("lib/caller.py", {}, "@!caller.py"),
+    "git's ignore file": ("lib/caller.py", {".gitignore": "caller.py\n"}, ""),
+    "an agent's ignore file": ("lib/caller.py", {".cursorignore": "caller.py\n"}, ""),
+}
+
+
+@pytest.mark.parametrize("mode", ["inject", "reference"])
+@pytest.mark.parametrize("form", [*FOLLOWING.values(), "@uses:lib/probed.py"])
+@pytest.mark.parametrize("way", KEPT_AWAY)
+def test_a_file_that_may_not_be_read_is_neither_named_nor_counted_as_a_caller(root, way, form, mode):
+    path, rules, rest = KEPT_AWAY[way]
+    caller = "from lib.probed import probed\n\n\ndef probe():\n    return probed(1)\n"
+    write(root, {"lib/probed.py": "def probed(text):\n    return text\n", PLAIN: caller, **rules})
+
+    def expanded():
+        return atref.Workspace(policy=policy).expand(f"{form} {rest}", mode=mode, from_model=True)
+
+    without = expanded()
+    write(root, {path: caller})
+    assert PLAIN in without.context
+    assert (expanded().context, expanded().sources) == (without.context, without.sources)

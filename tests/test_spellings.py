@@ -100,7 +100,8 @@ def test_after_a_comma_a_word_is_a_name_if_the_file_defines_it(root, mention, af
     result = expand(mention + after)
     (source,) = result.sources
     sent = [line for first, last in source.ranges for line in range(first, last + 1) if line % 2]
-    assert (result.mentions[0].text, sent, source.message) == (mention, lines, "")
+    assert (result.mentions[0].text, sent) == (mention, lines)
+    assert source.message in ("", "add @related for its callers and tests")
 
 
 def test_a_name_that_is_not_sent_with_its_list_is_told_of():

@@ -18,7 +18,7 @@ def test_the_definitions_are_what_each_sdk_takes(root):
     for api, kind in types.items():
         assert [TypeAdapter(kind).validate_python(tool) for tool in workspace.tools(api)] == workspace.tools(api)
     (declared,) = map(Tool.model_validate, workspace.tools("gemini"))
-    assert [one.name for one in declared.function_declarations] == ["read_file", "glob", "grep", "search"]
+    assert [one.name for one in declared.function_declarations] == ["read_file", "glob", "grep", "search", "uses"]
     with pytest.raises(atref.UsageError, match="unknown API"):
         workspace.tools("cohere")
 

@@ -19,6 +19,7 @@ Kind = Literal[
     "symbol",
     "trace",
     "related",
+    "uses",
 ]
 Tier = Literal["named", "derived"]
 Status = Literal["whole", "cut", "outline", "marker", "dropped", "refused", "pending"]

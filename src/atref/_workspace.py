@@ -305,7 +305,7 @@ class Workspace:
         return grep(text, pattern, limit, self._tool_call("grep"))
 
     def tools(self, api: Api) -> list[dict[str, Any]]:
-        """The definitions of `read_file`, `glob`, `grep` and `search`, as that API's `tools` takes them."""
+        """The definitions of `read_file`, `glob`, `grep`, `search` and `uses`, as that API's `tools` takes them."""
         from atref._expand.tool_calls import definitions
 
         return definitions(api)

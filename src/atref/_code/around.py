@@ -25,12 +25,12 @@ def definition_around(
     line: int, definitions: Sequence[Definition], language: str | None = None, text: str = ""
 ) -> Definition | None:
     """The innermost function, or with none the innermost of anything. Tests are looked for if the text is given."""
-    around = [one for one in (*definitions, *_tests(language or "", text)) if one.first <= line <= one.last]
+    around = [one for one in (*definitions, *tests_in(language or "", text)) if one.first <= line <= one.last]
     functions = [one for one in around if one.role == "function"]
     return min(functions or around, key=lambda one: (one.last - one.first, -one.depth), default=None)
 
 
-def _tests(language: str, text: str) -> Iterator[Definition]:
+def tests_in(language: str, text: str) -> Iterator[Definition]:
     if language not in _CALLS or not text:
         return
     try:

@@ -13,11 +13,12 @@ from atref._kinds.kind import Ref
 from atref._plan.candidate import Candidate, PlanState
 from atref._plan.context import is_replacing
 from atref._plan.focus import Focus
-from atref._plan.layout import Layout, unsent_names
+from atref._plan.layout import Layout, Rows, unsent_names
 from atref._plan.planner import plan
 from atref._plan.rendering import Outcome, Renderer
 from atref._plan.search_words import AskModel, SearchWords
 from atref._plan.sources import SourceSet, documents_of, load_mentioned
+from atref._read.lines import Lines
 from atref._secrets.finding import secrets_in
 from atref._syntax.scan import spell
 from atref._syntax.selectors import Several, Symbol
@@ -75,7 +76,8 @@ def _written_up(
     state = source_set.state
     settings, renderer = state.call.settings, state.renderer
     names = unsent_names(layout, source_set) if is_preview else {}
-    sources = tuple(_source(one, outcome, names.get(one, ()), state) for one, outcome in layout.rows.items())
+    hinting = _hinting(layout.rows, resolved, state.call)
+    sources = tuple(_source(one, row, names.get(one, ()), one is hinting, state) for one, row in layout.rows.items())
     used = renderer.used(layout.context, layout.rows.values())
     return Expansion(
         prompt=prompt,
@@ -89,6 +91,20 @@ def _written_up(
         _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
         _lang=settings.lang,
     )
+
+
+def _hinting(rows: Rows, resolved: list[Resolved], call: Call) -> Candidate | None:
+    """The first definition that was sent tells the person of `@related`. Nothing is searched or parsed for that."""
+    kinds = {one.found.ref.kind.name for one in resolved if one.found}
+    if kinds & {"related", "uses"} or "related" in call.shared.host.loaders:
+        return None
+    for candidate, outcome in rows.items():
+        ref, lines = candidate.ref, candidate.document
+        is_named = candidate.tier == "named" and ref.kind is call.paths and isinstance(ref.selector, Symbol)
+        defined = lines.definitions() if is_named and outcome.status == "whole" and isinstance(lines, Lines) else ()
+        if any(one.role in ("function", "class") for one in defined):
+            return candidate
+    return None
 
 
 def _checked(text: str | bytes, pasted: Spans, max_bytes: int, lang: str) -> str:
@@ -141,7 +157,7 @@ def _growth(written: Ref, loaded: Ref) -> int:
     return len(loaded.target) - len(written.target)
 
 
-def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], state: PlanState) -> Source:
+def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], hints: bool, state: PlanState) -> Source:
     call, renderer = state.call, state.renderer
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
@@ -157,6 +173,8 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], stat
         remarks.append(call.ignored.remark(ref.entry.path, ref.entry.is_folder))
     if is_replacing(content):
         remarks.append(phrase("replaces"))
+    if hints:
+        remarks.append(phrase("try_related"))
     images = [outcome.image] if outcome.image else []
     return Source(
         target=ref.target,

@@ -48,6 +48,10 @@ def _search(call: Call, question: str, pattern: str) -> str:
     return search(question, pattern, call) or "[nothing matches; try words that the files are likely to use]"
 
 
+def _uses(call: Call, name: str) -> str:
+    return tools.uses(name, call)
+
+
 _FILES = _Parameter("Which files to look in.", "**/*")
 _QUESTION = _Parameter(
     "It matches words, not meaning. Pass 5 to 8 words that the code itself would use, in English whatever the user's "
@@ -73,6 +77,11 @@ _TOOLS = {
         "Get the passages that best answer a question, when you do not know the file or the exact text.",
         {"question": _QUESTION, "pattern": _FILES},
         _search,
+    ),
+    "uses": _Tool(
+        "Get every use of a function, class or constant, through aliases, and without its namesakes or comments.",
+        {"name": _Parameter("Such as `Cart.total` or `shop/tax.py#apply_tax`. A path alone gives its importers.")},
+        _uses,
     ),
 }
 

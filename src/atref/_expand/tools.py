@@ -8,15 +8,17 @@ from atref._errors import Refusal, UsageError
 from atref._kinds.call import Call
 from atref._kinds.glob import CODEBASE, GlobKind
 from atref._kinds.kind import Found, Ref
+from atref._kinds.symbol.kind import SymbolKind
+from atref._kinds.uses import USES, UsesKind
 from atref._plan.candidate import PlanState
 from atref._plan.focus import Focus
 from atref._plan.planner import plan
 from atref._plan.rendering import Renderer
-from atref._plan.sources import Mentioned, SourceSet
+from atref._plan.sources import Mentioned, SourceSet, load_mentioned
 from atref._read.document import Text, Unreadable
 from atref._read.lines import Lines
 from atref._read.search import Hits
-from atref._syntax.scan import MAX_READING
+from atref._syntax.scan import MAX_READING, Token
 from atref._syntax.selectors import LineRange, Search, Selector
 from atref._text import clip
 from atref._tokens import Counter
@@ -113,11 +115,7 @@ def search(question: str, pattern: str, call: Call) -> str:
     """The context that a glob would give for this question. A model wrote both, so neither is scanned for mentions."""
     if not question.strip() or len(question) > _MAX_QUESTION:
         raise UsageError(f"search takes a question of 1 to {_MAX_QUESTION:,} characters")
-    budget = call.settings.budget
-    settings = replace(call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
-    renderer = Renderer(settings, call.counter(), call.gate.roots[0], (), None)
-    focus = Focus(question, (), None, {}, call.work)
-    state = PlanState(call, renderer, focus, no_more_images=Refusal("unsupported", phrase("read_image")))
+    state = _state_for_a_search(call, Focus(question, (), None, {}, call.work))
     glob = Found(Ref(GlobKind(call), CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, call)))
     source_set = SourceSet([Mentioned(glob)], state)
     layout = plan(source_set)
@@ -130,6 +128,29 @@ def search(question: str, pattern: str, call: Call) -> str:
     is_partial = any(row.status in ("cut", "outline", "dropped") for row in layout.rows.values())
     # Files in the order of their paths are no answer.
     return "" if is_partial and not (group and group.is_ranked) else layout.context
+
+
+def uses(name: str, call: Call) -> str:
+    """The context that `@uses:` would give. A model wrote the name, so it is read as if it stood in quotes."""
+    written = USES + within_length(name).strip().removeprefix("@").removeprefix(USES)
+    text = f'@"{written}"'
+    used = UsesKind(call, SymbolKind(call)).resolve(Token(text, 0, written, len(text)))
+    if used is None:
+        raise UsageError("uses takes a name such as Cart.total, path#name, or a path")
+    layout = plan(SourceSet(load_mentioned([used.found], call, False), _state_for_a_search(call, None)))
+    if not layout.rows:
+        raise Refusal("denied", phrase("policy"))
+    first = next(iter(layout.rows.values()))
+    if first.is_note and first.reason:
+        raise Refusal(first.reason, first.message)
+    return layout.context
+
+
+def _state_for_a_search(call: Call, focus: Focus | None) -> PlanState:
+    budget = call.settings.budget
+    settings = replace(call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
+    renderer = Renderer(settings, call.counter(), call.gate.roots[0], (), None)
+    return PlanState(call, renderer, focus, no_more_images=Refusal("unsupported", phrase("read_image")))
 
 
 def _as_a_pattern(written: str, call: Call) -> str:

@@ -10,6 +10,7 @@ from atref._code.definition import Definition
 from atref._code.references.resolver import Resolver
 from atref._errors import Refusal
 from atref._files.gate import Entry
+from atref._index.parts import DEFINITIONS
 from atref._index.view import View
 from atref._kinds.call import Call
 from atref._kinds.kind import Found
@@ -74,6 +75,14 @@ class Codebase:
             return lines.definitions() if lines else ()
         except Refusal:
             return ()
+
+    def definitions_of(self, names: Iterable[str]) -> dict[str, Sequence[Definition]]:
+        """Of many files. They come from the index, which keeps them from one process to the next."""
+        wanted = dict.fromkeys(names)
+        files = {self.words.file(number): name for number, name in enumerate(self.names) if name in wanted}
+        parsed = self._view.parsed(DEFINITIONS, list(files))
+        found = {files[file]: () if isinstance(items, Refusal) else items for file, items in parsed}
+        return found | {name: self.definitions(name) for name in wanted if name not in found}
 
     def paths(self) -> Collection[str]:
         return self._paths

@@ -32,13 +32,16 @@ class Kinds:
         from atref._kinds.title import TitleKind
         from atref._kinds.trace.kind import TraceKind
         from atref._kinds.url.kind import UrlKind
+        from atref._kinds.uses import UsesKind
 
         call = self._call
+        symbols = SymbolKind(call)
         prefixed: dict[str, Kind] = {
             "git": GitKind(call),
             "trace": TraceKind(call),
             "related": RelatedKind(call),
             "pkg": PackageKind(call),
+            "uses": UsesKind(call, symbols),
             **custom_kinds(call),
         }
         return [
@@ -49,7 +52,7 @@ class Kinds:
             *prefixed.values(),
             call.exclusions,
             GlobKind(call),
-            SymbolKind(call),
+            symbols,
         ]
 
     def that_may_be_sure_of(self, token: Token) -> list[Kind]:

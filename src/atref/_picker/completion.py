@@ -7,6 +7,7 @@ from typing import Protocol
 
 from atref._errors import UsageError
 from atref._picker import ranking
+from atref._picker.forms import USES
 from atref._picker.results import Found, Match, Menu, Row
 from atref._syntax.characters import is_like_code
 from atref._syntax.cursor import PartialMention, partial_mention_at
@@ -19,7 +20,7 @@ _PATHS_BEFORE_FORMS = 3
 # Below the paths, symbols take up to this part of a full menu.
 _SYMBOLS_PART = 3
 # What a path may follow.
-_BEFORE_A_PATH = re.compile(r"(?:[!！]|trace:|git:[^:]+:)(?!.*\w\.\.)(?=[^:]*\Z)")
+_BEFORE_A_PATH = re.compile(r"(?:[!！]|trace:|uses:|git:[^:]+:)(?!.*\w\.\.)(?=[^:]*\Z)")
 # Lines, a symbol or a search that stay with a mention whose name is changed.
 _SELECTOR = re.compile(r"[:#]\S")
 
@@ -116,6 +117,8 @@ def _menu(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
     custom = offers.of_a_custom_kind(query)
     if custom is not None:
         return custom if custom.rows else None
+    if query.startswith(USES) and offers.forms(USES):
+        return _what_is_used(partial._replace(query=query.removeprefix(USES)), limit, offers)
     symbols = _symbols(partial, offers)
     if symbols and (symbols.rows or symbols.building):
         return symbols
@@ -140,6 +143,18 @@ def _menu(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
     if not (paths or rows or menu.building):
         return None
     return menu._replace(rows=rows)
+
+
+def _what_is_used(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
+    """After `@uses:`, definitions come first, and files below them."""
+    menu, paths = _symbols(partial, offers), None
+    if menu is None:
+        menu, paths = offers.symbols_in("", "#", partial.query) or Menu([]), _paths(partial, USES, offers)
+    below = paths.rows if paths else []
+    kept = menu.rows[: limit - min(len(below), limit // _SYMBOLS_PART)]
+    rows = [*(row._replace(mention=f"@{USES}{row.mention[1:]}") for row in kept), *below]
+    building = menu.building or bool(paths and paths.building)
+    return Menu(rows, building, menu.truncated) if rows or building else None
 
 
 def _symbols(partial: PartialMention, offers: Offers) -> Menu | None:
@@ -206,7 +221,8 @@ def _is_wanted(rows: list[Row], partial: PartialMention, offers: Offers) -> bool
     query = _without_a_prefix(partial.query)
     if not query:
         return True
-    if any(_is_spelled_out(row.match, partial.query) for row in rows if not row.is_a_start) or offers.exists(query):
+    written = partial.query.removeprefix(USES) if rows[0].match.kind == "symbol" else partial.query
+    if any(_is_spelled_out(row.match, written) for row in rows if not row.is_a_start) or offers.exists(query):
         return False
     best = rows[0].match
     if best.kind == "symbol":

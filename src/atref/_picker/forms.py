@@ -14,8 +14,10 @@ from atref._picker.results import Match, Row
 from atref._syntax.scan import spell
 from atref._wording import phrase
 
-GIT = "git:"
+GIT, USES = "git:", "uses:"
 _GIT_FORMS = {"git:diff": "form_diff", "git:staged": "form_staged", "git:log": "form_log", "git:HEAD": "form_head"}
+# A host's kind with the same prefix takes the place of each of these.
+_OTHER_FORMS = {"trace": "form_trace", "related": "form_related", USES: "form_uses", "pkg:": "form_pkg"}
 _MAX_BRANCHES = 500
 # The keystrokes of one mention share a list.
 _KEEP_S = 5
@@ -80,8 +82,7 @@ def _forms(
             yield f"{prefix}:", phrase("form_custom", prefix=prefix)
     yield "#", phrase("form_symbol")
     yield "codebase", phrase("form_codebase")
-    if "trace" not in custom:
-        yield "trace", phrase("form_trace")
+    yield from ((text, phrase(key)) for text, key in _OTHER_FORMS.items() if text.removesuffix(":") not in custom)
 
 
 def _git_forms(query: str, branches: Callable[[], list[str]]) -> Iterator[tuple[str, str]]:

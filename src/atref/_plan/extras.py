@@ -143,6 +143,8 @@ class _Fitter:
         sources = {piece.source.ref: piece.lines for piece in extras.pieces}
         self._sent = {ref: sent.of(ref, lines) for ref, lines in sources.items()}
         self._pieces = [one for one in extras.pieces if not self._sent[one.source.ref].issuperset(one.numbers)]
+        if state.call.policy.is_set:
+            self._pieces = [one for one in self._pieces if state.call.policy.permits(_as_a_source(one), "derived")]
         self.has_any = bool(self._pieces or extras.summary(()))
 
     def within(self, room: int) -> Rows:
@@ -201,6 +203,11 @@ class _Fitter:
         attributes = *(one for one in whole.attributes if one[0] == "of"), ("why", localise(why, "en"))
         form = renderer.content("whole", candidate.kind, ref, whole._replace(attributes=attributes, message=why))
         return candidate, renderer.unless_seen(ref, form)
+
+
+def _as_a_source(piece: Piece) -> Found:
+    """A policy that lets a file be searched may still keep its lines from being sent."""
+    return Found(replace(piece.source.ref, selector=marked(runs(piece.numbers))))
 
 
 def _chars(lines: Lines, numbers: Iterable[int]) -> int:

@@ -66,6 +66,35 @@ MESSAGES = {
     ),
     "no_package_source": ("{package} has no source or manual to send", "{package} 没有可发送的源码或文档"),
     "not_in_package": ("{name} was not found in {package}; {next}", "在 {package} 中没有找到 {name}；{next}"),
+    "try_related": ("add @related for its callers and tests", "加上 @related 可附带调用方和测试"),
+    # Uses
+    "uses_of_what": (
+        "name one definition or one file of code after it, as in @uses:Cart.total or @uses:shop/tax.py",
+        "请在后面写一个定义或一个代码文件，例如 @uses:Cart.total 或 @uses:shop/tax.py",
+    ),
+    "uses_of_many": (
+        "{count:,} definitions have that name; add its class or its line, as in @uses:cart.py#total:12",
+        "有 {count:,} 处同名定义；请加上类名或行号，例如 @uses:cart.py#total:12",
+    ),
+    "uses_defined": ("{name} is defined at {path}:{line}", "{name} 定义于 {path}:{line}"),
+    "why_imports": ("imports {name}", "导入了 {name}"),
+    "no_uses": ("no use of it was found", "没有找到用到它的地方"),
+    "no_importers": ("no file was found that imports it", "没有找到导入它的文件"),
+    "uses_found": ("lines that use it: {count:,}; files: {files:,}", "{files:,} 个文件中有 {count:,} 行用到它"),
+    "importers_found": ("files that import it: {count:,}", "{count:,} 个文件导入了它"),
+    "uses_possible": (
+        "only possible, since the name could not be settled: {count:,}",
+        "其中 {count:,} 处无法确定所指，只是可能",
+    ),
+    "uses_by_word": (
+        "matched by the whole word only, with no resolver to follow it: {count:,}",
+        "其中 {count:,} 处无法解析引用，仅按整词匹配",
+    ),
+    "uses_unsent": ("not sent: {count:,}", "{count:,} 处未发送"),
+    "uses_unread": (
+        "files with the name that are past the search's limit, and may have more: {count:,}",
+        "另有 {count:,} 个文件含有该名字，但已超出查找上限，其中可能还有",
+    ),
     # Definitions that are looked for in every file
     "none_where_parsed": (
         "no file that was parsed defines {name}; {next}",

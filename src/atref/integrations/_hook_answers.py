@@ -46,7 +46,8 @@ def answer(hook: Hook, prompt: str, cwd: str, roots: Sequence[str], settings: Se
     workspace = Workspace(roots, settings=settings, policy=divider.policy, cache=cache, on_index=on_index)
     share = divider.our_share(workspace)
     ours = replace(settings, images=False)
-    result = workspace.expand(share.prompt, pasted=share.pasted, settings=hook.cap.fitted(ours) if hook.cap else ours)
+    ours = hook.cap.fitted(ours) if hook.cap else ours
+    result = workspace.expand(share.prompt, pasted=share.pasted, seen=share.seen, settings=ours)
     rows = [result.receipt()] if result.sources else []
     return result.context, "\n".join([*rows, *(f"  ! {note}" for note in share.notes)])
 

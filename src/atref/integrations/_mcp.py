@@ -56,6 +56,7 @@ def server(workspace: Workspace) -> MCPServer:
         """Get all that the @ mentions in a user's message point at, within a budget of tokens.
 
         Like @file, @file:10-40, @file#Class.method, @doc.pdf#page=3-5, @app.log#/text/, @dir/, @**/*.py, @git:diff.
+        Beside a definition, a file or a diff, @related adds its callers, callees and tests.
         Of what does not fit you get the passages that match the rest of the text. So to find something without knowing
         its file, mention @codebase. It matches words, not meaning, so add 5 to 8 English words that the code itself
         would use: "@codebase how long does it wait? timeout default seconds deadline connect".
@@ -90,5 +91,11 @@ def server(workspace: Workspace) -> MCPServer:
         """Read `limit` numbered lines of a file or document from line `offset`, or list a folder."""
         with answering(call):
             return workspace.read(path, offset, limit)
+
+    @made.tool(annotations=local, structured_output=False, meta=large)
+    def uses(call: Context[Any, Any], name: str) -> str:
+        """Get every use of a definition, such as Cart.total or shop/tax.py#apply_tax, or the importers of a file."""
+        with answering(call):
+            return workspace.run_tool("uses", {"name": name})
 
     return made

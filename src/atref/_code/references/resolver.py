@@ -66,6 +66,10 @@ class Resolver:
             return Search(self._sources, path, name, line).run(max_files)
         return ResolvedSearch(self._sources, self._meaning(language), language, target).run(max_files)
 
+    def by_word(self, path: str, name: str, line: int) -> Uses:
+        """`uses` for a definition that no import can be followed to, such as a dependency's."""
+        return Search(self._sources, path, name, line).run()
+
     def remaining(self, path: str, names: Sequence[str]) -> Uses:
         """What still refers to a definition that the file no longer has. The file itself may be gone."""
         files = Files(self._files.project)

@@ -68,11 +68,15 @@ def for_mcp_client(name: str, settings: Settings) -> Settings:
 
 
 class Share(NamedTuple):
-    """atref's part of a prompt. `prompt` lacks the mentions that are left to the host. `notes` go on the receipt."""
+    """atref's part of a prompt. `prompt` lacks the mentions that are left to the host. `notes` go on the receipt.
+
+    `seen` are the hashes of sources that stay in the prompt for another mention's sake, though the host sends them.
+    """
 
     prompt: str
     pasted: Sequence[tuple[int, int]] = ()
     notes: Sequence[str] = ()
+    seen: Sequence[str] = ()
 
 
 class Divider:

@@ -68,15 +68,21 @@ class ClaudeDivider(Divider):
             return Share(prompt, _pasted(prompt))
         found = workspace.preview(prompt, mode="reference", pasted=_pasted(prompt))
         division = _Division(found, self._inlined, workspace)
+        kinds = {one.kind for one in found.mentions}
+        seen: list[str] = []
         # From the end, so that the spans before stay true.
         for mention in reversed(found.mentions):
             ours = division.ours(mention)
-            if ours != mention.text:
+            if ours != mention.text and "related" in kinds and mention.kind == "file":
+                # It is what `@related` starts from.
+                seen += division.hashes(mention) if ours == " " else ()
+            elif ours != mention.text:
                 prompt = prompt[: mention.span[0]] + ours + prompt[mention.span[1] :]
         self._sent_whole = division.whole
-        self._has_globs = any(one.kind in ("glob", "git") for one in found.mentions)
+        # References cannot be followed through a file that is kept from them.
+        self._has_globs = bool(kinds & {"glob", "git"}) and not kinds & {"related", "uses"}
         notes = [visible(localise(note, workspace.settings.lang)) for note in dict.fromkeys(division.notes())]
-        return Share(prompt, _pasted(prompt), notes[:_MAX_NOTES])
+        return Share(prompt, _pasted(prompt), notes[:_MAX_NOTES], seen)
 
     def _permits(self, request: Request) -> bool:
         """Applies Claude Code's rules, and keeps the files that it sends whole out of globs, diffs and traces."""
@@ -114,6 +120,11 @@ class _Division:
         if sent == "whole" or (theirs and sent == "lines" and mention.span[1] <= theirs.span[1]):
             return " "
         return self._other_lines(mention, sources[0]) if len(sources) == 1 else mention.text
+
+    def hashes(self, mention: Mention) -> list[str]:
+        """Of what the mention would send with all the room that it needs."""
+        sources = self._workspace.preview(mention.text, mode="inject", budget=_ROOM_FOR_ANY).sources
+        return [source.sha256 for source in sources if source.sha256]
 
     def _other_lines(self, mention: Mention, source: Source) -> str:
         path = _path(source) or ""

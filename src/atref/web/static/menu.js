@@ -123,7 +123,7 @@ function nameStart(match, letters) {
 
 /** @param {string} form */
 function formIcon(form) {
-  return form.startsWith("git:") ? "git" : ({ "#": "symbol", codebase: "glob" }[form] ?? form);
+  return form.startsWith("git:") ? "git" : ({ "#": "symbol", codebase: "glob" }[form] ?? form.replace(/:$/, ""));
 }
 
 /** @param {Match} match @param {string[]} letters @param {number} start @param {number} end */

@@ -6,6 +6,7 @@ import { say } from "./words.js";
 
 // Worst first.
 const TONES = ["refused", "partial", "pending", "whole"];
+const SUMMED_UP = ["git", "trace", "symbol", "related", "uses"];
 
 /** @param {Source} source */
 export function label(source) {
@@ -43,7 +44,7 @@ export function groupStanding(sources, lang) {
     const count = standsForSeveral(source) ? source.count : 1;
     counts.set(statusKey(source), (counts.get(statusKey(source)) ?? 0) + count);
   }
-  // A trace may bring several functions of one file.
+  // A trace may bring several functions of one file, and `@uses:` its sure and its possible lines.
   const repeats = files.length - new Set(files.map((source) => source.target)).size;
   const total = [...counts.values()].reduce((sum, count) => sum + count, -repeats);
   const tokens = sources.reduce((sum, source) => sum + source.tokens, 0);
@@ -65,9 +66,9 @@ export function cost({ budget }, lang) {
   return say(lang, budget.counter === "chars" ? "costInChars" : "cost", budget.used, budget.limit);
 }
 
-/** The summary of a diff or a trace. @param {Source} source */
+/** The summary that stands above a mention's files, as a diff's does. @param {Source} source */
 function isHeading(source) {
-  return source.tier === "named" && ["git", "trace", "symbol"].includes(source.kind) && !standsForSeveral(source);
+  return source.tier === "named" && SUMMED_UP.includes(source.kind) && !standsForSeveral(source);
 }
 
 /** @param {Source} source */
