@@ -17,12 +17,14 @@ import atref
 from atref.integrations._mcp import server
 
 
-def through_mcp(work, *flags):
+def through_mcp(work, *flags, name="an editor"):
     async def session():
         command = mcp.StdioServerParameters(
             command=sys.executable, args=["-m", "atref", "mcp", *flags], env=dict(os.environ)
         )
-        async with mcp.Client(mcp.stdio_client(command, errlog=subprocess.DEVNULL)) as client:
+        async with mcp.Client(
+            mcp.stdio_client(command, errlog=subprocess.DEVNULL), client_info=Implementation(name=name, version="1")
+        ) as client:
             await work(client)
 
     asyncio.run(session())
@@ -135,3 +137,22 @@ def test_other_clients_get_the_users_budget_and_a_declared_size(root, client):
     assert (sorted(declared), "✔ long.txt" in result.meta["atref/receipt"]) == (["expand", "read"], True)
     assert 53_000 < len(result.content[0].text) < declared["expand"]
     assert all("call" not in tool.input_schema["properties"] for tool in tools)
+
+
+@pytest.mark.parametrize("name", ["claude-code", "an editor"])
+def test_claude_codes_deny_rules_bind_its_tools_as_soon_as_they_are_saved(root, name):
+    write(root, {"vault/lock.py": "def unlock_vault():\n    return 4242\n"})
+    calls = [("read", {"path": "vault/lock.py"})]
+    calls += [("expand", {"text": text}) for text in ("@codebase unlock", "@codebase#outline", "@vault/lock.py")]
+
+    async def work(client):
+        async def have_it():
+            return ["def unlock_vault" in (await client.call_tool(*call)).content[0].text for call in calls]
+
+        assert await have_it() == [True] * 4
+        write(root, {".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(vault/**)"]}})})
+        assert await have_it() == [name != "claude-code"] * 4
+        write(root, {".claude/settings.json": "{"})
+        assert (await client.call_tool("read", {"path": "README.md"})).is_error == (name == "claude-code")
+
+    through_mcp(work, "--root", ".", name=name)

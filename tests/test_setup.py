@@ -362,3 +362,49 @@ def test_json_edits_agree_with_edits_of_the_data_in_any_layout():
         assert jsonc.parse(jsonc.delete(text, ["a"])) == {"b": items}
         for index in range(len(items)):
             assert jsonc.parse(jsonc.delete(text, ["b", index]))["b"] == items[:index] + items[index + 1 :]
+
+
+TOOL_FILES = {
+    "claude-code": (".claude.json", "mcpServers"),
+    "codex": (".codex/config.toml", "mcp_servers"),
+    "copilot": (".copilot/mcp-config.json", "mcpServers"),
+    "kimi": (".kimi-code/mcp.json", "mcpServers"),
+    "opencode": (".config/opencode/opencode.json", "mcp"),
+}
+
+
+@pytest.mark.parametrize("host", TOOL_FILES)
+def test_the_tools_go_beside_a_hook_and_leave_with_it(setup, home, host):
+    name, key = TOOL_FILES[host]
+    assert (setup(host, "--mcp", "--yes")[0], sorted(files_in(home))) == (0, sorted([name, USER_FILES[host]]))
+    text = (home / name).read_text()
+    entry = (tomllib.loads if host == "codex" else json.loads)(text)[key]["atref"]
+    command = entry["command"] if host == "opencode" else [entry["command"], *entry["args"]]
+    assert command == [*ATREF, "mcp", "--root", "."]
+    assert f"set up in {home / name}" in setup()[1]
+
+    (home / name).write_text(text.replace(json.dumps(sys.executable), '"/old/python3"'))
+    assert (setup(host, "--yes")[0], (home / name).read_text()) == (0, text)
+    assert (setup(host, "--mcp", "--remove", "--yes")[0], files_in(home)) == (0, [USER_FILES[host]])
+    setup(host, "--mcp", "--yes")
+    assert (setup(host, "--remove", "--yes")[0], files_in(home)) == (0, [])
+
+
+@pytest.mark.parametrize("servers", ["", '\n[mcp_servers.mine]\ncommand = "x"\n'])
+def test_codex_keeps_the_rest_of_its_settings(setup, home, servers):
+    file = home / ".codex/config.toml"
+    before, later = f'model = "m" # mine\n{servers}', "\n# About the screen\n[tui]\nquiet = true\n"
+    write(home, {".codex/config.toml": before})
+    assert setup("codex", "--mcp", "--yes")[0] == 0
+    file.write_text(file.read_text() + later)
+    assert (setup("codex", "--remove", "--yes")[0], file.read_text()) == (0, before + later)
+
+
+def test_where_the_tools_go_and_where_they_cannot(setup, home, root, monkeypatch):
+    for words, cause in (["copilot", "--project"], "leave out --project"), (["file-suggestion"], "takes no --mcp"):
+        status, _, error = setup(*words, "--mcp", "--yes")
+        assert (status, cause in error, (root / ".github").exists()) == (2, True, False)
+    assert (setup("claude-code", "--mcp", "--project", "--yes")[0], (root / ".mcp.json").exists()) == (0, True)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "moved"))
+    setup("claude-code", "--mcp", "--yes")
+    assert sorted(files_in(home)) == ["moved/.claude.json", "moved/settings.json"]

@@ -9,8 +9,8 @@ MESSAGES = {
     # Claude Code
     "claude_denies": ("Claude Code's rule {rule} denies it, in {file}", "被 Claude Code 的规则 {rule} 禁止，见 {file}"),
     "claude_asks": (
-        "Claude Code's rule {rule} in {file} asks first, which a hook cannot do; have Claude read it",
-        "Claude Code 的规则 {rule}（见 {file}）要求先询问，而钩子无法询问；请让 Claude 自己读取",
+        "Claude Code's rule {rule} in {file} asks first, which atref cannot do; have Claude read it",
+        "Claude Code 的规则 {rule}（见 {file}）要求先询问，而 atref 无法询问；请让 Claude 自己读取",
     ),
     "claude_rules_unreadable": (
         "the permission rules in {file} cannot be read ({cause}); repair that file",
@@ -61,6 +61,11 @@ MESSAGES = {
         "{host} reads hooks only from the user's settings; leave out --project",
         "{host} 只从用户设置中读取钩子；请去掉 --project",
     ),
+    "setup_no_project_tools": (
+        "the MCP tools can be added to {host} only in the user's settings; leave out --project or --mcp",
+        "MCP 工具只能添加到 {host} 的用户设置中；请去掉 --project 或 --mcp",
+    ),
+    "setup_no_tools": ("{host} takes no --mcp, which is for: {hosts}", "{host} 不支持 --mcp，该选项适用于：{hosts}"),
     # Why a file is left alone
     "setup_untouched": ("{file} was left as it is: {cause}", "未改动 {file}：{cause}"),
     "setup_unparsable": ("it does not parse ({cause}); repair it", "无法解析（{cause}）；请修复它"),

@@ -10,7 +10,7 @@ from atref._environment import cache_folder, roots
 from atref._wording import phrase
 
 if TYPE_CHECKING:
-    from atref import Expansion
+    from atref import Expansion, Request
 
 _OVERRIDES = (
     *("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact"),
@@ -109,6 +109,12 @@ def _for_an_agent(stored: Settings, folders: list[str]) -> str:
     return stored.mode if "mode" in Settings.origins(folders[0]) else "auto"
 
 
-def workspace(arguments: argparse.Namespace, on_index: Callable[[int, int], object] | None = None) -> Workspace:
+def workspace(
+    arguments: argparse.Namespace,
+    on_index: Callable[[int, int], object] | None = None,
+    policy: "Callable[[Request], object] | None" = None,
+) -> Workspace:
     folders = roots(arguments.root)
-    return Workspace(folders, settings=settings(arguments, folders), cache=cache_folder(), on_index=on_index)
+    return Workspace(
+        folders, settings=settings(arguments, folders), cache=cache_folder(), on_index=on_index, policy=policy
+    )

@@ -17,7 +17,7 @@ from atref._wording import localise, needs, phrase
 from atref.integrations._hosts import settings_file
 from atref.integrations._hosts.entries import Unmergeable
 from atref.integrations._hosts.folders import user_folder
-from atref.integrations._hosts.setups import SETUPS, Setup
+from atref.integrations._hosts.setups import SETUPS, TOOLS, Setup
 
 _DECLINED = 1
 _UNUSABLE = ValueError, OSError, RecursionError
@@ -27,23 +27,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("host", nargs="?", choices=list(SETUPS), help="the agent; without one, those found here are listed")
     add("--project", action="store_true", help="for this repository or folder only (default: for the user)")
+    add("--mcp", action="store_true", help="add the MCP tools beside the hook; with --remove, take out only those")
     add("--remove", action="store_true", help="take atref's entry out again")
     add("--yes", action="store_true", help="make the change without asking")
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.host is None:
-        if arguments.project or arguments.remove or arguments.yes:
+        if arguments.project or arguments.mcp or arguments.remove or arguments.yes:
             raise UsageError(_shown(phrase("setup_which", hosts=", ".join(SETUPS))))
         print(*_survey(), sep="\n")
         return 0
-    setup = SETUPS[arguments.host]
+    setups = _wanted(arguments)
+    for setup in setups:
+        if arguments.project and not setup.project_file:
+            why = "setup_no_project" if setup is SETUPS[arguments.host] else "setup_no_project_tools"
+            raise UsageError(_shown(phrase(why, host=arguments.host)))
+        if setup.extra and not arguments.remove:
+            with needs(setup.extra):
+                import_module(setup.extra)
+    for setup in setups:
+        if status := _set_up(setup, arguments):
+            return status
+    return 0
+
+
+def _wanted(arguments: argparse.Namespace) -> list[Setup]:
+    """Tools that are there already are brought up to date, or removed, with their hook."""
+    setup, tools = SETUPS[arguments.host], TOOLS.get(arguments.host)
+    if tools is None:
+        if arguments.mcp and setup.extra != "mcp":
+            raise UsageError(_shown(phrase("setup_no_tools", host=arguments.host, hosts=", ".join(TOOLS))))
+        return [setup]
+    if arguments.mcp:
+        return [tools] if arguments.remove else [setup, tools]
+    with suppress(*_UNUSABLE):
+        if tools.project_file or not arguments.project:
+            file = _files(tools)[-1 if arguments.project else 0]
+            return [setup, tools] if tools.entry.is_in(settings_file.read(file)) else [setup]
+    return [setup]
+
+
+def _set_up(setup: Setup, arguments: argparse.Namespace) -> int:
     files = _files(setup)
-    if arguments.project and not setup.project_file:
-        raise UsageError(_shown(phrase("setup_no_project", host=arguments.host)))
-    if setup.extra and not arguments.remove:
-        with needs(setup.extra):
-            import_module(setup.extra)
     file = files[-1] if arguments.project else files[0]
     try:
         if not _change(setup, file, arguments):
@@ -113,14 +139,16 @@ def _survey() -> list[str]:
 
 def _states(host: str, setup: Setup) -> list[str]:
     states: list[str] = []
-    for file in _files(setup):
+    setups = [setup, TOOLS[host]] if host in TOOLS else [setup]
+    for entry, file in ((one.entry, file) for one in setups for file in _files(one)):
         try:
             text = settings_file.read(file)
-            if setup.entry.is_in(text):
-                is_current = setup.entry.added_to(text) == text
+            if entry.is_in(text):
+                is_current = entry.added_to(text) == text
                 states.append(phrase("setup_is_current" if is_current else "setup_is_stale", file=file))
         except _UNUSABLE as error:
-            states.append(phrase("setup_is_unknown", file=file, cause=_cause(error)))
+            if entry is setup.entry:
+                states.append(phrase("setup_is_unknown", file=file, cause=_cause(error)))
     return states or [phrase("setup_is_not", host=host)]
 
 

@@ -13,6 +13,7 @@ from atref import AtrefError, Workspace
 from atref._text import slashed
 from atref._wording import localise, needs, phrase
 from atref.integrations._hosts.caps import DECLARED_CHARS, for_mcp_client
+from atref.integrations._hosts.claude_rules import ClientRules
 
 with needs("mcp"):
     from mcp.server.mcpserver import Context, MCPServer
@@ -24,7 +25,8 @@ _MAX_PATHS = 200
 _MAX_FOUND_BYTES = 11_000
 
 
-def server(workspace: Workspace) -> MCPServer:
+def server(workspace: Workspace, rules: ClientRules | None = None) -> MCPServer:
+    """`rules` are those that the workspace has as its policy."""
     settings = workspace.settings
     made = MCPServer("atref", log_level="WARNING")
     local = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -38,8 +40,11 @@ def server(workspace: Workspace) -> MCPServer:
     @contextmanager
     def answering(call: Context[Any, Any]) -> Iterator[None]:
         client = call.session.client_params
-        fit(client.client_info.name if client else "")
+        name = client.client_info.name if client else ""
+        fit(name)
         try:
+            if rules:
+                rules.refresh(name, settings.lang)
             if not settings.enabled:
                 raise ToolError(localise(phrase("disabled"), settings.lang))
             yield
@@ -59,7 +64,8 @@ def server(workspace: Workspace) -> MCPServer:
         Beside a definition, a file or a diff, @related adds its callers, callees and tests.
         Of what does not fit you get the passages that match the rest of the text. So to find something without knowing
         its file, mention @codebase. It matches words, not meaning, so add 5 to 8 English words that the code itself
-        would use: "@codebase how long does it wait? timeout default seconds deadline connect".
+        would use: "@codebase how long does it wait? timeout default seconds deadline connect". For a map of the
+        project, mention @codebase#outline.
         """
         with answering(call):
             budget = budget and min(budget, workspace.settings.budget)

@@ -1,6 +1,6 @@
-"""The `Read` rules in Claude Code's `permissions.deny` and `.ask`, which bind a hook only if it applies them itself.
+"""The `Read` rules in Claude Code's `permissions.deny` and `.ask`, which bind atref only if it applies them itself.
 
-A hook cannot ask, so both refuse. They read as lines of a `.gitignore`, in any case. `//x` starts at the top of the
+atref cannot ask, so both refuse. They read as lines of a `.gitignore`, in any case. `//x` starts at the top of the
 disk, `~/x` at home, and `/x` at the project, or in the user's own file at its folder. The rest start at the current
 folder.
 """
@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from atref import UsageError
+from atref import Refusal, Request, Source, UsageError
 from atref._files.repositories import linked_git_folder, repository_top
 from atref._text import decode
 from atref._wording import localise, phrase
@@ -68,6 +68,36 @@ class ReadRules:
             if last and not last.lifts:
                 return last
         return None
+
+    def enforce(self, request: Request) -> None:
+        """Raises `Refusal` if a rule denies it."""
+        if self and (path := real_path(request)) and (rule := self.against(path)):
+            why = phrase("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file)
+            raise Refusal("denied", why)
+
+
+class ClientRules:
+    """The MCP server's policy. Claude Code applies no `Read` rule to what a server's tool reads."""
+
+    def __init__(self) -> None:
+        self._rules: ReadRules | None = None
+
+    def refresh(self, client: str, lang: str) -> None:
+        """Before each call, since the server outlives a change to the rules."""
+        if client.startswith("claude-code"):
+            self._rules = ReadRules(os.getcwd(), lang)
+
+    def permits(self, request: Request) -> bool:
+        if self._rules is not None:
+            self._rules.enforce(request)
+        return True
+
+
+def real_path(source: Source | Request) -> str | None:
+    """A file outside the roots, which the user allowed, has it as its target."""
+    if source.root:
+        return os.path.normpath(os.path.join(source.root, source.target))
+    return os.path.normpath(source.target) if os.path.isabs(source.target) else None
 
 
 def _settings_files(project: Path) -> Iterator[tuple[Path, Path]]:

@@ -10,11 +10,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from atref import Expansion, Mention, Refusal, Request, Source, Workspace, estimate_tokens
+from atref import Expansion, Mention, Request, Source, Workspace, estimate_tokens
 from atref._text import clip, is_network_path, visible
 from atref._wording import localise, phrase
 from atref.integrations._hosts.caps import Divider, Share
-from atref.integrations._hosts.claude_rules import ReadRules
+from atref.integrations._hosts.claude_rules import ReadRules, real_path
 
 # Claude Code escapes a closing tag within the paste, and gives all of a prompt's pastes the same id.
 _PASTE = re.compile(r'<pasted_content( id="[^"\n]*"|)>.*?(?:</pasted_content\1>|\Z)', re.DOTALL)
@@ -86,13 +86,10 @@ class ClaudeDivider(Divider):
 
     def _permits(self, request: Request) -> bool:
         """Applies Claude Code's rules, and keeps the files that it sends whole out of globs, diffs and traces."""
-        path = _path(request)
-        if self._rules and path and (rule := self._rules.against(path)):
-            why = phrase("claude_asks" if rule.asks else "claude_denies", rule=rule.text, file=rule.file)
-            raise Refusal("denied", why)
+        self._rules.enforce(request)
         # A trace or a symbol asks about a whole file only to look in it, and then asks again about the part.
         is_to_send = request.kind == "file" and request.tier == "derived" and (self._has_globs or request.selector)
-        return not (is_to_send and path in self._sent_whole)
+        return not (is_to_send and real_path(request) in self._sent_whole)
 
 
 class _Division:
@@ -101,7 +98,7 @@ class _Division:
     def __init__(self, found: Expansion, inlined: Sequence[_Inlined], workspace: Workspace) -> None:
         self._found = found
         self._workspace = workspace
-        admitted = {_path(source) for source in found.sources if source.status != "refused"}
+        admitted = {real_path(source) for source in found.sources if source.status != "refused"}
         self._sent: dict[_Inlined, _Sent] = {
             one: _sent(one) if one.path in admitted else _sent_by_name(one) for one in inlined
         }
@@ -113,7 +110,7 @@ class _Division:
         sources = self._sources(mention)
         if not sources:
             return " " if mention.span[0] in self._by_start else mention.text
-        if all(source.kind != "git" and _path(source) in self.whole for source in sources):
+        if all(source.kind != "git" and real_path(source) in self.whole for source in sources):
             return " "
         theirs = self._twin(mention)
         sent = self._sent[theirs] if theirs else "nothing"
@@ -127,7 +124,7 @@ class _Division:
         return [source.sha256 for source in sources if source.sha256]
 
     def _other_lines(self, mention: Mention, source: Source) -> str:
-        path = _path(source) or ""
+        path = real_path(source) or ""
         parts = [(one, sent) for one, sent in self._sent.items() if one.path == path and sent in ("lines", "start")]
         if not parts or mention.kind != "file":
             return mention.text
@@ -171,18 +168,11 @@ class _Division:
             # The gate does not say where such a path leads.
             is_same = not os.path.isdir(theirs.path) or mention.span[1] <= theirs.span[1] + len("/")
         else:
-            is_same = _path(sources[0]) == theirs.path
+            is_same = real_path(sources[0]) == theirs.path
         return theirs if is_same else None
 
     def _sources(self, mention: Mention) -> list[Source]:
         return [self._found.sources[index] for index in mention.sources]
-
-
-def _path(source: Source | Request) -> str | None:
-    """The real path. A file outside the roots, which the user allowed, has it as its target."""
-    if source.root:
-        return os.path.normpath(os.path.join(source.root, source.target))
-    return os.path.normpath(source.target) if os.path.isabs(source.target) else None
 
 
 def _numbers(ranges: Iterable[tuple[int, int]]) -> set[int]:

@@ -125,7 +125,7 @@ class CommandEntry:
 
     def _flags_of(self, entry: dict[str, Any]) -> list[str]:
         command = _command(entry)
-        arguments = _arguments_of(command if "args" in entry else _words_of(command[0]))
+        arguments = _arguments_of(command if "args" in entry or len(command) > 1 else _words_of(command[0]))
         if arguments is None or not set(self.arguments) <= set(arguments):
             raise Unmergeable(phrase("setup_own_command"))
         for word in self.arguments:
@@ -248,6 +248,8 @@ def _command(entry: Any) -> list[str]:
     if not isinstance(entry, dict):
         return []
     line = next((entry[key] for key in _COMMAND_KEYS if key in entry), "")
+    if isinstance(line, list):
+        return [str(word) for word in line]
     arguments = entry.get("args")
     return [str(word) for word in [line, *(arguments if isinstance(arguments, list) else ())]]
 

@@ -18,3 +18,7 @@ _FOLDERS = {
 def user_folder(agent: str) -> Path:
     variable, usual, rest = _FOLDERS[agent]
     return Path(os.environ.get(variable) or Path.home() / usual, rest).expanduser().absolute()
+
+
+def is_moved(agent: str) -> bool:
+    return bool(os.environ.get(_FOLDERS[agent][0]))

@@ -3,12 +3,13 @@
 import json
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from atref.integrations._hosts import entries, toml_tables
 from atref.integrations._hosts.entries import EACH, CommandEntry, Entry, OpencodePlugin
-from atref.integrations._hosts.folders import user_folder
+from atref.integrations._hosts.folders import is_moved, user_folder
 
 _TIMEOUT_S = 30
 _PROMPT_SUBMIT = ("hooks", "UserPromptSubmit", EACH, "hooks", EACH)
@@ -18,7 +19,7 @@ class Setup(NamedTuple):
     """`file` lies in the user's folder of `agent`, whose command is `program`.
 
     `advice` names the message that follows setting up, and `parting` the one that follows removal. `extra` is the
-    extra that the entry needs.
+    extra that the entry needs. A file that `lies_in_home` is in that folder only once the folder has been moved.
     """
 
     agent: str
@@ -29,10 +30,11 @@ class Setup(NamedTuple):
     advice: str = "setup_restart"
     parting: str | None = None
     extra: str | None = None
+    lies_in_home: bool = False
 
     @property
     def user_file(self) -> Path:
-        return user_folder(self.agent) / self.file
+        return (Path.home() if self.lies_in_home and not is_moved(self.agent) else user_folder(self.agent)) / self.file
 
 
 def _without_a_shell(command: list[str]) -> dict[str, Any]:
@@ -117,6 +119,36 @@ SETUPS = {
     "opencode": Setup("opencode", "opencode", "plugins/atref.js", ".opencode/plugins/atref.js", OpencodePlugin()),
     "gemini": Setup("gemini", "gemini", "settings.json", ".gemini/settings.json", _MCP_SERVER, extra="mcp"),
     "qwen": Setup("qwen", "qwen", "settings.json", ".qwen/settings.json", _MCP_SERVER, extra="mcp"),
+}
+
+
+def _tools(host: str, file: str, project_file: str | None, entry: Entry = _MCP_SERVER) -> Setup:
+    return Setup(SETUPS[host].agent, SETUPS[host].program, file, project_file, entry, extra="mcp")
+
+
+def _opencode_server(command: list[str]) -> dict[str, Any]:
+    return {"type": "local", "command": command}
+
+
+# The MCP tools beside a hook. No host keeps them in the hook's own entry.
+TOOLS = {
+    "claude-code": _tools("claude-code", ".claude.json", ".mcp.json", replace(_MCP_SERVER, is_strict=True))._replace(
+        lies_in_home=True
+    ),
+    "codex": _tools(
+        "codex",
+        "config.toml",
+        ".codex/config.toml",
+        replace(_MCP_SERVER, path=("mcp_servers", "atref"), syntax=toml_tables.NamedTables()),
+    ),
+    "copilot": _tools("copilot", "mcp-config.json", None, replace(_MCP_SERVER, defaults={"tools": ["*"]})),
+    "kimi": _tools("kimi", "mcp.json", None),
+    "opencode": _tools(
+        "opencode",
+        "opencode.json",
+        "opencode.json",
+        replace(_MCP_SERVER, path=("mcp", "atref"), fields=_opencode_server),
+    ),
 }
 
 
