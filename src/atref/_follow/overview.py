@@ -59,16 +59,19 @@ _SUMMARY_OF_A_CLASS, _SUMMARY_OF_ANOTHER = 0.85, 0.4
 
 _README = re.compile(r"(?:^|/)readme(?:[._-][\w-]+)?(?:\.(?:md|markdown|rst|txt|adoc))?$", re.IGNORECASE)
 _SIDE_CODE = re.compile(
-    r"(?:^|/)(?:\.[^/]+|bench(?:es|marks?)?|fuzz\w*|migrations|locales?|mocks?|scripts|[\w-]*-tests?|(?:test|perf)-[\w-]+)/"
-    r"|^(?:docs?|documentation|tools|ci|build|website)/|\.(?:config|d)\.[cm]?[jt]s$|Benchmark\.\w+$|(?:^|/)\.[^/]*$",
+    r"(?:^|/)(?:\.[^/]+|bench(?:es|marks?)?|fuzz\w*|locales?|mocks?|scripts|[\w-]*-tests?|(?:test|perf)-[\w-]+)/"
+    r"|^(?:docs?|documentation|tools|ci|build|website)/|\.(?:config|d)\.[cm]?[jt]s$|Benchmark\.\w+$"
+    r"|(?:^|/)build\.rs$|migrations/\d|(?:^|/)\.[^/]*$",
     re.IGNORECASE,
 )
 _NOT_WORTH_NAMING = re.compile(
-    r"^(?:\.|change|history|news|release|licen[cs]e|copying|notice|authors|contributors|code.of.conduct|readme)"
+    r"^(?:\.|change|history|news|release|(?:un)?licen[cs]e|contributing|copying|notice|authors|contributors|code.of.conduct|readme)"
     r"|\.(?:csv|tsv|jsonl|log|png|jpe?g|gif|ico|pdf|zip|gz|db|sqlite3?|parquet|xlsx?)$",
     re.IGNORECASE,
 )
 _PROGRAM = re.compile(r"(?:^|/)(?:__main__\.py|manage\.py|main\.\w+|Program\.cs|config\.ru)$")
+# Deeper than `src/shop/main.py`, such a name alone does not make a program.
+_PROGRAM_DEPTH = 2
 _FRONT = re.compile(r"(?:^|/)(?:__init__\.py|index\.[cm]?[jt]sx?|lib\.rs)$")
 _SCRIPTS = ("start", "dev", "serve", "build", "test")
 
@@ -77,7 +80,7 @@ _DECORATION = re.compile(
     r"|</?(?:a|b|br|center|details|div|em|h\d|hr|i|img|p|picture|source|span|strong|su[bp]|summary|table|t[dhr])\b[^<>]*>",
     re.DOTALL,
 )
-_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^)\n]*\)")
+_LINK = re.compile(r"\[([^\[\]]+)\]\([^)\n]*\)")
 # A rule, a link's target, a directive of reStructuredText, or nothing but links, as in a table of contents.
 _SAYS_NOTHING = re.compile(
     r"[\s=*_~|·•-]*+$|\[[^\]]+\]: |\.\. |\s+:[\w-]+:|(?:[\s\d.*|·•-]*+\[[^\]]*\]\([^)]*\))++[\s|·•]*$"
@@ -201,7 +204,10 @@ class _Survey:
         ]
         fronts = [file for file in self._own if _FRONT.search(file.target)]
         outermost = min((file.depth for file in fronts), default=0)
-        files = {*programs, *(file for file in self._own if _PROGRAM.search(file.target))}
+        files = {
+            *programs,
+            *(file for file in self._own if file.depth <= _PROGRAM_DEPTH and _PROGRAM.search(file.target)),
+        }
         files.update(file for file in fronts if file.depth == outermost)
         paths = [file.shown for file in sorted(files, key=lambda file: (file.depth, file.shown))[:_MAX_ENTRY_POINTS]]
         rows = [*found[:1], *paths[:2], *found[1:], *paths[2:]]
@@ -248,13 +254,15 @@ def _opening(readme: str) -> list[Row]:
     """Its lines without badges, pictures, markup and the addresses of links."""
     start = "\n".join(start_of(line, 10 * _MAX_ROW) for line in readme.split("\n", _README_LINES)[:_README_LINES])
     lines = (line for line in _DECORATION.sub("", start).split("\n") if not _SAYS_NOTHING.match(line))
-    plain = (html.unescape(_LINK.sub(r"\1", line)).expandtabs(2).rstrip() for line in lines)
+    plain = map(str.rstrip, html.unescape(_LINK.sub(r"\1", "\n".join(lines))).expandtabs(2).split("\n"))
     rows, is_housekeeping = list[Row](), False
     heading: tuple[Row, ...] = ()
     for place, line in enumerate(line for line in plain if line.strip("#> ")):
         if re.match("#+ ", line):
             is_housekeeping = _HOUSEKEEPING.search(line) is not None
-            heading = (*heading, Row((place,), visible(line))) if not is_housekeeping else ()
+            # One with nothing under it is dropped, unless it is the title.
+            title = () if rows else heading[:1]
+            heading = title if is_housekeeping else (*title, Row((place,), visible(line)))
         elif not is_housekeeping:
             rows.append(Row((place,), visible(line), heading))
             heading = ()

@@ -36,7 +36,7 @@ _FRONT_FILES = ("__init__", "index", "mod", "lib")
 _DEFINES = "="
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w{1,59}\b", re.ASCII)
 _HASH_COMMENT = re.compile(r'"""[\s\S]*?"""|#(?<!\S#).*')
-_SLASH_COMMENT = re.compile(r"/(?<!\S/)(?:/.*|\*[\s\S]*?(?:\*/|\Z))")
+_SLASH_COMMENT = re.compile(r"/(?<!\S/)(?:/.*|\*[\s\S]*?(?:\*/|\Z))|#\[derive.*")
 _WITH_HASH_COMMENTS = ("python", "ruby", "bash", "elixir", "nix", "hcl")
 _DEFINITION = re.compile(
     r"\n[ \t]*+(?:[\w@()]++ ){0,4}?(?:class|interface|trait|struct|enum|object|protocol|record|contract|module) "
@@ -46,6 +46,11 @@ _DEFINITION = re.compile(
     r"| void ([Mm]ain)\("
 )
 _C_FUNCTION = re.compile(r"\n(?!static )\w[^\n=;{]{0,100}?[ *](\w++)\(")
+# Every project has these, and they say nothing of what this one does.
+_BOILERPLATE = re.compile(
+    r"^(?:fmt|clone|drop|eq|from|default|String|[Tt]oString|to_s|[Ee]quals|getId|hashCode|GetHashCode)$"
+    r"|(?:Error|Exception)(?:Kind)?$"
+)
 _DISTINCTIVE = re.compile(r"[A-Z]|[a-z]_[a-z]")
 
 
@@ -116,10 +121,11 @@ class Usage:
         is_member = bool(owners) and definition.role != "class" and file not in self.defining(name)
         users = self._users(name, file, owners[-1] if is_member else None)
         # An exception or an alias of one line is used everywhere, and explains little.
-        substance = math.log2(2 + definition.last - definition.first)
+        substance = math.log2(4 + definition.last - definition.first)
         sort = _VALUE if definition.role == "value" else _MEMBER if is_member else 1
         # A constructor has all its class's users, and a property shares its word with every field of that name.
         is_incidental = is_member and (name == owners[-1] or not ("(" in definition.label or _DISTINCTIVE.search(name)))
+        is_incidental = is_incidental or _BOILERPLATE.search(name) is not None
         is_unexported = self._targets[file].endswith(".go") and name[0].islower() and name != "main"
         sort *= _PRIVATE if is_incidental or is_unexported else 1
         return Used(definition, users, self._weight(name, users) * substance * sort)

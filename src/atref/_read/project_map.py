@@ -8,7 +8,7 @@ from atref._read.document import Excerpt, Text
 from atref._types import Status
 from atref._wording import phrase
 
-# About 6,000 tokens. Past that a map is no longer quicker to take in than the files.
+# 5,000 to 6,000 tokens. Past that a map is no longer quicker to take in than the files.
 MAX_CHARS = 19_000
 # Less of a paragraph than this says nothing.
 _LEAST_CLIPPED = 100
