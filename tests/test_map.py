@@ -112,7 +112,7 @@ def test_the_ways_to_ask_about_the_whole(question):
             "where does the server start?",
             "what does `outline` do in the repo",
         ),
-        *("这个项目怎么处理超时", "仓库在哪里", "项目的配置在哪里", "", "this repo " * 100),
+        *("这个项目怎么处理超时", "仓库在哪里", "explain this code", "项目的配置在哪里", "", "this repo " * 100),
     ],
 )
 def test_a_question_with_a_subject_is_not_about_the_whole(question):

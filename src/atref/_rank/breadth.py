@@ -17,17 +17,19 @@ _WEAK = 0.5
 _BEST = 3
 
 # One of these must be there. In many projects `app`, `package` and 仓库 are parts, so they count only after "this".
+# "This code" is most often what another mention names.
 _THE_WHOLE = re.compile(
     r"""\b(?:
-        (?:the|our|my)\ (?:repo|repository|project|code) | code\ ?base | (?:mono)?repo | source\ tree
-        | (?:this|whole|entire)\ (?:repository|project|code|lib|library|package|crate|app|application|program|tool
+        (?:the|our|my)\ (?:repo|repository|project) | code\ (?:is\ )?(?:organi[sz]ed|structured|laid\ out)
+        | code\ ?base | (?:mono)?repo | source\ tree
+        | (?:this|whole|entire)\ (?:repository|project|lib|library|package|crate|app|application|program|tool
             |software|system|service|framework)
         | (?:project|repository|code|folder|directory)\ (?:structure|layout|overview|summary|map|organi[sz]ation)
         | architecture | overview | tour | big\ picture | high[ -]level | lay\ of\ the\ land | tl;?dr | onboard(?:ing)?
         | entry\ ?points? | (?:main|key|core)\ (?:modules|components|parts|classes|concepts|abstractions)
         | (?:do|should|to)\ (?:i\ |we\ )?(?:get\ started|start|begin)(?=\W*$|\ reading) | new\ here | up\ to\ speed
     )\b
-    | (?:这个?|该|本|此|整个|当前)(?:开源)?(?:代码仓库|仓库|库|工程|程序|应用|系统|软件|框架|工具|代码)
+    | (?:这个?|该|本|此|整个|当前)(?:开源)?(?:代码仓库|仓库|库|工程|程序|应用|系统|软件|框架|工具)
     | 项目 | 項目 | 專案 | 代码库 | 代码仓库 | 架构 | 概览
     | (?:目录|代码|整体|仓库|工程)结构 | 从哪[里儿]?(?:开始|入手|看起)
     | (?:主要|核心)模块 | 程序入口""",
