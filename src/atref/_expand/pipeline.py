@@ -1,6 +1,7 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
 import os
+from contextlib import closing
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -63,10 +64,8 @@ def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     spans = [(one.start, one.end) for one in resolved if one.found]
     documents, project = documents_of(mentioned), os.path.basename(call.gate.roots[0])
     focus = Focus(prompt, spans, question, documents, call.work, words, project) if settings.focus else None
-    source_set = SourceSet(mentioned, PlanState(call, renderer, focus, is_for_a_prompt=True))
-    layout = plan(source_set)
-
-    result = _written_up(prompt, resolved, source_set, layout, is_preview)
+    with closing(SourceSet(mentioned, PlanState(call, renderer, focus, is_for_a_prompt=True))) as source_set:
+        result = _written_up(prompt, resolved, source_set, plan(source_set), is_preview)
     return replace(result, search_words=words.words, search_note=localise(words.note, settings.lang))
 
 

@@ -10,7 +10,8 @@ from atref._errors import Refusal
 from atref._files.roles import is_generated, is_test_code
 from atref._follow.codebase import Codebase, shown
 from atref._kinds.load import Loaded
-from atref._read import hunks
+from atref._kinds.git.hunks import FilePatch, Row
+from atref._read.document import Text
 from atref._read.lines import Lines, Oversized, runs
 from atref._read.marked import Marked
 from atref._types import Ranges
@@ -46,14 +47,15 @@ def seeds_of(sources: Iterable[Loaded], code: Codebase) -> list[Seed]:
     found = []
     for source in sources:
         entry, document = source.ref.entry, source.document
-        if entry and isinstance(document, Lines | Oversized) and not is_generated(entry.target):
+        if entry and isinstance(document, Text | Oversized) and not is_generated(entry.target):
             file = code.name_of(entry)
             if isinstance(document, Lines) and document.shape == "patch" and source.ref.kind.name == "git":
-                found.append(_of_a_patch(file, document.texts, code))
+                found.append(_of_a_patch(file, FilePatch.parsed(document.texts), code))
             elif lines := code.lines(file):
-                is_part = source.ref.selector and isinstance(document, Lines) and document.texts
-                is_in_step = isinstance(document, Lines) and is_part and document.numbers[-1] <= len(lines.texts)
-                numbers = document.numbers if isinstance(document, Lines) and is_in_step else lines.numbers
+                numbers = lines.numbers
+                # A file at an old commit has other lines than it has today.
+                if isinstance(document, Lines) and source.ref.kind is code.call.paths:
+                    numbers = [number for number in document.numbers if number <= len(lines.texts)]
                 marks = source.ref.selector.marks if isinstance(source.ref.selector, Marked) else ()
                 found.append(_of_lines(file, numbers, sorted(marks), code))
     return [seed for seed in found if seed.ranges or seed.removed]
@@ -69,10 +71,10 @@ def _of_lines(file: str, numbers: Sequence[int], marks: Sequence[int], code: Cod
     return Seed(file, runs(numbers), around, sorted(set(focus)), is_failing_test=is_test)
 
 
-def _of_a_patch(file: str, patch: Sequence[str], code: Codebase) -> Seed:
-    rows, lines = list(hunks.rows(patch)), code.lines(file)
+def _of_a_patch(file: str, patch: FilePatch, code: Codebase) -> Seed:
+    rows, lines = patch.rows(), code.lines(file)
     texts, defined = lines.texts if lines else [], code.definitions(file)
-    before = hunks.undone(rows, texts)
+    before = patch.undone(texts)
     if before is None:
         changed = sorted(set(_moved(rows, texts)))
     else:
@@ -91,7 +93,7 @@ def _of_a_patch(file: str, patch: Sequence[str], code: Codebase) -> Seed:
     return Seed(file, runs(sorted(numbers)), around, changed, gone, removed)
 
 
-def _moved(rows: Sequence[hunks.Row], texts: Sequence[str]) -> Iterator[int]:
+def _moved(rows: Sequence[Row], texts: Sequence[str]) -> Iterator[int]:
     """Where the changed lines of an older commit stand today, as far as they still do."""
     numbers: dict[str, list[int]] = {}
     for number, text in enumerate(texts, 1):
@@ -110,8 +112,8 @@ def _around(numbers: Iterable[int], defined: Sequence[Definition]) -> list[Defin
     return list(dict.fromkeys(by_line[number] for number in numbers if number in by_line))
 
 
-def _renamed_from(file: str, patch: Sequence[str], code: Codebase) -> str | None:
-    names = dict(line.split(" ", 2)[1:] for line in patch[:8] if line.startswith(("rename from ", "rename to ")))
+def _renamed_from(file: str, patch: FilePatch, code: Codebase) -> str | None:
+    names = dict(line.split(" ", 2)[1:] for line in patch.head if line.startswith(("rename from ", "rename to ")))
     path, new = code.path_of(file), names.get("to", "").replace("/", os.sep)
     return code.name_at(path.removesuffix(new) + names["from"]) if new and path.endswith(new) else None
 

@@ -58,7 +58,7 @@ def _file_of(identity: Identity) -> Identity:
 
 def _lines_in(element: str) -> _Lines:
     attributes = attributes_of(element)
-    if "lines" not in attributes:
+    if not {"lines", "why"} & attributes.keys():
         return _Lines()
     # The outline that may follow the passages starts its rows with ranges.
     body = element.partition("\n[also in it")[0]

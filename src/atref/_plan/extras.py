@@ -16,7 +16,7 @@ from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
 from atref._plan.layout import Layout, Rows, layouts
 from atref._plan.rendering import Outcome, most_that_fits
 from atref._plan.sources import SourceSet, load_further
-from atref._read.hunks import new_side
+from atref._kinds.git.hunks import FilePatch
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
 from atref._tokens import CHARS_PER_TOKEN
@@ -51,7 +51,8 @@ class SentLines:
                 continue
             is_had = outcome.reason == "unchanged"
             if candidate.ref.kind.name == "git":
-                self._in_patches[entry.path] |= new_side(lines.texts if is_had else outcome.text.split("\n"))
+                patch = FilePatch.parsed(lines.texts if is_had else outcome.text.split("\n"))
+                self._in_patches[entry.path] |= {row.number: row.text for row in patch.rows() if row.sign != "-"}
             else:
                 ranges = runs(lines.numbers) if is_had else outcome.ranges
                 self._numbers[entry.path].update(n for first, last in ranges for n in range(first, last + 1))

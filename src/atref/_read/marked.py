@@ -25,7 +25,7 @@ class Marked(Selector):
 
 
 def marked(ranges: Ranges, marks: Iterable[int] = ()) -> Marked:
-    spelled = [f"{first}-{last}" for first, last in ranges[:_SPELLED_RANGES]]
+    spelled = [span(*run) for run in ranges[:_SPELLED_RANGES]]
     if len(ranges) > _SPELLED_RANGES:
         spelled.append(GAP)
     return Marked(":" + ",".join(spelled), ranges, frozenset(marks))

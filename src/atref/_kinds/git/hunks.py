@@ -57,6 +57,14 @@ class Hunk(NamedTuple):
             new += row[0] in " +"
 
 
+class Row(NamedTuple):
+    """`sign` is `+`, `-` or a space. `number` is its line on the new side, or for a removed line the next one's."""
+
+    sign: str
+    number: int
+    text: str
+
+
 class FilePatch(NamedTuple):
     head: list[str]
     hunks: list[Hunk]
@@ -78,6 +86,22 @@ class FilePatch(NamedTuple):
     def text(self) -> str:
         rows = [*self.head, *(row for hunk in self.hunks for row in (hunk.header, *hunk.rows))]
         return "".join(row + "\n" for row in rows)
+
+    def rows(self) -> list[Row]:
+        numbered = (one for hunk in self.hunks for one in hunk.numbered())
+        return [Row(row[0], above + 1, row[1:]) for row, _, above in numbered if row[0] in "+- "]
+
+    def undone(self, new: Sequence[str]) -> list[str] | None:
+        """The lines as they were before it. None unless `new` are those that it led to."""
+        old: list[str] = []
+        done = 0
+        for hunk in self.hunks:
+            after = hunk.lines("+")
+            if list(new[hunk.new : hunk.new + len(after)]) != after:
+                return None
+            old += [*new[done : hunk.new], *hunk.lines("-")]
+            done = hunk.new + len(after)
+        return [*old, *new[done:]]
 
 
 class Sides(NamedTuple):
