@@ -31,6 +31,8 @@ _GENERATED_ENDINGS = (
     *(".pb.go", ".pb.cc", ".pb.h", "_pb2.py", "_pb2_grpc.py", ".g.dart", ".g.cs", ".generated.ts", ".generated.cs"),
 )
 
+_PROSE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc", ".pod", ".rdoc", ".pdf", ".docx", ".pptx")
+
 _TEST_FOLDER = re.compile(
     r"""(?:^|/)(?:
         [Tt]ests | __(?:tests?|mocks|snapshots|fixtures)__ | test[_-]?data | testsuite | fixtures | e2e | cypress
@@ -62,7 +64,7 @@ def is_test(path: str) -> bool:
         return True
     parts = folders.split("/")
     # Inside a Python package, `test` is usually a part of the product, as `django/test` is.
-    if "test" in (parts[:1] if name.endswith(".py") else parts):
+    if "test" in (parts[:1] if name.endswith(".py") else parts) or parts[0] == "testing":
         return True
     # With prose in it, `spec` holds a specification.
     return ("spec" in parts or "specs" in parts) and not name.endswith((".md", ".rst", ".txt", ".adoc"))
@@ -70,11 +72,17 @@ def is_test(path: str) -> bool:
 
 def is_test_code(path: str, names: Sequence[str]) -> bool:
     """For a definition with these qualified names. Rust keeps tests in a module beside the code."""
-    return is_test(path) or (path.endswith(".rs") and not {"test", "tests"}.isdisjoint(names[:-1]))
+    is_in_rust_tests = path.endswith(".rs") and not {"test", "tests"}.isdisjoint(names[:-1])
+    return is_test(path) or is_in_rust_tests
 
 
 def is_example(path: str) -> bool:
     return _EXAMPLE.search(_folders_and_name(path)[0]) is not None
+
+
+def is_prose(path: str) -> bool:
+    """Written for people to read."""
+    return path.lower().endswith(_PROSE_ENDINGS)
 
 
 def is_generated(path: str) -> bool:

@@ -1,7 +1,7 @@
 """From seeds to pieces: finds the files that may matter, has their passages ranked, and says why each came."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from atref._code.languages import code_files
@@ -16,7 +16,7 @@ from atref._kinds.extras import Extras, Others, Piece
 from atref._kinds.kind import Found
 from atref._rank.files import Corpus
 from atref._rank.question import Question
-from atref._rank.related import Neighbour, Ranked, Ranking, SeedText, Tie, likeliest_files, terms_of
+from atref._rank.related import Neighbour, Ranked, Ranking, SeedText, Tie, terms_of
 from atref._read.document import Excerpt
 from atref._read.passages import passages
 from atref._text import visible
@@ -78,14 +78,15 @@ def ranked(seeds: Sequence[Seed], question: Question | None, together: Counter[s
         ranking.add([neighbour for file in new for neighbour in _neighbour(file, code)], more_ties)
 
     leftovers = [tie.file for tie in ties if tie.sort == "leftover"]
-    likeliest = _affordable(likeliest_files(ranking, ties, may_matter), code)
+    likeliest = _affordable(ranking.likeliest_files(ties, may_matter), code)
     add([*(seed.file for seed in seeds), *leftovers[:_MAX_FILES], *likeliest], ties)
     followed: set[tuple[str, int]] = set()
     for _ in range(_STEPS):
-        best = [one for one in ranking.functions() if (one.file, one.passage.first) not in followed][:_FURTHER]
+        functions = ranking.functions()
+        best = [one for one in functions if (one.file, one.passage.first) not in followed][:_FURTHER]
         followed.update((one.file, one.passage.first) for one in best)
         further = [
-            following.tie_to(target, "further", one.name)._replace(weight=one.chance)
+            following.tie_to(target, "further", one.name)._replace(weight=one.chance / functions[0].chance)
             for one in best
             for target in code.resolver.targets(one.file, one.passage.first, one.passage.last)
         ]
@@ -98,14 +99,12 @@ def _may_matter(endings: set[str], file: str) -> bool:
     return is_code and not is_generated(file) and not is_vendored(file)
 
 
-def _affordable(files: Iterator[str], code: Codebase) -> list[str]:
+def _affordable(files: Sequence[str], code: Codebase) -> list[str]:
     sizes = dict(zip(code.names, code.words.sizes, strict=True))
     kept: list[str] = []
     left = _MAX_BYTES
-    for tried, file in enumerate(files):
-        if len(kept) == _MAX_FILES or tried == 2 * _MAX_FILES:
-            break
-        if sizes.get(file, 0) <= left:
+    for file in files[: 2 * _MAX_FILES]:
+        if len(kept) < _MAX_FILES and sizes.get(file, 0) <= left:
             kept.append(file)
             left -= sizes.get(file, 0)
     return kept

@@ -1,11 +1,13 @@
 """Ranks whole files. Only the best are then parsed, since parsing is what costs."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
+from atref._code.languages import code_files
 from atref._files import roles
 from atref._rank import bm25
 from atref._rank.question import Question
@@ -15,6 +17,7 @@ _SAYS_GENERATED = re.compile(
     r"@generated|generated.{0,80}do not (?:edit|modify)|auto-?generated (?:by|file)", re.I | re.S
 )
 _HEAD_CHARS = 600
+_SAMPLED_FILES, _CODE_SHARE = 2_000, 0.1
 # No person writes code whose lines are this long on average.
 _MINIFIED_LINE = 400
 _CAN_BE_MINIFIED = (".js", ".mjs", ".cjs", ".css", ".json", ".html", ".xml")
@@ -31,6 +34,8 @@ class FileSignals(NamedTuple):
     is_test: float = 0
     is_generated: float = 0
     is_borrowed: float = 0
+    # Set only where the question is about what a program does.
+    is_prose: float = 0
 
 
 # A test mentions everything that its subject does, and a generated file everything that anything does.
@@ -43,6 +48,7 @@ WEIGHTS = FileSignals(
     is_test=-4.5,
     is_generated=-6,
     is_borrowed=-3,
+    is_prose=-2,
 )
 
 
@@ -68,6 +74,10 @@ def best_files(question: Question, corpus: Corpus, limit: int) -> dict[int, File
     else:
         by_text_headline = bm25.scores(question.headline, corpus.postings, corpus.lengths)
         by_path_headline = bm25.scores(question.headline, in_paths, same)
+    is_prose = [False] * len(same)
+    if not question.is_about_docs and _is_a_program(corpus.paths):
+        is_prose = list(map(roles.is_prose, corpus.paths))
+        by_text, by_text_headline = levelled(by_text, is_prose), levelled(by_text_headline, is_prose)
     text, text_headline, path, path_headline = WEIGHTS[:4]
     rows = zip(by_text, by_text_headline, by_path, by_path_headline, strict=True)
     by_words = [text * a + text_headline * b + path * c + path_headline * d for a, b, c, d in rows]
@@ -91,9 +101,24 @@ def best_files(question: Question, corpus: Corpus, limit: int) -> dict[int, File
             is_test=not question.is_about_tests and roles.is_test(name),
             is_generated=not is_written and (number in corpus.generated or roles.is_generated(name)),
             is_borrowed=not is_written and roles.is_vendored(name),
+            is_prose=not is_written and is_prose[number],
         )
         ranked.append((-score(signals), number, signals))
     return {number: signals for _, number, signals in sorted(ranked)[:limit]}
+
+
+def levelled(scores: Sequence[float], is_prose: Sequence[bool]) -> list[float]:
+    """Prose has a question's own words, above all in Chinese, so code is measured partly against the best code."""
+    best = max((score for score, prose in zip(scores, is_prose, strict=True) if not prose), default=0)
+    if best in (0, 1):
+        return list(scores)
+    return [score if prose else score / math.sqrt(best) for score, prose in zip(scores, is_prose, strict=True)]
+
+
+def _is_a_program(paths: Sequence[str]) -> bool:
+    """A folder of documents may have a script or two in it."""
+    sample = list(paths[:: 1 + len(paths) // _SAMPLED_FILES])
+    return len(code_files(sample)) >= _CODE_SHARE * len(sample)
 
 
 def score(signals: FileSignals) -> float:

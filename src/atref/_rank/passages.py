@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 from atref._rank import bm25, files
@@ -49,7 +49,7 @@ _LENGTH = -0.05
 _NEIGHBOUR, _FADING = 0.6, 0.6
 # The best passages use this function, or it uses theirs.
 _CALLED, _CALLS = 0.8, 0.4
-_BEST = 8
+_BEST, _BEST_PROSE = 8, 2
 # A passage counts as at least this long, or a one-line stub with one common word would outrank real code.
 _SHORTEST = 150
 # For each doubling of what the same file has given already, in units of this many characters.
@@ -61,12 +61,16 @@ Column = Sequence[float]
 def rank(question: Question, subjects: Sequence[Subject]) -> list[Scored]:
     """Every passage, the best first."""
     table = _Table(question, subjects)
-    text = bm25.scores(question.weights, table.postings, table.lengths)
+    is_prose = [bool(subjects[number].signals.is_prose) for number in table.owners]
+    text, headline = (
+        files.levelled(bm25.scores(weights, table.postings, table.lengths), is_prose)
+        for weights in (question.weights, question.headline)
+    )
     of_file = [files.score(subject.signals) for subject in subjects]
     totals = _summed(
         (1, [of_file[number] for number in table.owners]),
         (_TEXT, text),
-        (_TEXT_HEADLINE, bm25.scores(question.headline, table.postings, table.lengths)),
+        (_TEXT_HEADLINE, headline),
         (_QUOTED, table.quoted()),
         (_LITERAL, table.with_literals()),
         (_LENGTH, [math.log2(1 + length) for length in table.lengths]),
@@ -86,6 +90,9 @@ def rank(question: Question, subjects: Sequence[Subject]) -> list[Scored]:
         )
         best = sorted(range(len(totals)), key=lambda index: -totals[index])[:_BEST]
         totals = _summed((1, totals), (_CALLED, table.called_by(best)), (_CALLS, table.calling(best)))
+    # The manual may hold the answer after all, so its very best passages are not marked down.
+    for index in sorted(compress(range(len(totals)), is_prose), key=lambda index: -totals[index])[:_BEST_PROSE]:
+        totals[index] -= files.WEIGHTS.is_prose
     scored = map(Scored, totals, table.owners, table.passages, map(frozenset, table.counts))
     ranked = sorted(scored, key=lambda one: -one.score)
     return _spread(ranked) if len(subjects) > 1 else ranked

@@ -43,6 +43,13 @@ _PRODUCT = re.compile(
 )
 _FIGURE_WEIGHT, _MAX_LITERALS = 3, 8
 _ABOUT_TESTS = re.compile(r"\b(?:tests?|tested|specs?|coverage)\b|\btest_|_test\b|测试|用例", re.IGNORECASE | re.ASCII)
+# How to use, set up or contribute to a program is in its manual, and what it does is in its code.
+_ABOUT_DOCS = re.compile(
+    r"\b(?:docs|documentation|documented|readme|manual|guide|tutorial|changelog|release notes|licen[sc]e|contribut\w+"
+    r"|install\w*|upgrad\w+|migrat\w+ from|getting started|how (?:do|can|should) (?:i|we)|how to)\b"
+    r"|文档|手册|教程|指南|更新日志|许可证|贡献|安装|升级|入门|(?:怎么|如何|怎样)(?:使用|用|配置|部署)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 class Term(NamedTuple):
@@ -75,6 +82,7 @@ class Question(NamedTuple):
     phrases: frozenset[tuple[bytes, ...]]
     literals: dict[str, float]
     is_about_tests: bool
+    is_about_docs: bool
     text: str
 
     @property
@@ -107,6 +115,7 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
         phrases=frozenset(phrases(words(everything))),
         literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
+        is_about_docs=_ABOUT_DOCS.search(line) is not None,
         text=line + newline + rest if mass else behind,
     )
 

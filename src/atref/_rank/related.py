@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
+from operator import mul
 from typing import Literal, NamedTuple, TypeVar
 
 from atref._files.roles import is_example, is_test, is_test_code
@@ -76,37 +77,45 @@ class Signals(NamedTuple):
     file_words: float = 0
     file_tied: float = 0
     same_file: float = 0
-    same_class: float = 0
-    nearness: float = 0
     same_folder: float = 0
     same_stem: float = 0
     changed_together: float = 0
+    # How many passages the file has. Its words are spread over them all.
     crowding: float = 0
     is_test: float = 0
     is_example: float = 0
     # Itself
     is_function: float = 0
+    # The imports, which a change so often adds to.
     is_opening: float = 0
     code_share: float = 0
     length: float = 0
-    always: float = 1
 
 
-# WEIGHTS
+# The first two were fitted to the places that real commits changed, in 14 projects, and rounded. Words matter most,
+# since what has to change with a function is seldom just one reference away. A test is seldom such a place, so the
+# best tests are sent whatever their score.
 _FOR_A_CHANGE = Signals(
-    question=1, question_in_name=0.5, seed_words=1, seed_identifiers=1, focus_words=1, focus_identifiers=2, caller=1.5,
-    override=1.5, used=1, used_in_focus=1, further=0.5, namesake=1, file_words=1, same_file=1, nearness=1,
-    same_folder=0.5, changed_together=1, is_test=-2, is_example=-1, length=1, always=-8,
+    question=3.5, question_in_name=0.6, seed_words=1.7, seed_identifiers=1, focus_words=1.5, focus_identifiers=1.5,
+    seed_words_in_name=0.8, same_code=0.7, caller=1, override=1.8, used=0.5, used_in_focus=0.2, importer=0.4,
+    further=0.1, file_words=0.6, file_tied=0.7, same_folder=0.5, same_stem=0.3, changed_together=1.4, crowding=-2,
+    is_test=-4.2, is_example=-1.3, is_opening=1, code_share=0.7, length=0.4,
 )  # fmt: skip
 _FOR_A_TEST = Signals(
-    seed_words=1, seed_identifiers=1, focus_words=1, focus_identifiers=1, seed_words_in_name=1, used=1, used_in_focus=1,
-    in_used_class=0.5, further=1, file_words=1, file_tied=1, same_stem=1, changed_together=1, is_test=-4,
-    is_example=-2, is_function=1, length=1, always=-8,
+    question=0.5, seed_words=2.8, seed_identifiers=2, focus_words=1.3, focus_identifiers=0.5, seed_words_in_name=1.3,
+    used=0.4, used_in_focus=0.3, in_used_class=0.3, further=1.3, file_words=1.8, file_tied=1.2, same_stem=1.4,
+    changed_together=2.2, crowding=-1.8, is_test=-5, is_example=-2, is_function=1.3, is_opening=1.5, code_share=1.4,
+    length=0.7,
 )  # fmt: skip
-# END
+_FOR_A_FILE = Signals(
+    file_words=2, file_tied=2, same_folder=0.4, same_stem=1.5, changed_together=1.5, is_test=-2.5, is_example=-1.5
+)
+_FILES_BY_WORDS = 400
 
 # A passage with less chance than this for each 1,000 characters is not worth sending, unless a reference ties it.
-_LEAST_DENSITY = 0.004
+_LEAST_DENSITY = 0.001
+# Nor is one whose only shared words are in more than this share of the files, or of the passages, as keywords are.
+_EVERYDAY_IN_FILES, _EVERYDAY_IN_PASSAGES = 0.5, 0.25
 # This many of the callers, of the tests and of what the seeds use come first, whatever their score.
 _OF_EACH = 3
 # A passage costs this much besides its text, and counts as at least this long.
@@ -114,19 +123,24 @@ _OVERHEAD, _SHORTEST = 120, 150
 _MAX_TERMS, _MAX_SEED_CHARS = 200, 30_000
 # A word that more than this share of the files have says nothing of why a passage came.
 _COMMON, _WORDS_SHOWN = 0.1, 2
+# A word in this few places is rare, however small the project.
+_FEW = 3
+# What a tie counts for if it is only possible.
 _POSSIBLE = 0.5
-_NEAR_LINES = 60
+_OPENING_LINES = 60
+_ONCE_TOGETHER = math.log1p(1) / 3
 _TEST_AFFIX = re.compile(r"^(?:test_?|_)|(?:[._-]?(?:tests?|spec))$")
 
 
 class Ranked(NamedTuple):
-    """`chance` is that of the job needing it. Its `ties` come strongest first."""
+    """`chance` is its share of what the job is likely to need. Its `ties` come strongest first."""
 
     file: str
     passage: Passage
     signals: Signals
     chance: float
     ties: Sequence[Tie]
+    has_telling_word: bool
 
     @property
     def name(self) -> str:
@@ -172,7 +186,8 @@ class Ranking:
         total = len(corpus.paths)
         having = {term: sum(map(len, by_count.values())) for term, by_count in corpus.postings.items()}
         self._rarity = {term: bm25.rarity(count, total) / bm25.rarity(1, total) for term, count in having.items()}
-        self._is_common = {term for term, count in having.items() if count > max(3, _COMMON * total)}
+        self._is_common = {term for term, count in having.items() if count > max(_FEW, _COMMON * total)}
+        self._everyday = {term for term, count in having.items() if count > max(_FEW, _EVERYDAY_IN_FILES * total)}
         self._seed_terms, self._focus_terms = self._weighted(whole), self._weighted(focus)
         self._seed_words, self._focus_words = self._identifiers(whole), self._identifiers(focus)
         self._phrases = frozenset(phrases(words(focus or whole)))
@@ -182,7 +197,7 @@ class Ranking:
         columns = [bm25.scores(weights, corpus.postings, corpus.lengths) for weights in queries]
         by_words = bm25.scaled([sum(row) for row in zip(*columns, strict=True)])
         scores = enumerate(by_words)
-        self.by_words = {corpus.paths[n]: score for n, score in scores if score and n not in corpus.generated}
+        self._by_words = {corpus.paths[n]: score for n, score in scores if score and n not in corpus.generated}
         self._rows: list[_Row] = []
         self._ties: dict[str, list[Tie]] = defaultdict(list)
         self._ranked: list[Ranked] = []
@@ -194,7 +209,21 @@ class Ranking:
             own = [run for seed in self._seeds if seed.file == file for run in seed.ranges]
             outside = (one for one in passages if not any(a <= one.first and one.last <= b for a, b in own))
             self._rows += [self._row(file, passage) for passage in outside]
-        self._ranked = sorted(self._scored(), key=lambda one: -one.density)
+        scored = list(self._scored())
+        total = math.fsum(one.chance for one in scored)
+        self._ranked = sorted((one._replace(chance=one.chance / total) for one in scored), key=lambda one: -one.density)
+
+    def likeliest_files(self, ties: Sequence[Tie], may_matter: Callable[[str], bool]) -> list[str]:
+        """The files that are worth parsing, in order, with the best tests among the first."""
+        by_file: dict[str, list[Tie]] = defaultdict(list)
+        for tie in ties:
+            by_file[tie.file].append(tie)
+        by_words = sorted(self._by_words, key=lambda file: -self._by_words[file])[:_FILES_BY_WORDS]
+        files = filter(may_matter, dict.fromkeys([*by_file, *self._together, *by_words]))
+        signals = {file: self._of_a_file(file, by_file[file]) for file in files}
+        ordered = sorted(signals, key=lambda file: -_score(signals[file], _FOR_A_FILE))
+        tests = [file for file in ordered if signals[file].is_test and signals[file].file_tied]
+        return list(dict.fromkeys([*tests[:_OF_EACH], *ordered]))
 
     def functions(self) -> list[Ranked]:
         """Those of the product, the likeliest first."""
@@ -213,7 +242,7 @@ class Ranking:
         lists = [tied(["caller", "override"], False), tied(["used"], False), tied(["caller", "used"], True)]
         for place in range(_OF_EACH):
             first += [some[place] for some in lists if some[place:]]
-        rest = (one for one in self._ranked if one.density >= _LEAST_DENSITY or self._is_direct(one))
+        rest = (one for one in self._ranked if _is_worth_sending(one))
         return list({id(one): one for one in [*first, *rest]}.values())
 
     def shared_words(self, one: Ranked) -> list[str]:
@@ -223,11 +252,11 @@ class Ranking:
         rarest = sorted(shared, key=lambda word: (-weights[word], word))
         return [word.decode(errors="replace") for word in rarest[:_WORDS_SHOWN]]
 
-    def file_signals(self, file: str, ties: Sequence[Tie]) -> Signals:
+    def _of_a_file(self, file: str, ties: Sequence[Tie]) -> Signals:
         folder, stem = file.rpartition("/")[0], _stem(file)
         direct = {(tie.first, tie.is_sure) for tie in ties if tie.sort != "further"}
         return Signals(
-            file_words=self.by_words.get(file, 0),
+            file_words=self._by_words.get(file, 0),
             file_tied=min(1, math.log1p(sum(1 if is_sure else _POSSIBLE for _, is_sure in direct)) / 2),
             same_file=any(seed.file == file for seed in self._seeds),
             same_folder=any(seed.file.rpartition("/")[0] == folder for seed in self._seeds),
@@ -236,9 +265,6 @@ class Ranking:
             is_test=is_test(file),
             is_example=is_example(file),
         )
-
-    def _is_direct(self, one: Ranked) -> bool:
-        return bool(one.ties) and one.ties[0].sort not in ("further", "importer")
 
     def _weighted(self, text: str) -> dict[str, float]:
         counts = count_terms(text).items()
@@ -273,19 +299,21 @@ class Ranking:
             _shared([row.phrases for row in rows], dict.fromkeys(self._phrases, 1)),
             strict=True,
         )
+        most = max(_FEW, _EVERYDAY_IN_PASSAGES * len(rows))
+        telling = {term for term, by_count in in_text.items() if sum(map(len, by_count.values())) <= most}
+        telling -= self._everyday
         sizes = Counter(row.file for row in rows)
-        of_files = {file: self.file_signals(file, self._ties[file]) for file in sizes}
+        of_files = {file: self._of_a_file(file, self._ties[file]) for file in sizes}
         for row, by_words in zip(rows, columns, strict=True):
             ties = _ties_of(row.passage, self._ties[row.file])
             of_file = of_files[row.file]._replace(crowding=math.log(sizes[row.file]) / 5)
             signals = Signals(*by_words, *self._of_a_passage(row, ties, of_file)[len(by_words) :])
-            yield Ranked(row.file, row.passage, signals, _chance(signals, self._weights), ties)
+            odds = math.exp(_score(signals, self._weights))
+            yield Ranked(row.file, row.passage, signals, odds, ties, not telling.isdisjoint(row.counts))
 
     def _of_a_passage(self, row: _Row, ties: Sequence[Tie], of_file: Signals) -> Signals:
         passage, definition = row.passage, row.passage.definition
         names = definition.names if definition else ()
-        own = [seed for seed in self._seeds if seed.file == row.file]
-        gaps = (max(first - passage.last, passage.first - last, 0) for seed in own for first, last in seed.ranges)
 
         def strongest(sort: TieSort, in_focus: bool = False) -> float:
             fitting = (tie for tie in ties if tie.sort == sort and tie.is_in_focus >= in_focus)
@@ -301,37 +329,24 @@ class Ranking:
             importer=strongest("importer"),
             further=math.sqrt(strongest("further")),
             namesake=any(names[-1:] == one[-1:] for seed in self._seeds for one in seed.names),
-            same_class=len(names) > 0 and any(one[1:] and one[0] == names[0] for seed in own for one in seed.names),
-            nearness=1 / (1 + min(gaps, default=math.inf) / _NEAR_LINES),
             is_test=of_file.is_test or (row.file.endswith(".rs") and is_test_code(row.file, names)),
             is_function=bool(definition and definition.role == "function"),
-            is_opening=definition is None and passage.first < _NEAR_LINES,
+            is_opening=definition is None and passage.first < _OPENING_LINES,
             code_share=passage.code_share,
             length=math.log(len(passage.text) + _OVERHEAD) - math.log(_OVERHEAD),
         )
 
 
-def likeliest_files(ranking: Ranking, ties: Sequence[Tie], may_matter: Callable[[str], bool]) -> Iterator[str]:
-    """The files worth parsing, in order. The best tests are among them, though a change seldom needs one."""
-    by_file: dict[str, list[Tie]] = defaultdict(list)
-    for tie in ties:
-        by_file[tie.file].append(tie)
-    by_words = sorted(ranking.by_words, key=lambda file: -ranking.by_words[file])[:_FILES_BY_WORDS]
-    files = filter(may_matter, dict.fromkeys([*by_file, *ranking._together, *by_words]))
-    signals = {file: ranking.file_signals(file, by_file[file]) for file in files}
-    ordered = sorted(signals, key=lambda file: -_chance(signals[file], _FOR_A_FILE))
-    tests = [file for file in ordered if signals[file].is_test and signals[file].file_tied]
-    return iter(dict.fromkeys([*tests[:_OF_EACH], *ordered]))
+def _is_worth_sending(one: Ranked) -> bool:
+    if one.ties and one.ties[0].sort not in ("further", "importer"):
+        return True
+    signals = one.signals
+    is_close = signals.same_file or signals.same_stem or signals.changed_together > _ONCE_TOGETHER
+    return one.density >= _LEAST_DENSITY and bool(one.ties or one.has_telling_word or is_close)
 
 
-_FILES_BY_WORDS = 400
-_FOR_A_FILE = Signals(
-    file_words=2, file_tied=2, same_folder=0.4, same_stem=1.5, changed_together=1.5, is_test=-2.5, is_example=-1.5
-)
-
-
-def _chance(signals: Signals, weights: Signals) -> float:
-    return 1 / (1 + math.exp(-sum(map(float.__mul__, map(float, weights), signals))))
+def _score(signals: Signals, weights: Signals) -> float:
+    return sum(map(mul, weights, signals))
 
 
 def _shared(have: Sequence[frozenset[Key]], weights: Mapping[Key, float]) -> list[float]:
