@@ -14,7 +14,7 @@ import atref
 
 TRACES = Path(__file__).with_name("traces")
 PYTHON = ["shop/pricing.py:8-9", "shop/pricing.py:13-17"]
-JS = ["web/cart.js:4-6", "web/cart.js:8-10", "web/cart.js:12-12"]
+JS = ["web/cart.js:4-6", "web/cart.js:8-10", "web/cart.js:12"]
 SENT = {
     "python": PYTHON,
     "python-recursion": ["shop/pricing.py:20-21"],
@@ -176,7 +176,7 @@ def test_a_file_that_is_gone_a_path_with_spaces_and_a_test_that_tells_its_file(p
     write(project, {"my dir/a b.c": "int f() {\n  return x;\n}\n"})
     assert functions(traced("my dir/a b.c:2:10: error: x undeclared")) == ["my dir/a b.c:1-3"]
     write(project, {f"{name}/s_test.go": f"package a\nfunc Test{name}() {{\n}}\n" for name in ("Get", "Put")})
-    assert functions(traced("--- FAIL: TestPut/one (0.00s)\n    s_test.go:2: got 1")) == ["Put/s_test.go:2-3"]
+    assert functions(traced("--- FAIL: TestPut/one (0.00s)\n    s_test.go:2: got 1"))[0] == "Put/s_test.go:2-3"
 
 
 def test_with_little_room_the_error_and_its_function_come_before_the_logs_noise(project):

@@ -1,8 +1,8 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
 import os
-from contextlib import closing
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 

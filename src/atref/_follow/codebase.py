@@ -10,6 +10,7 @@ from atref._code.definition import Definition
 from atref._code.references.resolver import Resolver
 from atref._errors import Refusal
 from atref._files.gate import Entry
+from atref._files.storage import exists
 from atref._index.parts import DEFINITIONS
 from atref._index.view import View
 from atref._kinds.call import Call
@@ -40,8 +41,10 @@ class Codebase:
     def name_of(self, entry: Entry) -> str:
         """Makes a file that the user named visible, even an ignored one. Call it before asking the resolver."""
         name = self._prefix(entry.root) + entry.target.lstrip("/")
-        self._named[name] = entry
-        self._paths[name] = entry.path
+        # A patch may name one that is gone.
+        if exists(self.call.gate.files, entry.path):
+            self._named[name] = entry
+            self._paths[name] = entry.path
         return name
 
     def name_at(self, path: str) -> str | None:

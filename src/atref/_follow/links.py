@@ -17,9 +17,7 @@ from atref._code.languages import language_of
 from atref._errors import Refusal
 from atref._files.gate import Entry
 from atref._kinds.call import Call
-from atref._kinds.extras import Extras, Others, Piece
-from atref._kinds.kind import Found, Ref
-from atref._kinds.load import Loaded
+from atref._kinds.kind import Extras, Found, Others, Piece, ReadSource, Ref
 from atref._rank import bm25
 from atref._rank.passages import Subject, rank
 from atref._rank.question import Question
@@ -61,7 +59,7 @@ class _Link:
     document: Document | None = None
 
 
-def has_links(source: Loaded, others: Others) -> bool:
+def has_links(source: ReadSource, others: Others) -> bool:
     """Whether it is a page or a Markdown file that was named. One that a diff adds is under review, as code is."""
     ref = source.ref
     if ref not in others.named:
@@ -104,7 +102,7 @@ def interleaved(code: Extras, links: Extras) -> Extras:
     return code._replace(pieces=list(filter(None, chain(*zip_longest(code.pieces, links.pieces)))), summary=summary)
 
 
-def _without_links(pages: Sequence[Loaded]) -> Extras | None:
+def _without_links(pages: Sequence[ReadSource]) -> Extras | None:
     """A preview has fetched no page, and neither has the mode `reference`."""
     if not pages:
         return None
@@ -113,7 +111,7 @@ def _without_links(pages: Sequence[Loaded]) -> Extras | None:
     return Extras((), lambda _: Excerpt(said, message=said))
 
 
-def _links(parents: Sequence[Loaded], call: Call, origin: str, sources: Sequence[Loaded]) -> list[_Link]:
+def _links(parents: Sequence[ReadSource], call: Call, origin: str, sources: Sequence[ReadSource]) -> list[_Link]:
     """Each place once, in order, without what the prompt has whole already and what may not be read."""
     whole = (one.ref for one in sources if one.ref.selector is None or one.ref.opens_in == "web")
     known = set(map(_place, whole))
@@ -143,7 +141,7 @@ def _place(ref: Ref) -> str:
     return ref.entry.path if ref.entry else ref.target.partition("#")[0].rstrip("/")
 
 
-def _written_in(source: Loaded, call: Call) -> Iterator[tuple[str, str]]:
+def _written_in(source: ReadSource, call: Call) -> Iterator[tuple[str, str]]:
     """Each link's address, with its label and the words that follow it. Code and pictures have none."""
     from markdown_it import MarkdownIt
 

@@ -12,8 +12,7 @@ from atref._follow.codebase import Codebase, shown
 from atref._follow.links import has_links, interleaved, linked
 from atref._follow.seeds import Seed, seeds_of
 from atref._kinds.call import Call
-from atref._kinds.extras import Extras, Others, Piece
-from atref._kinds.kind import Found
+from atref._kinds.kind import Extras, Found, Others, Piece
 from atref._rank.files import Corpus
 from atref._rank.question import Question
 from atref._rank.related import Neighbour, Ranked, Ranking, SeedText, Tie, terms_of

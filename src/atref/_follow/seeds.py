@@ -9,8 +9,8 @@ from atref._code.languages import definitions, language_of
 from atref._errors import Refusal
 from atref._files.roles import is_generated, is_test_code
 from atref._follow.codebase import Codebase, shown
-from atref._kinds.load import Loaded
 from atref._kinds.git.hunks import FilePatch, Row
+from atref._kinds.kind import ReadSource
 from atref._read.document import Text
 from atref._read.lines import Lines, Oversized, runs
 from atref._read.marked import Marked
@@ -43,14 +43,14 @@ class Seed(NamedTuple):
     is_failing_test: bool = False
 
 
-def seeds_of(sources: Iterable[Loaded], code: Codebase) -> list[Seed]:
+def seeds_of(sources: Iterable[ReadSource], code: Codebase) -> list[Seed]:
     found = []
     for source in sources:
         entry, document = source.ref.entry, source.document
         if entry and isinstance(document, Text | Oversized) and not is_generated(entry.target):
             file = code.name_of(entry)
             if isinstance(document, Lines) and document.shape == "patch" and source.ref.kind.name == "git":
-                found.append(_of_a_patch(file, FilePatch.parsed(document.texts), code))
+                found.append(_of_a_patch(file, entry.path, FilePatch.parsed(document.texts), code))
             elif lines := code.lines(file):
                 numbers = lines.numbers
                 # A file at an old commit has other lines than it has today.
@@ -71,7 +71,7 @@ def _of_lines(file: str, numbers: Sequence[int], marks: Sequence[int], code: Cod
     return Seed(file, runs(numbers), around, sorted(set(focus)), is_failing_test=is_test)
 
 
-def _of_a_patch(file: str, patch: FilePatch, code: Codebase) -> Seed:
+def _of_a_patch(file: str, path: str, patch: FilePatch, code: Codebase) -> Seed:
     rows, lines = patch.rows(), code.lines(file)
     texts, defined = lines.texts if lines else [], code.definitions(file)
     before = patch.undone(texts)
@@ -88,7 +88,7 @@ def _of_a_patch(file: str, patch: FilePatch, code: Codebase) -> Seed:
         elif own and own.role == "function":
             numbers.update(range(max(own.first, number - _AROUND), min(own.last, number + _AROUND) + 1))
     gone = "\n".join(row.text for row in rows if row.sign == "-")
-    old_file = _renamed_from(file, patch, code)
+    old_file = _renamed_from(path, patch, code)
     removed = _removed(old_file or file, before, () if old_file else defined) if before and (gone or old_file) else []
     return Seed(file, runs(sorted(numbers)), around, changed, gone, removed)
 
@@ -112,9 +112,9 @@ def _around(numbers: Iterable[int], defined: Sequence[Definition]) -> list[Defin
     return list(dict.fromkeys(by_line[number] for number in numbers if number in by_line))
 
 
-def _renamed_from(file: str, patch: FilePatch, code: Codebase) -> str | None:
+def _renamed_from(path: str, patch: FilePatch, code: Codebase) -> str | None:
     names = dict(line.split(" ", 2)[1:] for line in patch.head if line.startswith(("rename from ", "rename to ")))
-    path, new = code.path_of(file), names.get("to", "").replace("/", os.sep)
+    new = names.get("to", "").replace("/", os.sep)
     return code.name_at(path.removesuffix(new) + names["from"]) if new and path.endswith(new) else None
 
 

@@ -16,8 +16,7 @@ from atref._errors import Refusal, bare
 from atref._files.roles import is_generated, is_test_code, is_vendored
 from atref._follow.codebase import Codebase, shown
 from atref._kinds.call import Call
-from atref._kinds.extras import Extras, Piece
-from atref._kinds.kind import Found
+from atref._kinds.kind import Extras, Found, Piece
 from atref._kinds.load import Loaded
 from atref._read.document import Excerpt, Unreadable
 from atref._read.lines import Oversized

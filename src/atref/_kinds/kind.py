@@ -1,19 +1,20 @@
 """The interface of a kind, and the values that pass through it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from atref import _types
 from atref._errors import Refusal
 from atref._files.gate import Entry
 from atref._read.blob import Blob
-from atref._read.document import Document
+from atref._read.document import Document, Excerpt
+from atref._read.lines import Lines
 from atref._syntax.scan import Token
 from atref._syntax.selectors import Selector
 
 if TYPE_CHECKING:
-    from atref._kinds.extras import Extras, Others
+    from atref._rank.question import Question
 
 # When a mention is loaded. A `remote` one loads in a worker thread under a deadline, and a preview leaves it pending.
 # One that loads `last` comes after all those, and only when the plan gets to it, as a glob does.
@@ -80,6 +81,56 @@ class Recognised(NamedTuple):
     end: int
 
 
+class ReadSource(Protocol):
+    @property
+    def ref(self) -> Ref: ...
+
+    @property
+    def document(self) -> Document | None: ...
+
+
+class Others(NamedTuple):
+    """The rest of the prompt. `sources` loads what was named, with the children of diffs and traces but no glob's.
+
+    A page that is not fetched, as in a preview, is among them with no document. `named` are those that the prompt
+    writes out. `fetch` loads further pages side by side.
+    """
+
+    sources: Callable[[], Sequence[ReadSource]]
+    question: "Question | None"
+    has_related: bool
+    named: Collection[Ref]
+    fetch: Callable[[Sequence[Found]], Sequence[ReadSource]]
+
+
+class Piece(NamedTuple):
+    """Some `numbers` of a source's `lines`, under the `headers` of what they lie in.
+
+    One with an `essence`, such as a signature or the line of a call, shrinks to that before it goes. The pieces of
+    one `source` are sent as one element.
+    """
+
+    source: Found
+    lines: Lines
+    numbers: Sequence[int]
+    headers: Sequence[int]
+    why: str
+    essence: Sequence[int] = ()
+    name: str = ""
+
+
+class Extras(NamedTuple):
+    """What a mention such as `@related` adds once the others have their room.
+
+    `pieces` come best first, and take at most `most_tokens` however much room there is. `summary` is given
+    the pieces that are not sent, and says what the model should know of them.
+    """
+
+    pieces: Sequence[Piece]
+    summary: Callable[[Sequence[Piece]], Excerpt | None]
+    most_tokens: int | None = None
+
+
 class Content(NamedTuple):
     """What a kind loads. A blob is read as a file would be, under the selector. Text is sent as it is.
 
@@ -98,7 +149,7 @@ class Content(NamedTuple):
     # Makes a text that says all that this one does and more, for room that nothing else needs.
     fuller: "Callable[[], Content | None] | None" = None
     # Works out what to add once the other mentions have their room. It may raise `Refusal`.
-    extras: "Callable[[Others], Extras] | None" = None
+    extras: Callable[[Others], Extras] | None = None
 
 
 class Kind:

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from atref._errors import Refusal, bare
 from atref._faults import refusing_faults
 from atref._files.gate import Gate
-from atref._kinds.kind import Content, Found, Ref
+from atref._kinds.kind import Content, Extras, Found, Others, Ref
 from atref._kinds.path import PathKind
 from atref._limits import Work
 from atref._read.blob import Blob
@@ -23,9 +23,6 @@ from atref._syntax.selectors import PageRange, Selector
 from atref._text import byte_size
 from atref._types import Request, Tier
 from atref._wording import phrase
-
-if TYPE_CHECKING:
-    from atref._kinds.extras import Extras, Others
 
 
 class Policy:
@@ -85,7 +82,7 @@ class Loaded(NamedTuple):
     children: Sequence[Found] = ()
     are_children_chosen: bool = False
     fuller: Callable[[], Content | None] | None = None
-    extras: "Callable[[Others], Extras] | None" = None
+    extras: Callable[[Others], Extras] | None = None
 
 
 class Loader:

@@ -1,15 +1,11 @@
 """`@related`: what the prompt's other mentions need and affect. A failing test brings the same by itself."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from atref._kinds.call import Call
-from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
+from atref._kinds.kind import Content, Extras, Found, Kind, Others, Recognised, Ref
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
-
-if TYPE_CHECKING:
-    from atref._kinds.extras import Extras, Others
 
 RELATED = "related"
 
@@ -32,7 +28,7 @@ class RelatedKind(Kind):
         return Content(extras=partial(related, self._call, RELATED))
 
 
-def code_under_test(call: Call, test: Found, others: "Others") -> "Extras":
+def code_under_test(call: Call, test: Found, others: Others) -> Extras:
     from atref._follow.related import under_test
 
     return under_test(call, test, others)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._faults import refusing_faults
-from atref._kinds.extras import Extras, Others, Piece
-from atref._kinds.kind import Found, Ref
+from atref._kinds.git.hunks import FilePatch
+from atref._kinds.kind import Extras, Found, Others, Piece, Ref
 from atref._kinds.load import Loaded
 from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
 from atref._plan.layout import Layout, Rows, layouts
 from atref._plan.rendering import Outcome, most_that_fits
 from atref._plan.sources import SourceSet, load_further
-from atref._kinds.git.hunks import FilePatch
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
 from atref._tokens import CHARS_PER_TOKEN

@@ -124,6 +124,7 @@ class SourceSet:
         self._known[found.ref] = Candidate(found, "named", self.state, loaded)
         self._groups.clear()
         return self._known[found.ref]
+
     def close(self) -> None:
         """A group points back at this set, so without this all that was read would wait for the cycle collector."""
         self._groups.clear()

@@ -228,7 +228,7 @@ class Ranking:
     def functions(self) -> list[Ranked]:
         """Those of the product, the likeliest first."""
         found = (one for one in self._ranked if one.signals.is_function and not one.signals.is_test)
-        return sorted(found, key=lambda one: -one.chance)
+        return sorted(filter(_is_worth_sending, found), key=lambda one: -one.chance)
 
     def best(self) -> list[Ranked]:
         """What is worth sending, in order. What a reviewer must see, and a few of each sort of tie, come first."""
@@ -301,7 +301,7 @@ class Ranking:
         )
         most = max(_FEW, _EVERYDAY_IN_PASSAGES * len(rows))
         telling = {term for term, by_count in in_text.items() if sum(map(len, by_count.values())) <= most}
-        telling -= self._everyday
+        telling -= {*self._everyday, *filter(str.isdigit, telling)}
         sizes = Counter(row.file for row in rows)
         of_files = {file: self._of_a_file(file, self._ties[file]) for file in sizes}
         for row, by_words in zip(rows, columns, strict=True):
