@@ -72,7 +72,23 @@ def test_more_scans_than_fit_are_told(root):
     assert any(one.status == "dropped" for one in small.sources)
 
 
+def test_a_forms_values_show_in_its_image(root):
+    def form(value):
+        return drawn(lambda canvas: canvas.acroForm.textfield(name="a", value=value, x=40, y=700))
+
+    write(root, {"a.pdf": form("PO-7731"), "b.pdf": form("")})
+    assert only("@a.pdf#image=1").image.data != only("@b.pdf#image=1").image.data
+
+
 def test_what_cannot_be_an_image_says_why(root):
     write(root, {"a.pdf": pdf("one"), "deck.pptx": slides("one")})
     assert only("@a.pdf#image=2").reason == "bad_range"
     assert "export the slides as PDF" in only("@deck.pptx#image=1").message
+
+
+def test_a_page_of_a_pdf_by_url_is_fetched_once(root, serve):
+    server = serve({"/a": (200, {"Content-Type": "application/pdf"}, pdf("one", SCAN, SCAN))})
+    options = {"allow_hosts": [server.host]}
+    assert len(images(atref.expand(f"@{server.url}/a#image=1", **options))) == 1
+    assert len(images(atref.expand(f"@{server.url}/a", **options))) == 2
+    assert len(server.requests) == 2

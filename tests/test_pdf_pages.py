@@ -438,6 +438,7 @@ TERMS = (40, 700, "Pay in 30 90 days")
         (lambda canvas: canvas.line(70, 698.5, 82, 698.5), "30"),
         (lambda canvas: canvas.line(0, 703, 500, 703), "30"),
         (box("black"), "[covered]"),
+        (lambda canvas: (canvas.setLineWidth(12), canvas.line(69, 703, 82, 703)), "[covered]"),
         (box("white"), "[covered]"),
         (annotated("Square", IC=[0, 0, 0]), "[covered]"),
         (annotated("Highlight", C=[0, 0, 0]), "[covered]"),
@@ -460,6 +461,16 @@ def test_what_is_drawn_over_a_word(root, mark, shown):
 def test_a_box_below_a_word_hides_it_only_if_both_are_black(root, ground, shown):
     source = read(root, lambda canvas: (box(ground)(canvas), written(TERMS)(canvas)))
     assert lines_in(source) == [f"Pay in {shown} 90 days"]
+
+
+def test_a_thick_line_below_a_heading_strikes_nothing_out(root):
+    def draw(canvas):
+        canvas.setStrokeColor("orange")
+        canvas.setLineWidth(12)
+        canvas.line(40, 703, 120, 703)
+        written(TERMS)(canvas)
+
+    assert lines_in(read(root, draw)) == [TERMS[2]]
 
 
 def test_a_link_or_a_comment_does_not_give_away_a_covered_word(root):
@@ -509,6 +520,7 @@ def named(text, letters):
         ("CBA", {"A": "س", "B": "\ufefb", "C": "م"}, "سلام"),
         ("BA 12.5 CBA", {"A": "א", "B": "ב", "C": "ג"}, "אבג 12.5 אב"),
         ("the word BA CB is Hebrew", {"A": "א", "B": "ב", "C": "ג"}, "the word בג אב is Hebrew"),
+        ("CVBA", {"A": "ك", "B": "ت", "C": "ب", "V": "\u064e"}, "كتَب"),
         ("ABCD", dict(zip("ABCD", "\u2f42件\u2ed3\u2f3c", strict=True)), "文件长心"),
         ("ABC", dict(zip("ABC", "\u2f64\u2f3e们", strict=True)), "用户们"),
     ],
@@ -550,3 +562,20 @@ def test_chinese_that_is_written_downwards_keeps_its_order(root):
     registerFont(UnicodeCIDFont("STSong-Light"))
     pieces = [(500 - 15 * at, 700 - 10 * row, one) for at, line in enumerate(NOTICE) for row, one in enumerate(line)]
     assert "".join(lines_in(read(root, written(*pieces, font="STSong-Light")))).replace(" ", "") == "".join(NOTICE)
+
+
+def test_a_note_in_the_margin_is_not_the_rest_of_a_broken_word(root):
+    page = written(
+        (150, 700, "these have a long run-in head-"), (40, 688, "Proof"), (150, 688, "ing in italics, as the others do")
+    )
+    assert "headProof" not in read(root, page).content.replace("-", "")
+
+
+def test_short_lines_of_two_columns_are_not_taken_for_a_table(root):
+    def column(x):
+        long = [(x, 700 - 12 * row, f"Question {row}. What Does This Long Line Of The Form Ask?") for row in range(12)]
+        return long, [(x, 540 - 12 * row, f"{answer} {x}") for row, answer in enumerate(["Yes", "No"])]
+
+    (left, left_answers), (right, right_answers) = column(20), column(310)
+    source = read(root, written(*left, *left_answers, *right, (500, 540, "*"), *right_answers))
+    assert lines_in(source)[12:14] == ["Yes 20", "No 20"]

@@ -183,14 +183,14 @@ class PageReader:
         scans = _scans(pages)
         if self._images.for_scans:
             return self._with_images(lines, scans, self._limits.prompt_images)
-        return lines.remarking(self._how_to_see(scans))
+        return lines.remarking(*self._how_to_see(scans))
 
-    def _how_to_see(self, scans: Sequence[int]) -> str:
+    def _how_to_see(self, scans: Sequence[int]) -> list[str]:
         if not scans:
-            return ""
+            return []
         if self._images.on_request:
-            return phrase("ask_for_images", mention=self._mention, first=scans[0])
-        return model_note("scans_left_out", pages=_listed(scans))
+            return [phrase("ask_for_images", mention=self._mention, first=scans[0])]
+        return [model_note("scans_left_out", pages=_listed(scans)), phrase("images_off")]
 
     def _part_of_text(self, selector: Selector) -> Document:
         pages = self._gathered(None, self._limits.pdf_chars)
@@ -222,7 +222,9 @@ class PageReader:
             reason: Reason = "unreadable" if is_damaged else "no_text"
             raise Refusal(
                 reason,
-                joined([*self._contents.notices, *_notices(pages), self._how_to_see(_scans(pages)), phrase("run_ocr")]),
+                joined(
+                    [*self._contents.notices, *_notices(pages), *self._how_to_see(_scans(pages)), phrase("run_ocr")]
+                ),
             )
         return pages
 

@@ -210,8 +210,8 @@ MESSAGES = {
     "pages_of_pictures": ("only pictures: page {pages}", "第 {pages} 页只有图片"),
     "pages_of_drawings": ("drawn, with no text: page {pages}", "第 {pages} 页只有图形，没有文字"),
     "scans_left_out": (
-        "images are off, so what page {pages} shows is left out",
-        "未开启图片，第 {pages} 页上的内容未发送",
+        "what page {pages} shows is left out",
+        "第 {pages} 页上的内容未发送",
     ),
     "ask_for_images": (
         "ask for a page as an image: {mention}#image={first}",

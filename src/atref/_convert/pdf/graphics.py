@@ -1,7 +1,7 @@
 """What a page draws besides its text: pictures, plots, rules, tick boxes, and boxes that may hide words."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ctypes import addressof, c_float, c_int, c_uint
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -140,10 +140,10 @@ def is_black(colour: Colour | None) -> bool:
     return colour is not None and max(colour) <= _BLACK
 
 
-def solid_colour(one: Any) -> Colour | None:
-    """That with which an object is filled, unless it is partly clear."""
+def solid_colour(one: Any, get: Callable[..., int] = raw.FPDFPageObj_GetFillColor) -> Colour | None:
+    """That with which an object is painted, unless it is partly clear."""
     red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint()
-    has_colour = raw.FPDFPageObj_GetFillColor(one, red, green, blue, alpha)
+    has_colour = get(one, red, green, blue, alpha)
     return (red.value, green.value, blue.value) if has_colour and alpha.value == 255 else None
 
 
@@ -154,8 +154,11 @@ def first_hiding_colour(objects: Iterator[Any]) -> Colour | None:
 
 
 def _hiding_colour(path: Any, is_blended: bool) -> Colour | None:
+    return _if_hiding(solid_colour(path), path, is_blended) if _draw_mode(path)[0] else None
+
+
+def _if_hiding(colour: Colour | None, path: Any, is_blended: bool) -> Colour | None:
     """A highlighter's colour is solid too, but is blended with what is below it. Black hides that all the same."""
-    colour = solid_colour(path) if _draw_mode(path)[0] else None
     return colour if is_black(colour) or not (is_blended or raw.FPDFPageObj_HasTransparency(path)) else None
 
 
@@ -202,6 +205,9 @@ def _add_path(seen: Graphics, path: Any, box: TextBox, outer: PdfMatrix, order: 
     is_frame = any(one.meets(other) and one.holds(other) for one, other in pairwise(areas))
     is_frame = is_frame or any(other.meets(one) and other.holds(one) for one, other in pairwise(areas))
     for figure, area in zip(figures, areas, strict=True):
+        if is_stroked and len(figure) == 2 and (band := _band(path, area, matrix, order, is_blended)):
+            seen.fills.append(_clipped(band, path, outer))
+            continue
         if min(area.width, area.height) <= _THIN:
             seen.rules.append(area)
             continue
@@ -214,6 +220,20 @@ def _add_path(seen: Graphics, path: Any, box: TextBox, outer: PdfMatrix, order: 
                 seen.small.append(_Small(area, area.width >= _LEAST_TICK_BOX, False, colour if is_solid else None))
         elif is_stroked or is_frame:
             seen.sides += (around_points(side) for side in pairwise(figure))
+
+
+def _band(path: Any, line: TextBox, matrix: PdfMatrix, order: int, is_blended: bool) -> Fill | None:
+    """A line as thick as a letter is a heading's ground, or a marker's stroke over some words."""
+    width = c_float()
+    raw.FPDFPageObj_GetStrokeWidth(path, width)
+    half = width.value * abs(matrix.a * matrix.d - matrix.b * matrix.c) ** 0.5 / 2
+    if half < _THIN:
+        return None
+    if line.width > line.height:
+        box = line._replace(bottom=line.bottom - half, top=line.top + half)
+    else:
+        box = line._replace(left=line.left - half, right=line.right + half)
+    return Fill(box, order, _if_hiding(solid_colour(path, raw.FPDFPageObj_GetStrokeColor), path, is_blended))
 
 
 def _figures(segments: Iterator[Any], matrix: PdfMatrix) -> tuple[list[list[Point]], int]:

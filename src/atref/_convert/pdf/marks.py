@@ -81,12 +81,12 @@ class Marks:
             elif right is not None and words[right].start not in self.hidden:
                 self.before[words[right].start] += "_"
 
-    def strike(self, rules: Iterable[TextBox], marked: Iterable[TextBox]) -> None:
-        """`marked` are the places of strike-out comments."""
+    def strike(self, rules: Iterable[TextBox], marked: Iterable[TextBox], has_drawing: bool) -> None:
+        """`marked` are the places of strike-out comments. A drawing's lines cross its short labels by chance."""
         struck = {index for box in marked for index in self._letters_in(box)}
         for rule in rules:
-            if rule.width > 2 * rule.height:
-                struck.update(self._crossed(rule))
+            crossed = self._crossed(rule) if rule.width > 2 * rule.height else []
+            struck.update(crossed if len(crossed) > 1 or not has_drawing else ())
         for stretch in self._stretches(struck - self.hidden):
             self.before[stretch[0]] += "~~"
             self.after[stretch[-1]] += "~~"

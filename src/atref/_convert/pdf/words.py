@@ -95,7 +95,7 @@ def _placed_lines(page: Page, letters: Letters, found: Counter[str], meter: Mete
     )
     overlay.withhold(lambda box: marks.is_hidden_in(box.turned(letters.turns)), COVERED)
     marks.underscores(rules)
-    marks.strike(rules, upright(overlay.struck))
+    marks.strike(rules, upright(overlay.struck), graphics.has_drawing)
     lone_links = marks.link(upright(overlay.links))
     fields += marks.ticks(upright(graphics.ticks()), upright(overlay.widgets), graphics.has_drawing)
     is_backwards = 2 * len(RIGHT_TO_LEFT.findall(letters.text)) > sum(map(str.isalpha, letters.text))
