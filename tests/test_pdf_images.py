@@ -88,7 +88,7 @@ def test_what_cannot_be_an_image_says_why(root):
 
 def test_a_page_of_a_pdf_by_url_is_fetched_once(root, serve):
     server = serve({"/a": (200, {"Content-Type": "application/pdf"}, pdf("one", SCAN, SCAN))})
-    options = {"allow_hosts": [server.host]}
+    options = {"settings": atref.Settings(allow_hosts=[server.host])}
     assert len(images(atref.expand(f"@{server.url}/a#image=1", **options))) == 1
     assert len(images(atref.expand(f"@{server.url}/a", **options))) == 2
     assert len(server.requests) == 2

@@ -342,6 +342,8 @@ def test_a_border_round_the_page_is_no_cell(root):
         ("Anglo-", "Saxon", "LaTeX", "Anglo-Saxon"),
         ("state-of-the-", "art", "LaTeX", "state-of-the-art"),
         ("self-", "publishing", "LaTeX", "self-publishing"),
+        ("A chat is chat-", "optimized", "LaTeX", "chat-optimized"),
+        ("A state has state-", "ments", "LaTeX", "statements"),
         ("high-", "est", "LaTeX", "highest"),
     ],
 )
@@ -520,13 +522,17 @@ def named(text, letters):
         ("CBA", {"A": "س", "B": "\ufefb", "C": "م"}, "سلام"),
         ("BA 12.5 CBA", {"A": "א", "B": "ב", "C": "ג"}, "אבג 12.5 אב"),
         ("the word BA CB is Hebrew", {"A": "א", "B": "ב", "C": "ג"}, "the word בג אב is Hebrew"),
-        ("CVBA", {"A": "ك", "B": "ت", "C": "ب", "V": "\u064e"}, "كتَب"),
         ("ABCD", dict(zip("ABCD", "\u2f42件\u2ed3\u2f3c", strict=True)), "文件长心"),
         ("ABC", dict(zip("ABC", "\u2f64\u2f3e们", strict=True)), "用户们"),
     ],
 )
 def test_letters_come_as_they_are_read(root, glyphs, letters, line):
     assert lines_in(read(root, named(glyphs, letters))) == [line]
+
+
+def test_a_vowel_sign_follows_the_letter_that_it_stands_on(root):
+    word = named("CBA", {"A": "ك", "B": "ت", "C": "ب", "V": "\u064e"})
+    assert lines_in(read(root, lambda canvas: (word(canvas), canvas.drawString(49, 704, "V")))) == ["كتَب"]
 
 
 def test_doubts_name_their_pages(root):

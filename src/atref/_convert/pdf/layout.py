@@ -87,7 +87,7 @@ def _plain_lines(rows: list[Row], found: Counter[str]) -> Iterator[str]:
 def _as_prose(rows: list[Row]) -> Iterator[str]:
     for row, following in zip(rows, [*rows[1:], []], strict=True):
         # A space after a hyphen keeps a note in the margin from being taken for the rest of the word.
-        has_a_note = len(following) > 1 and following[0].right < row[-1].left
+        has_a_note = len(following) > 1 and abs(following[1].left - row[-1].left) < 1
         yield as_line(row) + (" " if has_a_note and row[-1].text[-1] in HYPHENS else "")
 
 

@@ -12,6 +12,10 @@ _HYPHENATED = 3
 # English keeps a hyphen after the first of these and before the second, and few other words break there.
 _FIRST_PARTS = frozenset(["self", "well", "non", "cross", "high", "low", "long", "short", "third", "half", "real"])
 _LAST_PARTS = frozenset(["based", "specific", "level", "term", "scale", "driven", "oriented", "related", "free"])
+# A word of the page before a break mostly starts a compound, but not with these starts and endings.
+_ONE_WORD = re.compile(
+    r"(?i)^(?:under|over|there|where|some|every|through|with)-|-(?:ment|tion|ation|it|iz|is|ical|ness|ing|able)"
+)
 # What is shorter is an ending, as in `high-est`.
 _LEAST_WORD = 4
 
@@ -34,7 +38,11 @@ def with_words_whole(text: str, is_typeset: bool) -> str:
     breaks = list(_BROKEN.finditer(text)) if "-\n" in text else []
     if not breaks:
         return text
-    words = set(_WORD.findall(_BROKEN.sub(" ", text).lower()))
+    # Neither part of a broken word counts as a word of the page.
+    unbroken = (
+        line.rpartition(" ")[0] if line.endswith("-") else line for line in _BROKEN.sub("-\n", text).split("\n")
+    )
+    words = set(_WORD.findall(" ".join(unbroken).lower()))
     breaks_words = is_typeset or len(breaks) >= _HYPHENATED
 
     def mended(found: re.Match[str]) -> str:
@@ -54,7 +62,10 @@ def _is_its_own(start: str, rest: str, words: set[str], breaks_words: bool) -> b
     is_a_name = tail[0].islower() if head.isupper() else tail[0].isupper()
     is_compound = "-" in head + tail or "/" in start or len(head) == 1 or head[-1].isdigit() or tail[0].isdigit()
     is_usual = (head.lower() in _FIRST_PARTS and len(tail) >= _LEAST_WORD) or tail in _LAST_PARTS
-    return is_a_name or is_compound or is_usual or not breaks_words
+    is_two_words = (
+        head.lower() in words and len(head) >= _LEAST_WORD < len(tail) and not _ONE_WORD.search(f"{head}-{tail}")
+    )
+    return is_a_name or is_compound or is_usual or is_two_words or not breaks_words
 
 
 def without_radicals(text: str) -> str:

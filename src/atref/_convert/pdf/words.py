@@ -196,7 +196,7 @@ class _RowWriter:
             elif is_broken or (before and self._letters.is_stacked(before, first, one.start)):
                 yield sorted(row, key=lambda cell: cell.left)
                 row = [self._starting_a_cell(word, one)]
-            elif one.start in self._marks.glued or self._is_within_a_word(row[-1], gap, one):
+            elif one.start in self._marks.glued or self._is_within_a_word(row[-1], gap, before, one):
                 row[-1] = row[-1].joined(word, "")
             elif (
                 (not between and gap > _TIGHT_GAP * height)
@@ -212,8 +212,10 @@ class _RowWriter:
     def _starting_a_cell(self, cell: TextBox, word: Word) -> TextBox:
         return cell._replace(pitch=self._letters.pitch(word))
 
-    def _is_within_a_word(self, cell: TextBox, gap: float, word: Word) -> bool:
+    def _is_within_a_word(self, cell: TextBox, gap: float, before: TextBox | None, word: Word) -> bool:
         """TeX spreads a listing's letters over a grid, and pdfium takes the slack for spaces."""
+        if before is None or not math.isclose(before.width, word.first.width, rel_tol=0.01):
+            return False
         return 0 <= gap < cell.pitch / 2 and self._letters.is_made_up(word.start - 1) and self._letters.pitch(word) > 0
 
     def _parts_cells(self, gap: float, height: float, word: Word, left: TextBox, right: TextBox) -> bool:
