@@ -122,7 +122,7 @@ def test_a_short_value_matches_where_the_question_means_it(root, question, found
         (["12 %", "8 %"], ",", "6000 %"),
         (["0.125", "1.875"], ",", "600,"),
         (["1.5E+3", " 2 ", ""], ",", "450600,"),
-        (["１２元", "3元"], ",", "4500 元"),
+        (["１２．５元", "3元"], ",", "4650 元"),
     ],
 )
 def test_numbers_are_read_as_people_save_them(root, cells, delimiter, total):
@@ -215,6 +215,14 @@ def test_titles_repeated_headers_and_line_breaks_change_nothing(ask):
     header = ["id", "city", "the\nnote", "amount"]
     rows = [["Report"], ["by", "the", "clerk"], [], header, *sales(200), header, *sales(200), ["x", "a\nb", "", 0]]
     assert "over all 401 rows of the table:]\n[amount: count 401, sum 1200," in ask("", rows)
+
+
+def test_headings_over_several_columns_are_not_the_header(ask):
+    assert "[amount: count 400, sum 1200," in ask("", [["Order", "Order", "Order", "Money"], HEADER, *sales()])
+
+
+def test_a_header_with_no_first_name_is_still_the_header(ask):
+    assert 'city is "Oslo": 400,' in ask("Oslo", [["", "city", "note"], *[["x", "Oslo", "sold"]] * 400])
 
 
 def test_a_quoted_cell_may_run_from_one_block_into_the_next():

@@ -155,6 +155,7 @@ class Steps:
     TRIED_READING = 8_000
     PARSED_BYTE = 50
     RANKED_BYTE = 20
+    TABLE_BYTE = 4
     RANKED_PASSAGE = 1_500
     TRACE_LINE = 300
     XML_BYTE = 8

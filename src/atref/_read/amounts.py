@@ -20,6 +20,7 @@ _CURRENCY = (
     r"(?:[A-Z]{0,2}[$＄]|[¢£¥￥€₩₪₫₴₹₺₽฿元円]|zł|Kč|kr\.?|Rs\.?|Fr\.?"
     r"|USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR|HKD|SEK|NOK|DKK)"
 )
+_WIDE_SIGNS = "．，－＋"
 _GROUPING = " \xa0\u202f\u2009'’"
 _NUMBER = re.compile(
     rf"\s*(?P<exact>\[=)?(?P<before>[-−–+(]?)\s*(?P<currency>{_CURRENCY}?)\s*(?P<inside>[-−–(]?)\s*"
@@ -87,6 +88,9 @@ def amounts(cells: Sequence[str]) -> Amounts:
     if "[" in text:
         cells = [_value(cell) if "[" in cell else cell for cell in cells]
         text = "\0".join(cells)
+    if any(sign in text for sign in _WIDE_SIGNS):
+        text = text.translate(str.maketrans(_WIDE_SIGNS, ".,-+"))
+        cells = text.split("\0")
     patterns = text.translate(_TO_NINES).split("\0")
     forms = {pattern: _form(pattern) for pattern in dict.fromkeys(patterns)}
     numeric = {pattern: form for pattern, form in forms.items() if form.sort == "number"}

@@ -180,7 +180,8 @@ class ConvertingReader:
         blocks = list(cleaner.blocks(blocks_of("\n\n".join(piece.text for piece in pieces))))
         if not any(map(has_text, blocks)):
             raise Refusal("no_text", phrase("no_document_text"))
-        document = ConvertedText(blocks, self._text, blob.mention, has_points, self._limits.parsed_bytes).part(selector)
+        text = ConvertedText(blocks, self._text, blob.mention, has_points, self._limits.parsed_bytes, self._work)
+        document = text.part(selector)
         if isinstance(document, Lines) and document.numbers and not isinstance(selector, Search):
             pieces = _touched(pieces, document.numbers[0], document.numbers[-1])
         return document.remarking(*_notices(pieces), *cleaner.remarks(document.line_numbers))

@@ -15,6 +15,7 @@ from atref._read.tables import TITLE_ROWS, cells_of, is_rule, markdown_cells, ma
 from atref._text import BLOCK, split_lines, whole_lines
 
 _BATCH_ROWS = 5_000
+_BAR = " | "
 _HEADINGS = ("#", "[hidden sheet]", "[columns ")
 # What a converter adds to a cell's own text.
 _MARKS = re.compile(r"^\[hidden row\] ?| ?\[hidden column\]| ?\[(?:comment|link)\b.*\]$")
@@ -99,7 +100,7 @@ def markdown_rows(blocks: Iterable[str], first: int = 1) -> Iterator[Rows | Line
         taken = max(at, 1) + 1
         title = above[0][1].lstrip("# ") if above and above[0][1].startswith("#") else ""
         heading = (*above, *((number, text) for number, text in enumerate(batch[:taken], first) if text.strip("| ")))
-        table = Table(first + at, title, heading, tuple(map(unmarked, markdown_cells(batch[at]))), " | ")
+        table = Table(first + at, title, heading, tuple(map(unmarked, markdown_cells(batch[at]))), _BAR)
         header, batch, first, above = batch[at], batch[taken:], first + taken, []
         while True:
             yield _plain_rows(table, first, batch, header)
@@ -136,21 +137,31 @@ def _plain_rows(table: Table, first: int, texts: list[str], header: str) -> Rows
     """Of lines with no quotes. Files that were joined repeat their header, which is no row."""
     delimiter = table.delimiter
     numbers: Sequence[int] = range(first, first + len(texts))
-    contents = list(map(methodcaller("strip", f"{delimiter} "), texts))
+    columns = _even_columns(texts, delimiter)
     gaps = []
-    if "" in contents or header in texts:
+    if columns is None or not all(map(str.strip, columns[0])) or header in texts:
+        contents = [text.strip(f"{delimiter} ") for text in texts]
         gaps = [number for number, content in zip(numbers, contents, strict=True) if not content]
         numbers = [number for number in numbers if contents[number - first] and texts[number - first] != header]
-        texts = [texts[number - first] for number in numbers]
-    inner = [text[2:-2] for text in texts] if delimiter == " | " else texts
-    widths = {count + 1 for count in set(map(methodcaller("count", delimiter), inner))}
-    columns: list[Sequence[str]]
-    if len(widths) == 1:
-        cells, (width,) = delimiter.join(inner).split(delimiter), widths
-        columns = [cells[start::width] for start in range(width)]
-    else:
-        columns = _columns_of([text.split(delimiter) for text in inner], table)
+        if len(numbers) < len(texts):
+            texts = [texts[number - first] for number in numbers]
+            columns = _even_columns(texts, delimiter)
+    if columns is None:
+        rows = [markdown_cells(text) if delimiter == _BAR else text.split(delimiter) for text in texts]
+        columns = _columns_of(rows, table)
     return _fitted(Rows(table, numbers, texts, columns, gaps))
+
+
+def _even_columns(texts: list[str], delimiter: str) -> Sequence[Sequence[str]] | None:
+    """All the rows are split at once, with a line feed as a cell between them. None if their widths differ."""
+    if delimiter == _BAR:
+        cells = " \n ".join(texts)[2:-2].split(_BAR)
+    else:
+        cells = f"{delimiter}\n{delimiter}".join(texts).split(delimiter)
+    step, surplus = divmod(len(cells) + 1, len(texts) or 1)
+    if not texts or surplus or step < 2 or cells[step - 1 :: step].count("\n") != len(texts) - 1:
+        return None
+    return [cells[start::step] for start in range(step - 1)]
 
 
 def _quoted_rows(table: Table, first: int, lines: list[str], is_last: bool) -> tuple[Rows, list[str]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from atref._code.definition import Definition, sections
+from atref._limits import Work
 from atref._read.document import Document, too_large
 from atref._read.lines import Lines, Oversized
 from atref._read.stream import Stream
@@ -27,7 +28,10 @@ def blocks_of(text: str) -> Iterator[str]:
 class ConvertedText:
     """`blocks` are clean. If they are tables of more than `held_chars`, they are streamed as a large file is."""
 
-    def __init__(self, blocks: list[str], reader: TextReader, mention: str, has_points: bool, held_chars: int) -> None:
+    def __init__(
+        self, blocks: list[str], reader: TextReader, mention: str, has_points: bool, held_chars: int, work: Work
+    ) -> None:
+        self._work = work
         self._blocks = blocks
         self._reader = reader
         self._mention = mention
@@ -60,7 +64,7 @@ class ConvertedText:
         return replace(self._oversized(stream, blank, part.numbers[0]), selector=part.selector, remarks=part.remarks)
 
     def _stream(self, blocks: list[str], line_format: str | None, first: int) -> Stream:
-        return Stream("", lambda: blocks, line_format, True, first, self._has_points)
+        return Stream("", lambda: blocks, line_format, True, first, self._has_points, self._work)
 
     def _is_large(self, stream: Stream) -> bool:
         return sum(map(len, stream)) > max(self._held_chars, self._reader.options.whole_bytes) and stream.has_rows

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from atref._code.languages import language_of
 from atref._lazy import cached_property
+from atref._limits import Steps, Work
 from atref._read.document import Header, Shape, TableSpan, Text
 from atref._text import split_lines
 
@@ -23,7 +24,7 @@ _JSON_LINES = (".jsonl", ".ndjson")
 class Stream:
     """One that `is_converted` is Markdown that was made from a document, from its `first_line` on.
 
-    It `has_points` if its numbers were written by us, and so with a decimal point.
+    It `has_points` if its numbers were written by us, and so with a decimal point. Reading its rows counts as `work`.
     """
 
     def __init__(
@@ -34,10 +35,12 @@ class Stream:
         is_converted: bool = False,
         first_line: int = 1,
         has_points: bool = False,
+        work: Work | None = None,
     ) -> None:
         self._is_converted = is_converted
         self._first_line = first_line
         self.has_points = has_points
+        self._work = work or Work(0)
         self._name = name.lower()
         self._read = read
         self._line_format = line_format
@@ -103,7 +106,12 @@ class Stream:
         """Of one that `has_rows`."""
         from atref._read.rows import csv_rows, markdown_rows
 
-        return csv_rows(self, self.header) if self.header else markdown_rows(self, self._first_line)
+        def blocks() -> Iterator[str]:
+            for block in self:
+                self._work.spend(len(block) * Steps.TABLE_BYTE)
+                yield block
+
+        return csv_rows(blocks(), self.header) if self.header else markdown_rows(blocks(), self._first_line)
 
     def digest(self) -> Text | None:
         if self.has_rows:

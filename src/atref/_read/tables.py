@@ -37,13 +37,15 @@ def header_of(first_lines: Sequence[str]) -> Header | None:
 def _header_among(rows: Sequence[Sequence[str]], width: int) -> int:
     """The first row that fills most columns, since a spreadsheet pads a title with empty cells.
 
-    A report's own particulars may fill most too, and then a blank row parts them from a fuller row of names.
+    A report's own particulars may fill most too, and so may headings over several columns. The names then come later.
     """
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
-    full = [at for at, cells in enumerate(rows) if len(cells) >= width and 2 * filled[at] > width]
+    filled = [[cell.strip() for cell in cells if cell.strip()] for cells in rows]
+    has_figures = [any(cell.lstrip("-$€£¥(")[:1].isdigit() for cell in cells) for cells in filled]
+    full = [at for at, cells in enumerate(rows) if len(cells) >= width and 2 * len(filled[at]) > width]
     for at in full[1:]:
-        is_names = not any(cell.strip()[:1].isdigit() for cell in rows[at])
-        if at < TITLE_ROWS and not filled[at - 1] and filled[at] > max(filled[:at]) and is_names:
+        is_fuller = all(len(set(filled[at])) > len(set(above)) for above in filled[:at])
+        is_apart = not filled[at - 1] or (not any(has_figures[:at]) and any(has_figures[at + 1 : at + 2]))
+        if at < TITLE_ROWS and is_fuller and is_apart and not has_figures[at]:
             return at
     return full[0] if full else 0
 
@@ -84,9 +86,11 @@ def markdown_tables(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 def markdown_header(texts: Sequence[str], start: int) -> int:
     """The index of the row that names the columns. Under a sheet's title, the converter leaves the top row blank."""
-    top = takewhile(lambda text: text.startswith("|"), texts[start : start + _SAMPLE_LINES])
-    rows = [[] if is_rule(text) else markdown_cells(text) for text in top]
-    return start + _header_among(rows, len(rows[0]))
+    top = takewhile(lambda text: text.startswith("|"), texts[start : start + _SAMPLE_LINES + 1])
+    rows = [markdown_cells(text) for at, text in enumerate(top) if at != 1]
+    at = _header_among(rows, len(rows[0]))
+    # The rule is the second line.
+    return start + at + 1 if at else start
 
 
 def markdown_cells(line: str) -> list[str]:

@@ -130,7 +130,7 @@ class TextReader:
         return self.part_of(text, selector, blob.mention, parse, self._in_memory(blob, text))
 
     def _part_of_stream(self, blob: Blob, decoding: Decoding, size: int, selector: Selector) -> Document:
-        stream = Stream(blob.name, decoding.blocks, self.options.line_format)
+        stream = Stream(blob.name, decoding.blocks, self.options.line_format, work=self._work)
         if not isinstance(selector, Symbol):
             part = self._parts.of_stream(stream, selector, blob.mention)
             return part if size <= self._limits.scanned_bytes else replace(part, stream=None)
@@ -155,7 +155,7 @@ class TextReader:
 
     def _oversized(self, blob: Blob, size: int, decoding: Decoding) -> Oversized:
         refusal = too_large(size, self.options.whole_bytes, phrase("ask_for_part", mention=blob.mention))
-        stream = Stream(blob.name, decoding.blocks, self.options.line_format)
+        stream = Stream(blob.name, decoding.blocks, self.options.line_format, work=self._work)
 
         def all_lines() -> Lines:
             if size > self._limits.parsed_bytes:
@@ -175,7 +175,7 @@ class TextReader:
         )
 
     def _in_memory(self, blob: Blob, text: str) -> Stream:
-        return Stream(blob.name, lambda: [text], self.options.line_format)
+        return Stream(blob.name, lambda: [text], self.options.line_format, work=self._work)
 
     def _numbered(self, text: str, mention: str, parse: Parse, stream: Stream) -> Lines:
         texts = split_lines(text)

@@ -165,6 +165,8 @@ def _between(numbers: list[int], first: int, last: int) -> list[int]:
 
 def _with_short_gaps(numbers: list[int]) -> list[int]:
     """Of a longer gap, one is kept."""
+    if numbers[-1] - numbers[0] < len(numbers):
+        return numbers
     kept = numbers[:1]
     for before, number in pairwise(numbers):
         if number - before <= _MAX_EMPTY + 1:

@@ -49,7 +49,8 @@ class PlainRows:
     def take(self, xml: bytes) -> Taken:
         """Of the next part of the XML, which ends where a row does."""
         # In a comment or a CDATA section, what looks like a row is none.
-        self._is_off = self._is_off or b"<!" in xml or (self._prefix is None and bool(_DECLARED.search(xml, 0, 200)))
+        has_markup = b"!" in xml and b"<!" in xml
+        self._is_off = self._is_off or has_markup or (self._prefix is None and bool(_DECLARED.search(xml, 0, 200)))
         if self._is_off:
             return Taken(xml)
         try:
