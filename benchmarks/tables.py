@@ -20,7 +20,11 @@ NAMES = ["order", "day", "customer", "city", "product", "units", "price", "amoun
 BASE = "http://schemas.openxmlformats.org"
 MAIN = f'xmlns="{BASE}/spreadsheetml/2006/main"'
 LINKS = f"{BASE}/officeDocument/2006/relationships"
-PEER = "import python_calamine as c; c.load_workbook('book.xlsx').get_sheet_by_index(0).to_python()"
+# With the merged cells, which atref reads too.
+PEER = """
+import python_calamine
+python_calamine.load_workbook("book.xlsx").get_sheet_by_index(0, load_merged_cells=True).to_python()
+"""
 
 
 def write_workbook(path, count):
