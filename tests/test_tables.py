@@ -5,6 +5,7 @@ import io
 import re
 
 import pytest
+import xlsxwriter
 from helpers import body, expand, limited, only, write
 from producers import workbook
 
@@ -232,6 +233,24 @@ def test_a_quoted_cell_may_run_from_one_block_into_the_next():
     assert list(batches[-1].numbers) == [22, 24]
 
 
+@pytest.mark.parametrize("month", ["2024-03", "March 2024", "2024年3月"])
+def test_a_month_chooses_its_dates(ask, month):
+    rows = [[f"{2023 + n % 2}-{n % 11 + 1:02}-{n % 28 + 1:02}", 2] for n in range(440)]
+    said = ask(f"total for {month}", [["day", "amount"], *rows])
+    assert 'over all 20 rows where day has "2024-03":]\n[amount: count 20, sum 40,' in said
+
+
+def test_a_figure_is_found_whole_inside_a_cell(ask):
+    rows = [[f"from 10.0.{n % 20}.{n // 20}", 1] for n in range(400)]
+    assert 'rows shown; rows where event is "from 10.0.3.1": 1,' in ask("10.0.3.1", [["event", "n"], *rows])
+
+
+def test_titles_give_way_before_the_best_row_does(root):
+    write(root, {"t.csv": as_csv([*[["a long title " * 9]] * 8, HEADER, *sales()])})
+    source = only("r7 or r9 @t.csv", budget=150)
+    assert "r7,York" in source.content and "title" not in source.content
+
+
 def test_a_long_row_is_shortened_around_its_match(root):
     write(root, {"t.csv": as_csv([["id", "text"], [1, "filler " * 3000 + "walrus " + "filler " * 3000], [2, "x"]])})
     result = expand("walrus @t.csv", budget=300)
@@ -269,3 +288,33 @@ def test_a_follow_up_finds_the_rows_of_the_earlier_question(root):
         "and the total? @t.csv", budget=700, history=[{"role": "user", "content": "Bergen"}]
     )
     assert "sum 250," in result.context
+
+
+def test_what_stands_outside_the_tables_is_found_and_sampled(root):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet("S")
+        for number, row in enumerate([HEADER, *sales()]):
+            sheet.write_row(number, 0, row)
+        for number in range(22):
+            sheet.insert_textbox(number, 9, f"memo {'walrus' if number == 21 else number}")
+    write(root, {"t.xlsx": out.getvalue()})
+    assert "[outside the tables:]\n[text box at J22: memo walrus]" in only("walrus @t.xlsx", budget=900).content
+    assert "memo 19]\n[… 2 more lines outside the tables]" in only("@t.xlsx", budget=2000).content
+
+
+@pytest.mark.parametrize("question", ["", "m1 for Oslo"])
+def test_totals_that_do_not_fit_are_counted(root, question):
+    rows = [["city", *(f"m{n}" for n in range(60))], *[["Oslo", *[1] * 60]] * 200]
+    write(root, {"t.csv": as_csv(rows)})
+    content = only(f"{question} @t.csv", budget=1200).content
+    left_out = int(re.search(r"the totals of (\d+) more columns did not fit", content)[1])
+    assert "[m1: count 200, sum 200," in content and content.count("sum 200,") + left_out == 60
+
+
+def test_a_large_workbook_is_found_in_a_glob_and_never_sent_whole(root):
+    write(root, {"d/t.xlsx": workbook(S=[HEADER, *sales(), ["x", "Lisbon", "", 9]])})
+    workspace = limited(atref.Workspace(settings=atref.Settings(budget=400, max_file_bytes=5000)), parsed_bytes=1000)
+    assert "| x | Lisbon |" in workspace.expand("Lisbon @d/*").context
+    unfocused = atref.Workspace(settings=atref.Settings(focus=False, max_file_bytes=5000))
+    assert limited(unfocused, parsed_bytes=1000).expand("@d/t.xlsx").sources[0].reason == "too_large"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, islice
 from typing import NamedTuple
 
 from atref._rank import vocabulary
@@ -32,6 +32,13 @@ _BOUND = re.compile(
     r"\s*[$€£¥]?\d[\d.,]*+(?![-/:]\d)|\d[\d.,]*+\s*元?以[上下]",
     re.IGNORECASE,
 )
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = re.compile(
+    r"(?<!\d)(?P<year>(?:19|20)\d\d)(?:[-/]| ?年 ?)(?P<number>0?[1-9]|1[0-2])(?![-/]?\d|月 ?\d+ ?[日号])"
+    rf"|\b(?P<name>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?,? (?P<of>(?:19|20)\d\d)\b"
+)
+# A date, a time, a version or an address, whose numbers mean something only together.
+_FIGURE = re.compile(r"\d+(?:[-:./]\d+)+")
 _LETTER = rf"[^\W{UNSPACED}]"
 _TOKEN = re.compile(rf"{_LETTER}+")
 _MERGED = re.compile(r"\[merged: (.*)\]")
@@ -76,6 +83,7 @@ class Asked:
             is_new = word not in self.terms and len(self.terms) >= _MAX_WORDS
             if term.is_telling and " " not in word and word not in _CALCULATING and not (is_new or _is_short(word)):
                 self.terms[word].add(term.text)
+        self.figures = dict(islice(_figures(self._folded), _MAX_WORDS))
         self._tokens = list(dict.fromkeys(_TOKEN.findall(self._folded)))[:_MAX_WORDS]
         self._characters = list(dict.fromkeys(re.findall(f"[{UNSPACED}]", self._folded)))[: 2 * _MAX_WORDS]
 
@@ -98,7 +106,7 @@ class Asked:
 
     def words_in(self, text: str) -> dict[str, set[str]]:
         """Those of its words that a text has, each with the forms that it takes there."""
-        found: dict[str, set[str]] = {}
+        found = {figure: forms for figure, pattern in self.figures.items() if (forms := set(pattern.findall(text)))}
         present = count_terms(text).keys()
         for word, own in self.terms.items():
             if own.isdisjoint(present):
@@ -140,6 +148,15 @@ class Asked:
         ) or (len(self._tokens) == 1 and not self.terms)
 
 
+def _figures(question: str) -> Iterator[tuple[str, re.Pattern[str]]]:
+    """Each with a pattern for it inside a cell. A month is found in the dates that are written year first."""
+    for found in _MONTH.finditer(question):
+        year, month = found["year"] or found["of"], int(found["number"] or _MONTHS.index(found["name"]) + 1)
+        yield f"{year}-{month:02}", re.compile(rf"(?<!\d){year}[-/.年]0?{month}(?!\d)")
+    for figure in _FIGURE.findall(_MONTH.sub(" ", question)):
+        yield figure, re.compile(rf"(?<![\d.]){re.escape(figure)}(?!\d)")
+
+
 def _is_short(word: str) -> bool:
     if word.isdigit():
         return len(word) < _SHORT_NUMBER
@@ -163,7 +180,9 @@ class Matcher:
         self._table = table
         self._column_words = set(asked.words_in(" ".join(table.columns)))
         wanted = (term for word, some in asked.terms.items() if word not in self._column_words for term in some)
-        self._needles = list({folded(start_of(term)) for term in wanted})
+        self._needles = list(
+            {*(folded(start_of(term)) for term in wanted), *(_TOKEN.findall(one)[0] for one in asked.figures)}
+        )
         self._known: dict[tuple[int, str], Conditions] = {}
         self._values: dict[Condition, set[str]] = defaultdict(set)
         self._forms: dict[Condition, set[str]] = defaultdict(set)
@@ -185,7 +204,13 @@ class Matcher:
     def described(self, conditions: Conditions) -> str:
         """As in `city is "Oslo" and note has "refund"`."""
         whole = {one.column for one in conditions if one.is_whole}
-        telling = (one for one in conditions if one.is_whole or one.column not in whole)
+        # One that another of its column takes in, as `2024-03` does `2024`, adds nothing.
+        telling = (
+            one
+            for one in conditions
+            if (one.is_whole or one.column not in whole)
+            and not any(one.column == other.column and one.covers < other.covers for other in conditions)
+        )
         return " and ".join(dict.fromkeys(map(self._described, sorted(telling, key=lambda one: one[:2]))))
 
     def _described(self, condition: Condition) -> str:
@@ -216,7 +241,7 @@ class Matcher:
             _note(self._values[condition], value)
             yield condition
         for word in found.keys() - self._column_words:
-            condition = Condition(column, word, False, frozenset({word}))
+            condition = Condition(column, word, False, frozenset({word, *_TOKEN.findall(word)}))
             # A word that is only in a comment cannot be told by the cell's value.
             _note(self._values[condition], value if "[" not in cell or self._asked.words_in(value) else cell)
             for form in sorted(found[word]):

@@ -92,6 +92,7 @@ class MatchingRows(Text):
     groups: Sequence[_Group]
     others: Sequence[Line]
     most: int
+    has_titles: bool = True
 
     @property
     def size(self) -> int:
@@ -102,6 +103,8 @@ class MatchingRows(Text):
 
     def cut(self, keep: int) -> Excerpt:
         room = keep - self._fixed_chars
+        if room < _LEAST_ROW and self.has_titles:
+            return self._briefest.cut(keep)
         shown = self._fitting(room)
         is_complete = len(shown) == len(self._by_turns)
         wanted = [group for group in self.groups if group.size >= _SUMMED_ROWS or _shown(group, shown) < group.size]
@@ -136,6 +139,15 @@ class MatchingRows(Text):
         return lines
 
     @cached_property
+    def _briefest(self) -> "MatchingRows":
+        """For when even the headings and the counts leave no room for a row."""
+        return replace(self, groups=self.groups[:1], has_titles=False)
+
+    def _heading(self, table: Table) -> list[Line]:
+        wanted = (line for line in table.heading if self.has_titles or line[0] >= table.number or line[1][0] == "#")
+        return [(number, clip(text, MAX_HEADER)) for number, text in wanted]
+
+    @cached_property
     def _by_turns(self) -> list[tuple[_Scan | None, Line]]:
         """In the order in which they get room. The best groups take turns, so that each is seen."""
         best = ([(group.scan, line) for line in group.rows] for group in self.groups if group.is_best)
@@ -148,7 +160,7 @@ class MatchingRows(Text):
     @cached_property
     def _fixed_chars(self) -> int:
         tables = {group.scan.table for group in self.groups}
-        headings = sum(min(len(text), MAX_HEADER) + _NUMBER_CHARS for one in tables for _, text in one.heading)
+        headings = sum(len(text) + _NUMBER_CHARS for one in tables for _, text in self._heading(one))
         return headings + sum(len(group.which) + _COUNT_CHARS for group in self.groups)
 
     @cached_property
@@ -225,7 +237,7 @@ class MatchingRows(Text):
             if not groups:
                 unmatched.append(f"{scan.table.title or f'line {scan.table.number}'} ({scan.count:,} rows)")
                 continue
-            lines = [*((number, clip(text, MAX_HEADER)) for number, text in scan.table.heading), *sorted(owned[scan])]
+            lines = [*self._heading(scan.table), *sorted(owned[scan])]
             sent += lines
             out += [*map(self._quoted, lines), _counted(scan, groups, shown, len(owned[scan])), *figures.get(scan, ())]
         if unmatched:
