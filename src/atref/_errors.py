@@ -5,6 +5,7 @@ from typing import Literal, get_args
 Reason = Literal[
     "not_found", "no_match", "ambiguous", "binary", "too_large", "outside", "denied", "unreadable", "unsupported",
     "bad_range", "no_symbol", "fetch_failed", "blocked", "no_text", "missing_extra", "budget", "unchanged",
+    "low_match",
 ]  # fmt: skip
 
 

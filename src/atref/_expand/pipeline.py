@@ -1,6 +1,5 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
-import os
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -62,8 +61,7 @@ def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     mentioned = load_mentioned((one for one in found if one.ref.kind.effect(one.ref) is None), call, is_preview)
 
     spans = [(one.start, one.end) for one in resolved if one.found]
-    documents, project = documents_of(mentioned), os.path.basename(call.gate.roots[0])
-    focus = Focus(prompt, spans, question, documents, call.work, words, project) if settings.focus else None
+    focus = Focus(prompt, spans, question, documents_of(mentioned), call, words) if settings.focus else None
     with closing(SourceSet(mentioned, PlanState(call, renderer, focus, is_for_a_prompt=True))) as source_set:
         result = _written_up(prompt, resolved, source_set, plan(source_set), is_preview)
     return replace(result, search_words=words.words, search_note=localise(words.note, settings.lang))
@@ -76,8 +74,9 @@ def _written_up(
     settings, renderer = state.call.settings, state.renderer
     names = unsent_names(layout, source_set) if is_preview else {}
     hinting = _hinting(layout.rows, resolved, state.call)
-    sources = tuple(_source(one, row, names.get(one, ()), one is hinting, state) for one, row in layout.rows.items())
     used = renderer.used(layout.context, layout.rows.values())
+    rows = _with_room_left(layout.rows, settings.budget - used)
+    sources = tuple(_source(one, row, names.get(one, ()), one is hinting, state) for one, row in rows.items())
     return Expansion(
         prompt=prompt,
         context=layout.context,
@@ -90,6 +89,14 @@ def _written_up(
         _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
         _lang=settings.lang,
     )
+
+
+def _with_room_left(rows: Rows, room: int) -> Rows:
+    """Said once, on the last row of what stopped short of the budget."""
+    last = next((one for one in reversed(rows) if rows[one].reason == "low_match"), None)
+    if last is None:
+        return rows
+    return rows | {last: rows[last]._replace(message=joined([rows[last].message, phrase("room_left", count=room)]))}
 
 
 def _hinting(rows: Rows, resolved: list[Resolved], call: Call) -> Candidate | None:

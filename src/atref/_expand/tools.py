@@ -115,7 +115,7 @@ def search(question: str, pattern: str, call: Call) -> str:
     """The context that a glob would give for this question. A model wrote both, so neither is scanned for mentions."""
     if not question.strip() or len(question) > _MAX_QUESTION:
         raise UsageError(f"search takes a question of 1 to {_MAX_QUESTION:,} characters")
-    state = _state_for_a_search(call, Focus(question, (), None, {}, call.work))
+    state = _state_for_a_search(call, Focus(question, (), None, {}, call))
     glob = Found(Ref(GlobKind(call), CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, call)))
     source_set = SourceSet([Mentioned(glob)], state)
     layout = plan(source_set)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from atref._code.languages import code_files
 from atref._errors import Refusal
@@ -12,7 +13,7 @@ from atref._follow.codebase import Codebase, shown
 from atref._follow.links import has_links, interleaved, linked
 from atref._follow.seeds import Seed, seeds_of
 from atref._kinds.call import Call
-from atref._kinds.kind import Extras, Found, Others, Piece
+from atref._kinds.kind import Extras, Found, Others, Piece, ReadSource
 from atref._rank.files import Corpus
 from atref._rank.question import Question
 from atref._rank.related import Neighbour, Ranked, Ranking, SeedText, Tie, terms_of
@@ -28,6 +29,8 @@ _MAX_FILES, _MAX_BYTES = 30, 500_000
 # The references of this many of the best functions are followed one step further, this many times over.
 _FURTHER, _STEPS = 4, 2
 _MAX_NAMED = 20
+# Beside `@codebase`, the question chooses the rest.
+_STEERING_CHARS = 14_000
 
 
 def related(call: Call, origin: str, others: Others) -> Extras:
@@ -50,6 +53,16 @@ def under_test(call: Call, test: Found, others: Others) -> Extras:
     code = Codebase(call)
     seeds = seeds_of([one for one in others.sources() if one.ref == test.ref], code)
     return Extras(_pieces(seeds, others.question, code, "trace"), lambda _: None, _MOST_TOKENS)
+
+
+def best_places(call: Call, sources: Sequence[ReadSource], question: Question | None) -> list[tuple[str, int]]:
+    """For a question about the whole project: the path and the first line of each of the most related passages."""
+    code = Codebase(call)
+    seeds = seeds_of(sources, code)
+    best = ranked(seeds, question, following.changed_with(seeds, code), code).best() if seeds else []
+    sizes = accumulate(len(one.passage.text) for one in best)
+    kept = (one for one, size in zip(best, sizes, strict=True) if size <= _STEERING_CHARS)
+    return [(code.path_of(one.file), one.passage.first) for one in kept]
 
 
 def _pieces(seeds: Sequence[Seed], question: Question | None, code: Codebase, origin: str) -> list[Piece]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._code.definition import Definition
 from atref._errors import Refusal
@@ -19,6 +19,9 @@ from atref._read.lines import Oversized
 from atref._settings.values import Mode
 from atref._types import Kind, Status, Tier
 from atref._wording import phrase
+
+if TYPE_CHECKING:
+    from atref._plan.sent import SentLines
 
 # We cannot send these, but an agent's own tools may be able to open them.
 _LEFT_TO_THE_AGENT = ("binary", "too_large", "no_text", "missing_extra", "unsupported")
@@ -42,6 +45,9 @@ class PlanState:
     settled: dict["Candidate", Outcome] = field(default_factory=dict)
     # The rows that a mention such as `@related` adds. They are decided before any glob gets its room.
     extras: dict["Candidate", dict["Candidate", Outcome]] = field(default_factory=dict)
+    # Once the other mentions have their room: what they send, which a glob then leaves out, and those that steer it.
+    sent: "SentLines | None" = None
+    steering: Sequence[Loaded] = ()
 
 
 class _Fullest(NamedTuple):
@@ -93,7 +99,12 @@ class Candidate:
 
     @property
     def is_miss(self) -> bool:
-        return isinstance(self.document, Unreadable) and self.document.refusal.reason in _MISSES
+        return self.is_repeat or (isinstance(self.document, Unreadable) and self.document.refusal.reason in _MISSES)
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether another mention sends all of it."""
+        return isinstance(self.document, Unreadable) and self.document.refusal.reason == "unchanged"
 
     @property
     def has_choice(self) -> bool:
@@ -121,6 +132,9 @@ class Candidate:
     def load(self) -> None:
         if self.needs_loading:
             self.loaded = self._loader.load_to_keep(self.found, self.tier)
+            if self._state.sent and self.tier == "derived" and self.document:
+                rest = self._state.sent.rest_of(self.ref, self.document)
+                self.loaded = self.loaded._replace(document=rest, ref=replace(self.ref, notes=rest.notes))
 
     @property
     def best(self) -> Outcome:

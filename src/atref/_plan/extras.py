@@ -1,6 +1,5 @@
 """Fits what mentions such as `@related` add into the room that the named sources leave. No line is sent twice."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -9,12 +8,12 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._faults import refusing_faults
-from atref._kinds.git.hunks import FilePatch
 from atref._kinds.kind import Extras, Found, Others, Piece, Ref
 from atref._kinds.load import Loaded
 from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
-from atref._plan.layout import Layout, Rows, layouts
+from atref._plan.layout import Layout, Rows, layouts, sent_in
 from atref._plan.rendering import Outcome, most_that_fits
+from atref._plan.sent import SentLines
 from atref._plan.sources import SourceSet, load_further
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
@@ -32,36 +31,6 @@ _SMALL_GAP = 2
 _MAX_REASONS = 4
 # Of a diff or a trace with more sources than this, the first are followed.
 _MAX_SOURCES = 40
-
-
-class SentLines:
-    """The lines of each file that stand in a layout."""
-
-    def __init__(self, rows: Rows) -> None:
-        self._numbers: dict[str, set[int]] = defaultdict(set)
-        # A patch may be of another version, so its lines count only where the file still has them.
-        self._in_patches: dict[str, dict[int, str]] = defaultdict(dict)
-        self.add(rows)
-
-    def add(self, rows: Rows) -> None:
-        for candidate, outcome in rows.items():
-            entry, lines = candidate.ref.entry, candidate.document
-            if entry is None or not isinstance(lines, Lines) or outcome.is_note:
-                continue
-            is_had = outcome.reason == "unchanged"
-            if candidate.ref.kind.name == "git":
-                patch = FilePatch.parsed(lines.texts if is_had else outcome.text.split("\n"))
-                self._in_patches[entry.path] |= {row.number: row.text for row in patch.rows() if row.sign != "-"}
-            else:
-                ranges = runs(lines.numbers) if is_had else outcome.ranges
-                self._numbers[entry.path].update(n for first, last in ranges for n in range(first, last + 1))
-
-    def of(self, ref: Ref, lines: Lines) -> set[int]:
-        """`lines` is all of the file."""
-        if ref.entry is None:
-            return set()
-        patched = self._in_patches[ref.entry.path].items()
-        return self._numbers[ref.entry.path] | {n for n, text in patched if lines.texts[n - 1 : n] == [text]}
 
 
 def with_extras(layout: Layout, source_set: SourceSet, leaves_room: bool) -> Layout:
@@ -89,7 +58,7 @@ def _with_those_of(parent: Candidate, others: Others, room: int, layout: Layout,
     own_row = Candidate(Found(parent.ref), parent.tier, state) if parent.is_a_source else parent
     try:
         with refusing_faults():
-            fitter = _Fitter(parent.loaded.extras(others), own_row, SentLines(layout.rows), state)
+            fitter = _Fitter(parent.loaded.extras(others), own_row, sent_in(layout), state)
             while rows := fitter.within(room):
                 state.extras[parent] = rows
                 fuller = layouts(layout.allocation, source_set)[layout.brevity]

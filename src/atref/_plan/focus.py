@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from atref._kinds.call import Call
 from atref._kinds.kind import Ref
 from atref._lazy import cached_property
-from atref._limits import Work
 from atref._plan.search_words import SearchWords
 from atref._read.document import Document, Text
 from atref._syntax.characters import has_extension
@@ -28,8 +29,7 @@ class Focus:
     """Nothing here is worked out until something must give way.
 
     `mentions` are the spans in `prompt` that name something, and `documents` is what was loaded for those. Of the
-    texts that are `given` in place of the prompt, the first is the question and the rest are background. `project` is
-    the name of the first root's folder.
+    texts that are `given` in place of the prompt, the first is the question and the rest are background.
     """
 
     def __init__(
@@ -38,28 +38,30 @@ class Focus:
         mentions: Spans,
         given: Sequence[str] | None,
         documents: Mapping[Ref, Document | None],
-        work: Work,
+        call: Call,
         search_words: SearchWords | None = None,
-        project: str = "",
     ) -> None:
         self._prompt = prompt
         self._mentions = mentions
         self._given = given
         self._documents = documents
-        self._work = work
-        self._project = project
+        self._call = call
         self._search_words = search_words
 
     @cached_property
     def question(self) -> Question | None:
         return self._parsed(list(self._from_sources.values()))
 
+    def steered(self, names: Sequence[str], texts: Sequence[str]) -> Question | None:
+        """With what other mentions are about: their `names` as part of it, and their `texts` as background."""
+        return self._parsed([*self._from_sources.values(), *texts], names) if names or texts else self.question
+
     @cached_property
     def is_about_the_whole(self) -> bool:
         """Whether it asks what the project is, and not about any part of it."""
         from atref._rank.breadth import is_about_the_whole
 
-        return is_about_the_whole(self._texts()[0], self._project)
+        return is_about_the_whole(self._texts()[0], os.path.basename(self._call.gate.roots[0]))
 
     @cached_property
     def has_a_subject(self) -> bool:
@@ -87,7 +89,9 @@ class Focus:
             return article
         from atref._rank.chosen import focused
 
-        passages = focused(article.text if article else document, ref.target, question, self._work)
+        passages = focused(
+            article.text if article else document, ref.target, question, self._call.work, self._call.settings.fill
+        )
         return replace(article, passages=passages) if article else passages
 
     @cached_property
@@ -95,14 +99,14 @@ class Focus:
         texts = {ref: ref.kind.question_text(document) for ref, document in self._documents.items()}
         return {ref: text for ref, text in texts.items() if text is not None}
 
-    def _parsed(self, from_sources: list[str]) -> Question | None:
+    def _parsed(self, from_sources: list[str], names: Sequence[str] = ()) -> Question | None:
         own, *earlier = self._texts()
         background = [*earlier, *from_sources]
-        if not any(text.strip() for text in (own, *background, *self._words)):
+        if not any(text.strip() for text in (own, *background, *self._words, *names)):
             return None
         from atref._rank.question import parse
 
-        return parse(own, background, self._words)
+        return parse(own, background, (*self._words, *names))
 
     @cached_property
     def _words(self) -> tuple[str, ...]:

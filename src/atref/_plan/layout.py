@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal
 from atref._plan import context
@@ -14,6 +14,9 @@ from atref._syntax.scan import spell
 from atref._syntax.selectors import Symbol
 from atref._text import clip, visible
 from atref._wording import joined, phrase
+
+if TYPE_CHECKING:
+    from atref._plan.sent import SentLines
 
 _NAMES_ON_THE_RECEIPT = 3
 _MAX_NAME = 60
@@ -60,6 +63,15 @@ def layouts(allocation: Allocation, source_set: SourceSet) -> list[Layout]:
     return found
 
 
+def sent_in(layout: Layout) -> "SentLines":
+    from atref._plan.sent import SentLines
+
+    sent = SentLines()
+    for candidate, outcome in layout.rows.items():
+        sent.add(candidate.ref, candidate.document, outcome)
+    return sent
+
+
 def unsent_names(layout: Layout, source_set: SourceSet) -> dict[Candidate, tuple[str, ...]]:
     """For each row that stands for several files that were not sent, the first of them."""
     names = {}
@@ -86,6 +98,7 @@ def _group_rows(group: Group, allocation: Allocation, renderer: Renderer) -> Row
     rows = {child: allocation.forms[child] for child in [*group.pulled, *further] if child in allocation.forms}
     misses = [child for child in group.pulled if child.is_miss and child not in rows]
     unsent = len(group.pulled) + group.unpulled - len(rows) - len(misses)
+    misses = [child for child in misses if not child.is_repeat]
     parent = group.parent
     missed = phrase("misses", count=len(misses), selector=parent.ref.selector_text) if misses else ""
     first_sent = next((child for child, outcome in rows.items() if not outcome.is_note), None)
@@ -93,6 +106,8 @@ def _group_rows(group: Group, allocation: Allocation, renderer: Renderer) -> Row
         why = _why_unsent(
             first_unsent, unsent, unsent + len(rows), group in allocation.unread, group.is_ranked and bool(rows)
         )
+        if allocation.is_enough and group.is_ranked:
+            why = Refusal("low_match", why.message)
         note = renderer.note("dropped", parent.ref, why, unsent)
         rows[group.rest] = note._replace(message=joined([why.message, missed, group.remark]), files=unsent)
     elif first_sent and misses:

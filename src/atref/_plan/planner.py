@@ -1,19 +1,21 @@
 """Fits the sources into the budget, and proves it on the context as rendered, since no tokenizer's counts add up."""
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import TYPE_CHECKING
 
 from atref._errors import Refusal
 from atref._lazy import cached_property
 from atref._limits import Limits
 from atref._plan.candidate import Candidate
-from atref._plan.layout import Layout, Rows, layouts
+from atref._plan.layout import Layout, Rows, layouts, sent_in
 from atref._plan.rendering import SourceFailed, blaming
 from atref._plan.sharing import Allocation, Sharing
 from atref._plan.sources import Group, SourceSet
 from atref._plan.unanswered import advise_if_weak, with_the_map
 from atref._syntax.selectors import Search
 from atref._text import byte_size
+from atref._tokens import CHARS_PER_TOKEN
 from atref._wording import phrase
 
 if TYPE_CHECKING:
@@ -23,18 +25,37 @@ if TYPE_CHECKING:
 _NOTES_PART = 4
 # Each attempt renders and counts the whole context, so there are few.
 _ATTEMPTS = 4
+# In tokens. Choosing among so little would save nothing.
+_TINY_PROJECT = 2_000
 
 
 def plan(source_set: SourceSet) -> Layout:
     """What was named comes first, then what mentions such as `@related` add to it, and last the globs."""
-    if any(one.loaded and one.loaded.extras for one in source_set.written_out()):
+    named = source_set.without_globs()
+    has_globs = named is not source_set
+    layout = _planned(named)
+    if any(one.loaded and one.loaded.extras for one in named.written_out()):
         from atref._plan.extras import with_extras
 
-        named = source_set.without_globs()
-        layout = with_extras(_planned(named), named, leaves_room=named is not source_set)
-        if named is source_set:
-            return layout
+        layout = with_extras(layout, named, leaves_room=has_globs)
+    if not has_globs:
+        return layout
+    if layout.rows:
+        _serve_first(layout, named)
     return _planned(source_set)
+
+
+def _serve_first(layout: Layout, named: SourceSet) -> None:
+    """If the other mentions fit, they keep what they have, and steer the globs. If not, all share the room anew."""
+    state, forms = named.state, layout.allocation.forms
+    if any(form.reason in ("budget", "low_match") for form in forms.values()):
+        return
+    for group in filter(None, map(named.group_of, named.mentioned())):
+        if not group.is_ranked and all(child in forms for child in group):
+            group.choose_all()
+            state.settled |= {child: forms[child] for child in group}
+    state.sent = sent_in(layout)
+    state.steering = [one.loaded for one in forms if one.loaded and one.ref.entry]
 
 
 def _planned(source_set: SourceSet) -> Layout:
@@ -74,7 +95,7 @@ class _Planner:
         allocation = Allocation({})
         # Each size is rounded up, which must not add up to giving up while everything still fits.
         rounding = self._renderer.count("") + 1
-        size = 0
+        size = in_globs = 0
         for candidate in self._all_sources():
             if candidate.needs_loading and self._state.call.loader.is_used_up:
                 return None
@@ -86,6 +107,10 @@ class _Planner:
                 size += 0 if best.is_note else best.size - rounding
             if size > self._budget or (candidate.overflows and self._groups):
                 return None
+            if candidate.tier == "derived" and candidate not in self._state.settled:
+                in_globs += best.size
+                if in_globs > self._most_unchosen and self._pool:
+                    return None
         return self._first_to_fit(self._layouts(allocation))
 
     def _shared_out(self) -> Layout:
@@ -165,6 +190,14 @@ class _Planner:
             yield from self._source_set.group_of(candidate) or ()
 
     @cached_property
+    def _most_unchosen(self) -> float:
+        """`@codebase` asks a question, so only a very small project goes whole though the question could choose."""
+        settings = self._state.call.settings
+        if settings.fill or not self._source_set.codebase():
+            return inf
+        return _TINY_PROJECT * (CHARS_PER_TOKEN if settings.counter == "chars" else 1)
+
+    @cached_property
     def _named(self) -> list[Candidate]:
         return [one for one in self._source_set.mentioned() if one.is_a_source]
 
@@ -188,12 +221,14 @@ class _Planner:
             # In `reference` a glob's files are not read, and a diff's are.
             and (self._renderer.mode != "reference" or group.parent.document)
         ]
-        if not (groups and focus and focus.question):
+        if not (groups and focus and (focus.question or self._state.steering)):
             return None
         from atref._plan.pool import pooled
+        from atref._plan.steering import steering
 
         with blaming(*(group.parent.ref for group in groups)):
-            return pooled(focus.question, groups, self._state)
+            question, places = steering(self._state, follows=self._source_set.codebase() is not None)
+            return pooled(question, places, groups, self._state) if question else None
 
     def _layouts(self, allocation: Allocation) -> list[Layout]:
         return layouts(allocation, self._source_set)

@@ -196,7 +196,7 @@ class Cutter:
         with blaming(self._ref):
             excerpt = self._text.cut(chars)
         form = self._renderer.content(self._text.status_of_a_part, self._tag, self._ref, excerpt)
-        return form._replace(reason="budget")
+        return form._replace(reason="low_match" if excerpt.is_enough else "budget")
 
 
 def longest_fitting(

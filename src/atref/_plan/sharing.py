@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from atref._errors import Refusal
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 _NAMES_PART = 20
 # And up to this part, it comes before the last of the passages that the question chose.
 _NAMES_PART_IN_FOCUS = 50
+# Where relevance ends before the room does, the names of the next few files are worth this much.
+_NAMES_WHEN_ENOUGH = 80
 # A diff's list of files must not crowd out the changes that answer the question.
 _SUMMARY_PART = 4
 
@@ -45,12 +47,14 @@ class Allocation:
     unread: set[Group] = field(default_factory=set)
     # The question has chosen what stays, and more is there than fits.
     is_chosen: bool = False
+    # All that matches well is sent, and the room that is left stays empty.
+    is_enough: bool = False
 
     def sent(self) -> dict[Candidate, Outcome]:
         return {one: form for one, form in self.forms.items() if not form.is_note}
 
     def copy(self) -> Allocation:
-        return Allocation(dict(self.forms), dict(self.names), self.names_size, set(self.unread), self.is_chosen)
+        return replace(self, forms=dict(self.forms), names=dict(self.names), unread=set(self.unread))
 
 
 class Sharing:
@@ -91,7 +95,7 @@ class Sharing:
         self._spend_on_derived(allocator, name_room=0)
         for group in self._groups:
             if group.is_ranked:
-                allocator.name(group, self._budget)
+                allocator.name(group, 0 if allocation.is_enough else self._budget)
             else:
                 allocator.admit(group, self._budget)
         return allocator.allocation
@@ -119,7 +123,10 @@ class Sharing:
         with blaming(*(group.parent.ref for group in self._groups if group.is_ranked)):
             filling = pool.fill(allocator.spare - name_room)
         allocator.allocation.forms |= filling.forms
-        allocator.allocation.is_chosen = not filling.is_all
+        allocator.allocation.is_chosen = not filling.is_all or pool.stops_at_relevance
+        allocator.allocation.is_enough = filling.is_all and pool.stops_at_relevance
+        if allocator.allocation.is_enough:
+            name_room = min(name_room, _NAMES_WHEN_ENOUGH)
         allocator.spare -= filling.size
         for group in self._groups:
             if group.is_ranked:

@@ -187,6 +187,12 @@ class Group:
                 self.pulled.append(child)
         return self._adopted[index]
 
+    def choose_all(self) -> None:
+        """Its children all fit, and from now on get their room before a glob's."""
+        assert self.parent.loaded
+        self.parent.loaded = self.parent.loaded._replace(are_children_chosen=True)
+        self.is_chosen = True
+
     def put_first(self, best: Iterable[Candidate]) -> None:
         self.pulled = list(dict.fromkeys([*(child for child in best if child in self._pulled), *self.pulled]))
         self.is_ranked = True

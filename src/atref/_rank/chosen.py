@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from atref._limits import Steps, Work
+from atref._rank.enough import relevant
 from atref._rank.passages import Scored, Subject, rank
 from atref._rank.question import Question
 from atref._rank.texts import Divided, divided, has_a_match, worth_sending
@@ -26,6 +27,7 @@ _WORTH_NARROWING = 160
 _OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
 # More than a passage's headers and its gap take.
 _OVERHEAD_CHARS = 300
+_MAX_OUTLINE_CHARS = 2_000
 _OUTLINE_HEADING = "[also in it, by line:]"
 
 
@@ -161,31 +163,36 @@ def _on_other_matches(count: int, is_exact: bool) -> str:
 
 @dataclass(frozen=True)
 class Focused(Text):
-    """A named source as its best passages. `errors` is the digest of a log."""
+    """A named source as its best passages. `errors` is the digest of a log.
+
+    Of all that are `ranked`, only the `relevant` ones are ever sent.
+    """
 
     question: Question
     text: Divided
     ranked: list[Scored]
+    relevant: list[Scored]
     errors: Text | None
 
     @property
     def size(self) -> int:
         """Past this many characters, there is nothing more to give."""
-        passages = (one.passage for one in self.ranked)
+        passages = (one.passage for one in self.relevant)
         rows = sum(len(one.text) + _OVERHEAD_CHARS + ROW_CHARS * (one.stop - one.start) for one in passages)
-        return 2 * (rows + (self.errors.size if self.errors else 0))
+        return 2 * (rows + (self.errors.size if self.errors else _MAX_OUTLINE_CHARS))
 
     def cut(self, keep: int) -> Excerpt:
         aside = int(keep * (_ERRORS_SHARE if self.errors else _OUTLINE_SHARE))
         room = Room(self.text.lines, 0, self.text.most)
-        (chosen,) = select(self.question, self.ranked, [room], keep - aside).values()
+        (chosen,) = select(self.question, self.relevant, [room], keep - aside).values()
         found = written(self.question, self.text, chosen, self.ranked)
         if self.errors:
             rest = self.errors.cut(max(aside, keep - len(found.text)))
             lines = [f"[{rest.attributes[0][1]}:]", rest.text] if rest.ranges else []
         else:
-            lines = self._outline(chosen, aside)
-        return found._replace(text="\n".join([found.text, *lines]))
+            lines = self._outline(chosen, min(aside, _MAX_OUTLINE_CHARS))
+        is_enough = len(chosen) == len(self.relevant) < len(self.ranked)
+        return found._replace(text="\n".join([found.text, *lines]), is_enough=is_enough)
 
     def _outline(self, chosen: list[Scored], chars: int) -> list[str]:
         """The definitions that came next, as many as fit."""
@@ -201,7 +208,7 @@ class Focused(Text):
         return [_OUTLINE_HEADING, *map(row, sorted(listed, key=lambda one: one.first))] if listed else []
 
 
-def focused(document: Document, name: str, question: Question, work: Work) -> Focused | None:
+def focused(document: Document, name: str, question: Question, work: Work, fills: bool) -> Focused | None:
     """None if the question matches nothing in it. Raises `Refusal`."""
     text = divided(document, question)
     if text is None:
@@ -214,4 +221,5 @@ def focused(document: Document, name: str, question: Question, work: Work) -> Fo
     if not has_a_match(question, ranked):
         return None
     errors = document.digest() if lines.shape == "log" else None
-    return Focused(question, text, ranked, errors, encoding=lines.encoding, remarks=lines.remarks)
+    wanted = ranked if fills else relevant(question, ranked, [text])
+    return Focused(question, text, ranked, wanted, errors, encoding=lines.encoding, remarks=lines.remarks)

@@ -30,30 +30,30 @@ class Scored(NamedTuple):
     terms: frozenset[str]
 
 
-# The weights were fitted to bug reports on three projects, rounded, and checked on a fourth in another language.
+# The weights were fitted to bug reports and to questions on some twenty projects, and rounded.
 # They are added to the file's own score.
-_TEXT, _TEXT_HEADLINE = 3, 2
-_NAME, _NAME_HEADLINE = 1, 1.1
+_TEXT, _TEXT_HEADLINE = 3.6, 2.4
+_NAME, _NAME_HEADLINE = 1.4, 1.5
 # The question names this function, or the class that it is in.
-_NAMED_FUNCTION, _NAMED_CLASS = 2, 1.3
-_STACK_FRAME = 0.9
+_NAMED_FUNCTION, _NAMED_CLASS = 1.8, 1.2
+_STACK_FRAME = 1.2
 # It has three words in a row that the question has: a quoted message, or a line of code.
-_QUOTED = 0.7
+_QUOTED = 1.2
 # It has a time, a version or an identifier exactly as the question's first line writes it.
 _LITERAL = 1.5
 # A docstring repeats the question's words, but the behaviour is in the code.
-_CODE, _FUNCTION = 1.8, 0.4
+_CODE, _FUNCTION = 2.8, 0.6
 # Of two that are otherwise equal, the shorter leaves room for a third. This is for each doubling.
-_LENGTH = -0.05
+_LENGTH, _USUAL_LENGTH = -0.15, 256
 # An answer often runs on from the passage that has the words. The effect fades with each passage.
-_NEIGHBOUR, _FADING = 0.6, 0.6
+_NEIGHBOUR, _FADING = 1.2, 0.6
 # The best passages use this function, or it uses theirs.
-_CALLED, _CALLS = 0.8, 0.4
+_CALLED, _CALLS = 1.5, 0.6
 _BEST, _BEST_PROSE = 8, 2
 # A passage counts as at least this long, or a one-line stub with one common word would outrank real code.
 _SHORTEST = 150
 # For each doubling of what the same file has given already, in units of this many characters.
-_CROWDING, _CROWDING_CHARS = -0.3, 3_000
+_CROWDING, _CROWDING_CHARS = -0.4, 3_000
 
 Column = Sequence[float]
 
@@ -73,7 +73,7 @@ def rank(question: Question, subjects: Sequence[Subject]) -> list[Scored]:
         (_TEXT_HEADLINE, headline),
         (_QUOTED, table.quoted()),
         (_LITERAL, table.with_literals()),
-        (_LENGTH, [math.log2(1 + length) for length in table.lengths]),
+        (_LENGTH, [math.log2(length / _USUAL_LENGTH) for length in table.lengths]),
         (_NEIGHBOUR, table.near(text)),
         (_STACK_FRAME, table.in_a_frame()),
     )

@@ -21,6 +21,8 @@ _TRANSLATION = 0.8
 _COMPOUND = 0.5
 _VAGUE = 0.5
 _BEGINNING = 0.4
+# The code's word for an everyday one. A longer question than this has words enough of its own.
+_GUESS, _EVERYDAY_WORDS = 0.6, 20
 # A word that is not written as code may still be a function's name.
 _PLAIN_NAME = 0.3
 # An earlier turn or an attachment is background. All of it together weighs at most this share of the question.
@@ -96,14 +98,15 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
     added = "".join(f" {word}" for word in search_words)
     text = line + added + newline + rest
     behind = "\n".join(_both_ends(one.strip()) for one in background)[:_MAX_CHARS]
-    own, others = _terms(text), _terms(behind)
+    guessed = {} if search_words or rest.strip() else _in_code_words(line)
+    own, others = guessed | _terms(text), _terms(behind)
     mass = sum(term.weight for term in own.values() if term.is_telling)
     share = _background_share(mass, others)
     terms = {key: term._replace(weight=term.weight * share) for key, term in others.items()} | own
     if not any(term.is_telling for term in terms.values()):
         return None
     first_line = (line if mass else behind.partition("\n")[0])[:_MAX_HEADLINE_CHARS] + added
-    headline = {key: term.weight for key, term in _terms(first_line).items()}
+    headline = {key: term.weight for key, term in (guessed | _terms(first_line)).items()}
     heaviest = sorted(terms.values(), key=lambda term: (term.text not in headline, -term.weight))[:_MAX_TERMS]
     everything = f"{text}\n{behind}"
     return Question(
@@ -159,6 +162,15 @@ def _terms(text: str) -> dict[str, Term]:
         if term.text not in found or term.weight > found[term.text].weight:
             found[term.text] = term
     return {key: term._replace(weight=term.weight * (1 + math.log(counts[key]))) for key, term in found.items()}
+
+
+def _in_code_words(line: str) -> dict[str, Term]:
+    """What code may call the things that a short question in everyday words speaks of."""
+    said = [run[0] for run in runs(line)]
+    if len(said) > _EVERYDAY_WORDS or names_an_identifier(line):
+        return {}
+    found = ((word, one) for word in said for one in vocabulary.code_words().get(stem(word.lower()), ()))
+    return {stem(one): Term(stem(one), _GUESS, word, is_telling=False) for word, one in found}
 
 
 def _occurrences(text: str) -> Iterator[Term]:

@@ -346,7 +346,7 @@ def _is_worth_sending(one: Ranked) -> bool:
 
 
 def _score(signals: Signals, weights: Signals) -> float:
-    return sum(map(mul, weights, signals))
+    return math.fsum(map(mul, weights, signals))
 
 
 def _shared(have: Sequence[frozenset[Key]], weights: Mapping[Key, float]) -> list[float]:

@@ -74,7 +74,7 @@ def divided(document: Document | None, question: Question) -> Divided | None:
 
 
 def worth_sending(question: Question, ranked: list[Scored], texts: list[Divided]) -> list[Scored]:
-    """Prose and code that do not match still fill the room that is left. Rows and records do not."""
+    """Without the rows and records that do not match. Prose and code are left to `enough`."""
     shapes = [text.lines.shape for text in texts]
     kept, repeats = [], []
     alike: Counter[tuple[int, str]] = Counter()

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from atref._rank.words import stem
+
 # Filler says how to answer, or nothing at all, and so does not point at any part of a source.
 ENGLISH_FILLER = frozenset(
     """
@@ -127,6 +129,28 @@ _ENTRIES = """
 撤销 undo revoke, 快照 snapshot, 策略 policy strategy, 规则 rule, 驱动 driver
 """
 
+# The same for everyday English, and as general.
+_EVERYDAY = """
+wait timeout delay sleep, slow timeout, hang timeout block, crash error exception panic, fail error exception,
+mistake error invalid, complain error warn, typo suggest similar, misspell suggest similar, forget missing required,
+folder dir directory path, address url host, link url href, website url host, site url host, page html,
+option flag arg, switch flag, setting config option, preference config, argument arg param, input arg param,
+password auth credential, login auth credential, permission auth access, secret token key, secure tls ssl,
+visitor request client, reply response, answer response, browser client agent, talk connect send,
+remember cache store, reuse cache pool, save write store, keep store cache, load read parse, throw raise exception,
+skip ignore exclude filter, hide hidden ignore, leave skip omit, omit skip exclude, allow permit enable,
+prevent check guard deny, stop abort cancel limit, reject invalid deny, refuse invalid deny, check validate verify,
+big size max limit, large size max limit, huge size max limit, long length max, deep depth limit, small size min,
+shorten truncate trim, shrink compress, zip compress gzip, unpack decode decompress, garble encoding charset,
+language locale lang, letter char case, character char, capital upper case, space whitespace trim, blank empty,
+number int numeric, date time datetime, decide select resolve, choose select resolve, pick select match,
+guess detect infer, recognize detect match, figure detect resolve, find search lookup, combine merge join,
+join concat merge, split parse separator, turn convert, convert serialize parse, copy clone, remove delete,
+print write format, display render format, colour color style, order sort, repeat retry loop, resend retry,
+move redirect, simultaneous concurrent parallel thread, parallel thread worker, start init main, finish close done,
+name identifier key, nickname alias, shortcut alias shorthand, kind type, empty null none, fake mock stub
+"""
+
 LONGEST_IN_GLOSSARY = 4
 
 
@@ -134,3 +158,10 @@ LONGEST_IN_GLOSSARY = 4
 def glossary() -> dict[str, list[str]]:
     entries = (entry.split() for entry in _ENTRIES.split(","))
     return {chinese: english for chinese, *english in entries}
+
+
+@cache
+def code_words() -> dict[str, list[str]]:
+    """By the stem of an everyday word."""
+    entries = (entry.split() for entry in _EVERYDAY.split(","))
+    return {stem(everyday): in_code for everyday, *in_code in entries}

@@ -21,13 +21,17 @@ Shape = Literal["text", "table", "sheets", "log", "json", "patch"]
 
 
 class Excerpt(NamedTuple):
-    """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut."""
+    """Text to send. `attributes` go on its tag, and `message` on the receipt. A `partial` one counts as cut.
+
+    One that `is_enough` is cut because the rest matches too little, and not for lack of room.
+    """
 
     text: str
     ranges: Ranges = ()
     attributes: tuple[tuple[str, str], ...] = ()
     message: str = ""
     partial: bool = False
+    is_enough: bool = False
 
 
 class Header(NamedTuple):

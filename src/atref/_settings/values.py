@@ -83,6 +83,7 @@ class Settings:
     redact: bool = True
     save_chats: bool = True
     search_words: bool = True
+    fill: bool = False
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -214,6 +215,7 @@ _CHECKS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "counter": (lambda value: callable(value) or value in COUNTERS, "one of " + ", ".join(COUNTERS)),
     "images": _FLAG,
     "focus": _FLAG,
+    "fill": _FLAG,
     "search_words": _FLAG,
     "other_ignore_files": _FLAG,
     "redact": _FLAG,

@@ -26,6 +26,7 @@ MESSAGES = {
     ),
     "related_by_name": ("{count:,} more that are tied to it are only named", "另有 {count:,} 处相关代码只列出名字"),
     "why_leftover": ("still uses {name}, which is removed", "仍在使用已删除的 {name}"),
+    "why_calls": ("calls {name}", "调用了 {name}"),
     "why_uses": ("uses {name}", "用到了 {name}"),
     "why_tests": ("tests {name}", "测试了 {name}"),
     "why_overrides": ("overrides or declares {name}", "重写或声明了 {name}"),

@@ -46,7 +46,13 @@ MESSAGES = {
     "replaces": ("replaces the earlier snapshot", "取代之前的快照"),
     # Passages and digests
     "focused": ("{passages} chosen by the question ({words}), {share}", "按问题（{words}）选出 {passages}，{share}"),
-    "unfocused": ("{passages} chosen for the room that was left, {share}", "用剩余空间发送了 {passages}，{share}"),
+    "unfocused": ("{passages} that go with the others, {share}", "随其他段落一并发送了 {passages}，{share}"),
+    "room_left": (
+        "the rest matches too little, so {count:,} of the budget is unused; --fill uses it",
+        "其余内容与问题关系不大，预算还剩 {count:,}；加 --fill 可用满",
+    ),
+    "sent_elsewhere": ("without the lines that another mention sends", "不含其他引用已发送的行"),
+    "copies": ("nearly the same, and not sent: {names}", "内容几乎相同，未发送：{names}"),
     "search_words": ("search words: {words}", "搜索词：{words}"),
     "search_words_pending": (
         "when you send, the model is asked for search words, which will refine the choice",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _OVERRIDES = (
     *("mode", "budget", "counter", "encoding", "lang", "offline", "focus", "redact"),
-    *("model", "base_url", "search_words"),
+    *("model", "base_url", "search_words", "fill"),
 )
 
 
@@ -34,6 +34,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--allow-host", action="append", metavar="HOST[:PORT]", help="fetch from this private host; repeatable")
     add("--offline", action="store_true", default=None, help="refuse every URL")
     add("--no-focus", dest="focus", action="store_false", default=None, help="cut by position, not by the question")
+    add("--fill", action="store_true", default=None, help="fill the budget, even with passages that match little")
     add("--no-redact", dest="redact", action="store_false", default=None, help="send secrets in content as they are")
     add("--encoding", metavar="NAME", help="read files in this encoding instead of detecting it")
     add("--lang", choices=["en", "zh"], help="the language of messages (default: the locale's)")
