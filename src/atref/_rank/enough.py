@@ -15,12 +15,13 @@ from atref._rank.words import words
 
 # Relevance ends at the first passage that scores less than a share of the best. These were fitted to questions with
 # known answers. The share is this for a question of the usual number of words, once so many characters are taken.
-_SHARE, _USUAL_WORDS, _USUAL_CHARS = 0.635, 11.5, 16_000
-# It falls by this for each doubling of the words, since such a question is about several things, and for each halving,
-# since a few words are weak evidence of which passage is the best.
-_FOR_MORE_WORDS, _FOR_FEWER_WORDS = 0.36, 0.12
+_SHARE, _USUAL_WORDS, _USUAL_CHARS = 0.63, 18, 16_000
+# It falls by this for each halving of the words, since a few are weak evidence of which passage is the best.
+_FOR_FEWER_WORDS, _FEWEST_WORDS = 0.14, 7
+# A longer question is about several things. Up to this many words the share falls quickly, and after that slowly.
+_FOR_MORE_WORDS, _BROAD_WORDS, _FOR_YET_MORE = 0.46, 23.5, 0.1
 # It rises by this for each doubling of what is taken.
-_FOR_MORE_TEXT, _LEAST_CHARS = 0.06, 500
+_FOR_MORE_TEXT, _LEAST_CHARS = 0.07, 500
 # About what the best passage of a single text scores.
 _LEAST_BEST = 6
 # The rest of a function or a section comes along with this many of the best passages, if it is no longer than this.
@@ -53,9 +54,14 @@ def relevant(question: Question, ranked: Sequence[Scored], texts: Sequence[Divid
 
 
 def _end_of_relevance(question: Question, ranked: Sequence[Scored]) -> int:
-    asked = {term.word for term in question.terms.values() if term.is_telling and " " not in term.word}
-    doublings = math.log2(max(1, len(asked)) / _USUAL_WORDS)
-    share = _SHARE - max(_FOR_MORE_WORDS * doublings, -_FOR_FEWER_WORDS * doublings)
+    # An identifier is strong evidence, however short the question around it.
+    length = max(question.length, _USUAL_WORDS if question.literals else _FEWEST_WORDS)
+    share = (
+        _SHARE
+        - _FOR_FEWER_WORDS * math.log2(_USUAL_WORDS / min(length, _USUAL_WORDS))
+        - _FOR_MORE_WORDS * math.log2(min(max(length, _USUAL_WORDS), _BROAD_WORDS) / _USUAL_WORDS)
+        - _FOR_YET_MORE * math.log2(max(length, _BROAD_WORDS) / _BROAD_WORDS)
+    )
     # Where even the best is a test or a generated file, every score is marked down alike.
     lift = max(0, _LEAST_BEST - ranked[0].score) if ranked else 0
     for end, (one, chars) in enumerate(zip(ranked, accumulate(len(one.passage.text) for one in ranked), strict=True)):

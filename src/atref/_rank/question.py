@@ -85,6 +85,8 @@ class Question(NamedTuple):
     literals: dict[str, float]
     is_about_tests: bool
     is_about_docs: bool
+    # In words, of which Chinese has one for about every two characters.
+    length: float
     text: str
 
     @property
@@ -119,6 +121,7 @@ def parse(text: str, background: Sequence[str] = (), search_words: Sequence[str]
         literals=_literals(first_line),
         is_about_tests=_ABOUT_TESTS.search(first_line) is not None,
         is_about_docs=_ABOUT_DOCS.search(line) is not None,
+        length=sum(len(run[0]) / 2 if run["unspaced"] else 1 for run in runs(text if mass else behind)),
         text=line + newline + rest if mass else behind,
     )
 
