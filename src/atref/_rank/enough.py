@@ -15,11 +15,11 @@ from atref._rank.words import words
 
 # Relevance ends at the first passage that scores less than a share of the best. These were fitted to questions with
 # known answers. The share is this for a question of the usual number of words, once so many characters are taken.
-_SHARE, _USUAL_WORDS, _USUAL_CHARS = 0.63, 18, 16_000
+_SHARE, _USUAL_WORDS, _USUAL_CHARS = 0.623, 18, 16_000
 # It falls by this for each halving of the words, since a few are weak evidence of which passage is the best.
 _FOR_FEWER_WORDS, _FEWEST_WORDS = 0.14, 7
 # A longer question is about several things. Up to this many words the share falls quickly, and after that slowly.
-_FOR_MORE_WORDS, _BROAD_WORDS, _FOR_YET_MORE = 0.46, 23.5, 0.1
+_FOR_MORE_WORDS, _BROAD_WORDS, _FOR_YET_MORE = 0.46, 24.5, 0.1
 # It rises by this for each doubling of what is taken.
 _FOR_MORE_TEXT, _LEAST_CHARS = 0.07, 500
 # About what the best passage of a single text scores.
@@ -54,8 +54,7 @@ def relevant(question: Question, ranked: Sequence[Scored], texts: Sequence[Divid
 
 
 def _end_of_relevance(question: Question, ranked: Sequence[Scored]) -> int:
-    # An identifier is strong evidence, however short the question around it.
-    length = max(question.length, _USUAL_WORDS if question.literals else _FEWEST_WORDS)
+    length = max(question.length, _FEWEST_WORDS)
     share = (
         _SHARE
         - _FOR_FEWER_WORDS * math.log2(_USUAL_WORDS / min(length, _USUAL_WORDS))
