@@ -27,7 +27,7 @@ _WORTH_NARROWING = 160
 _OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
 # More than a passage's headers and its gap take.
 _OVERHEAD_CHARS = 300
-_MAX_OUTLINE_CHARS = 2_000
+_MAX_OUTLINE_CHARS = 1_000
 _OUTLINE_HEADING = "[also in it, by line:]"
 
 
