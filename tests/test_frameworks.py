@@ -21,6 +21,7 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 from scripted import Call
 from storages import bucket, s3_server
+from test_follow_ups import COUPONS, MANUAL
 from test_search_words import ANSWER, PROMPT, QUESTION, time_enough_for_words, write_code  # noqa: F401
 
 import atref
@@ -310,3 +311,15 @@ def test_a_kept_message_keeps_its_own_snapshot_though_its_words_are_repeated(age
         write(root, {"src/a.py": f"alpha = {version}"})
         say("see @src/a.py")
     assert [f"alpha = {version}" in model.sent() for version in (1, 2, 3)] == [False, True, True]
+
+
+@pytest.mark.parametrize("follow_up", [False, True])
+def test_a_follow_up_gets_passages_of_the_users_own_mentions_if_that_is_wanted(agent, root, model, follow_up):
+    write(root, {"manual.txt": MANUAL, "other.txt": MANUAL.replace("May", "June")})
+    receipts = []
+    workspace = atref.Workspace(settings=atref.Settings(budget=1000))
+    say = agent(workspace, follow_up=follow_up, on_receipt=receipts.append)
+    model.script = ["see @other.txt"]
+    for text in ("how long do refunds take? @manual.txt", "when do coupons expire?", "when do coupons expire, again?"):
+        say(text)
+    assert (model.sent().count(COUPONS), "June" in model.sent(), len(receipts)) == (follow_up, False, 1 + follow_up)

@@ -134,7 +134,7 @@ def test_a_part_and_the_whole_replace_each_other_only_where_they_disagree(root):
     messages = []
     assert turn(messages, "@a.txt") + turn(messages, "@a.txt:2-3") + turn(messages, "@a.txt") == [
         "sent",
-        "sent",
+        "unchanged",
         "unchanged",
     ]
     assert turn(messages, "@a.txt:1-2", buffers={"a.txt": numbered(9, "other")}) == ["replaces"]

@@ -288,7 +288,7 @@ def test_an_attachment_too_large_to_save_is_told_of_and_no_file_goes_in_its_plac
     )
     assert events[1].text.startswith("Not saved for later runs: big.txt, whole.txt")
     write(root, {"big.txt": "another file"})
-    assert "2\tx" in asyncio.run(conversation.preview("@big.txt:2")).context
+    assert '<unchanged name="big.txt"' in asyncio.run(conversation.preview("@big.txt:2")).context
     with pytest.raises(atref.UsageError, match=r"big\.txt is no longer kept"):
         send(reopen(), "@big.txt:2")
     sources = asyncio.run(reopen().preview("@./big.txt @whole.txt")).sources

@@ -5,6 +5,7 @@ import signal
 from helpers import numbered, write
 from screen import CTRL_C, ENTER, UP, is_ready, paste
 from scripted import Dropped, Error
+from test_follow_ups import COUPONS, MANUAL, PARCELS
 
 import atref
 
@@ -131,3 +132,16 @@ def test_a_commands_output_stays_with_its_conversation(chat, model):
         1,
         True,
     )
+
+
+def test_an_open_source_is_shown_gives_a_follow_up_its_passages_and_can_be_closed(chat, root, model):
+    write(root, {"manual.txt": MANUAL * 3})
+    terminal = chat(*model.flags())
+    terminal.enter("how long do refunds take? @manual.txt ", until="open for follow-ups: @manual.txt")
+    terminal.type("when do coupons expire?", until="this question adds")
+    terminal.enter("", until="from your earlier @manual.txt")
+    assert COUPONS in model.sent()
+    terminal.enter("/close other", until="other is not open", draft="› /close other")
+    terminal.type(CTRL_C + "/close manual" + ENTER, until="Closed @manual.txt")
+    terminal.enter("where do parcels ship from?", until=lambda: "ship from?" in model.sent())
+    assert PARCELS not in model.sent()

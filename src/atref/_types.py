@@ -56,7 +56,8 @@ class Source:
     """One thing that a mention resolved to, and what became of it.
 
     `content` is its element exactly as it stands in the context, and `marker` can replace that in an old turn. In a
-    preview, the one source that stands for a glob's unsent files has the first of their `names`.
+    preview, the one source that stands for a glob's unsent files has the first of their `names`. One that came with a
+    follow-up, and that this prompt does not mention, has the open mention that it was `carried_from`.
     """
 
     target: str
@@ -77,6 +78,7 @@ class Source:
     marker: str = field(repr=False)
     image: Image | None = None
     names: tuple[str, ...] = field(default=(), repr=False)
+    carried_from: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)

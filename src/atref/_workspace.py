@@ -59,6 +59,7 @@ class _Arguments(NamedTuple):
     history: History
     buffers: Buffers | None
     search_words: SearchWords | None
+    open_mentions: Sequence[str]
     from_model: bool = False
     is_preview: bool = False
 
@@ -126,6 +127,7 @@ class Workspace:
         history: History = (),
         buffers: Buffers | None = None,
         search_words: SearchWords | None = None,
+        open_mentions: Sequence[str] = (),
         from_model: bool = False,
     ) -> Expansion:
         """Resolves the mentions in `text`. A bad mention never raises: it is a source with a reason.
@@ -139,6 +141,8 @@ class Workspace:
 
         `search_words` are ranked by as if the question held them. If it is a function, sync or async, it gets a short
         request to pass to a model, and returns the reply. It is called at most once, and only if the words are needed.
+
+        `open_mentions` are those of the last turn's result. New passages of them go along if the question matches some.
         """
         given = _Arguments(
             text,
@@ -152,6 +156,7 @@ class Workspace:
             history,
             buffers,
             search_words,
+            open_mentions,
             from_model,
         )
         return self._remember(self._expand(given))
@@ -170,6 +175,7 @@ class Workspace:
         history: History = (),
         buffers: Buffers | None = None,
         search_words: SearchWords | None = None,
+        open_mentions: Sequence[str] = (),
         from_model: bool = False,
     ) -> Expansion:
         """`expand` in a worker thread, which stops soon after the task is cancelled."""
@@ -185,6 +191,7 @@ class Workspace:
             history,
             buffers,
             search_words,
+            open_mentions,
             from_model,
         )
         return self._remember(await self._in_a_thread(given))
@@ -203,10 +210,22 @@ class Workspace:
         history: History = (),
         buffers: Buffers | None = None,
         search_words: SearchWords | None = None,
+        open_mentions: Sequence[str] = (),
     ) -> Expansion:
         """`expand` for use while typing: URLs and custom kinds are `pending`, and nothing is fetched."""
         given = _Arguments(
-            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, search_words
+            text,
+            mode,
+            budget,
+            settings,
+            pasted,
+            attachments,
+            seen,
+            question,
+            history,
+            buffers,
+            search_words,
+            open_mentions,
         )
         return self._expand(given._replace(is_preview=True))
 
@@ -224,10 +243,22 @@ class Workspace:
         history: History = (),
         buffers: Buffers | None = None,
         search_words: SearchWords | None = None,
+        open_mentions: Sequence[str] = (),
     ) -> Expansion:
         """`preview` in a worker thread. Cancel the task when the next key is typed, and the work stops."""
         given = _Arguments(
-            text, mode, budget, settings, pasted, attachments, seen, question, history, buffers, search_words
+            text,
+            mode,
+            budget,
+            settings,
+            pasted,
+            attachments,
+            seen,
+            question,
+            history,
+            buffers,
+            search_words,
+            open_mentions,
         )
         return await self._in_a_thread(given._replace(is_preview=True))
 
@@ -310,11 +341,21 @@ class Workspace:
 
         return definitions(api)
 
-    def run_tool(self, name: str, arguments: str | Mapping[str, Any] | None, *, buffers: Buffers | None = None) -> str:
-        """The answer to a model's call. `arguments` may still be JSON. A bad call is answered with what was wrong."""
+    def run_tool(
+        self,
+        name: str,
+        arguments: str | Mapping[str, Any] | None,
+        *,
+        buffers: Buffers | None = None,
+        attachments: Attachments | None = None,
+    ) -> str:
+        """The answer to a model's call. `arguments` may still be JSON. A bad call is answered with what was wrong.
+
+        The tools find `attachments` by their names, beside the files.
+        """
         from atref._expand.tool_calls import answer
 
-        return answer(name, arguments, self._tool_call(name, buffers))
+        return answer(name, arguments, self._tool_call(name, buffers=buffers, attachments=attachments))
 
     def close(self) -> None:
         """Stops the picker's threads, and frees its index and the cached documents. The workspace can still be used."""
@@ -369,7 +410,9 @@ class Workspace:
             is_typing=given.is_preview,
             from_model=given.from_model,
         )
-        prompt = Prompt(given.text, given.pasted, given.seen, given.history, given.question, given.search_words)
+        prompt = Prompt(
+            given.text, given.pasted, given.seen, given.history, given.question, given.search_words, given.open_mentions
+        )
         return expand(prompt, call, given.is_preview)
 
     async def _in_a_thread(self, given: _Arguments) -> Expansion:
@@ -381,9 +424,9 @@ class Workspace:
         finally:
             cancelled.set()
 
-    def _tool_call(self, name: str, buffers: Buffers | None = None) -> Call:
+    def _tool_call(self, name: str, **options: Any) -> Call:
         settings, gate = self._state
-        return self._call((replace(settings, focus=name != "grep"), gate), buffers=buffers, from_model=True)
+        return self._call((replace(settings, focus=name != "grep"), gate), from_model=True, **options)
 
     def _call(self, state: tuple[Settings, Gate] | None = None, **options: Any) -> Call:
         """`options` are those of `Call`."""
@@ -411,6 +454,7 @@ def expand(
     history: History = (),
     buffers: Buffers | None = None,
     search_words: SearchWords | None = None,
+    open_mentions: Sequence[str] = (),
 ) -> Expansion:
     """One expansion, with no set-up. See `Workspace.expand`."""
     with Workspace(roots, settings=settings) as workspace:
@@ -425,6 +469,7 @@ def expand(
             history=history,
             buffers=buffers,
             search_words=search_words,
+            open_mentions=open_mentions,
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from helpers import eventually, write
 from playwright.sync_api import expect
 from scripted import Dropped, Error
+from test_follow_ups import COUPONS, MANUAL, PARCELS
 from test_search_words import ANSWER, QUESTION, time_enough_for_words, write_code  # noqa: F401
 
 from atref._chat import store
@@ -253,3 +254,21 @@ def test_search_words_are_promised_while_typing_and_stay_with_the_turn(open_page
     tab.page.reload()
     expect(tab.page.get_by_text("search words: b timeout")).to_be_visible()
     assert ANSWER in model.sent()
+
+
+def test_an_open_source_is_shown_gives_a_follow_up_its_passages_and_can_be_closed(open_page, root, model):
+    write(root, {"manual.txt": MANUAL})
+    tab = open_page(budget=1000, search_words=False)
+    shown = tab.page.get_by_role("group", name="Open for follow-ups")
+    tab.ask("@manual.txt how long do refunds take?")
+    expect(shown).to_contain_text("@manual.txt")
+    tab.page.reload()
+    tab.box.press_sequentially("when do coupons expire?")
+    expect(shown).to_contain_text("adds")
+    assert not tab.violations()
+    tab.ask("")
+    expect(tab.page.locator("article").last).to_contain_text("from your earlier @manual.txt")
+    tab.button("Close @manual.txt").click()
+    expect(shown).to_be_hidden()
+    tab.ask("where do parcels ship from?")
+    assert (COUPONS in model.sent(), PARCELS in model.sent()) == (True, False)

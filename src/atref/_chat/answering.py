@@ -11,7 +11,7 @@ from typing import Any
 from atref import Workspace
 from atref._chat.counts import Calibration, Usage
 from atref._chat.recovery import Recovery, images_in
-from atref._chat.turn import Delta, Done, History, Notice, Shrinkage, ToolCall, Turn, TurnFailed
+from atref._chat.turn import Delta, Done, History, Notice, RunTool, Shrinkage, ToolCall, Turn, TurnFailed
 from atref._wording import joined, phrase
 
 # A change to an old turn costs the provider's cache of all that follows it, so much gives way at once.
@@ -26,7 +26,8 @@ _SHRUNK = {
 class Answerer:
     """For one conversation. Its messages are phrases, which the caller puts into the person's language."""
 
-    def __init__(self, workspace: Workspace, use_tools: bool, has_one_turn: bool) -> None:
+    def __init__(self, workspace: Workspace, use_tools: bool, has_one_turn: bool, run_tool: RunTool) -> None:
+        self._run_tool = run_tool
         self._workspace = workspace
         self._use_tools = use_tools
         self._has_one_turn = has_one_turn
@@ -79,13 +80,13 @@ class Answerer:
     async def answer(self, history: History, turn: Turn) -> AsyncGenerator[Notice | Delta | ToolCall | Done, None]:
         """Fills in the turn's steps as they come. `Done` is the last event. Raises `TurnFailed`."""
         await asyncio.to_thread(self.connect)
-        from atref._chat.provider import exchange
+        from atref._chat.provider import Tools, exchange
 
         recovery = self._recovery
         sent, notices = recovery.outgoing(history.turns, turn)
         for notice in notices:
             yield Notice(notice)
-        offered = self._workspace if recovery.use_tools else None
+        offered = Tools(self._workspace.tools("anthropic"), self._run_tool) if recovery.use_tools else None
         usages: list[Usage] = []
         calls: Counter[str] = Counter()
         # Writing to a cache costs extra, which only a later request can earn back.

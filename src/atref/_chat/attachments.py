@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from atref import Source, UsageError, Workspace
+from atref import AtrefError, Source, UsageError, Workspace
 from atref._chat.turn import Turn
 from atref._wording import localise, phrase
 
@@ -65,6 +66,14 @@ class Attachments:
         if found is None:
             raise UsageError(localise(phrase("upload_gone", name=name), lang))
         self.held[name] = found
+        return found
+
+    def still_there(self, names: Iterable[str], turns: Sequence[Turn]) -> dict[str, bytes]:
+        """The contents of those that are not gone."""
+        found = {}
+        for name in names:
+            with suppress(AtrefError):
+                found[name] = self.content(name, turns, "en")
         return found
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from collections.abc import AsyncGenerator, Mapping, Sequence
+import re
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from atref._chat.answering import Answerer
 from atref._chat.attachments import MAX_SAVED_BYTES, MAX_SAVED_IN_ALL, Attached, mentioned, with_copies
 from atref._chat.journal import Journal
 from atref._chat.store import Store
-from atref._chat.turn import LINE_KINDS, Done, Event, Expanded, History, MovedOn, Notice, Turn, TurnFailed
+from atref._chat.turn import LINE_KINDS, Done, Event, Expanded, History, MovedOn, Notice, Turn, TurnFailed, open_after
 from atref._text import byte_size
 from atref._wording import localise, phrase
 
@@ -33,7 +34,7 @@ class Conversation:
         has_one_turn: bool = False,
     ) -> None:
         self.workspace = workspace
-        self._answerer = Answerer(workspace, use_tools, has_one_turn)
+        self._answerer = Answerer(workspace, use_tools, has_one_turn, self._run_tool)
         self.journal = Journal(store, name)
         self.is_sending = False
 
@@ -49,6 +50,20 @@ class Conversation:
             self._answerer.connect()
         except TurnFailed as failure:
             raise TurnFailed(self._worded(failure.args[0])) from None
+
+    @property
+    def open_mentions(self) -> list[str]:
+        """The person's own, whose sources have gone only in part. The next question may get passages of them."""
+        settings = self.workspace.settings
+        may_follow = settings.enabled and settings.focus and settings.mode != "reference"
+        return open_after(self.journal.turns) if may_follow else []
+
+    def close(self, mentions: Collection[str]) -> None:
+        """Later questions get nothing more of them. Raises `TurnFailed`."""
+        if self.is_sending and not self.journal.is_running:
+            raise TurnFailed(phrase("still_answering"))
+        if closing := [one for one in self.open_mentions if one in mentions]:
+            self.journal.close(closing)
 
     async def preview(self, text: str, pasted: Spans = (), attachments: Attachments | None = None) -> Expansion:
         options = self._options(text, pasted, attachments, History(self.journal.turns))
@@ -116,11 +131,13 @@ class Conversation:
         notices = self._answerer.make_room(history)
         if words is None and retried and retried.expansion.prompt == text:
             words = " ".join(retried.expansion.search_words) or None
-        options = self._options(text, pasted, attachments, history)
+        options = self._options(text, pasted, attachments, history, retried)
         if words is not None:
             options["search_words"] = words
         expansion = await self.workspace.aexpand(text, pasted=pasted, **options)
-        turn = Turn(expansion, pasted)
+        notices += _on_lost(open_after(self.journal.turns, retried), expansion)
+        closed = [one for one in retried.closed if one not in expansion.open_mentions] if retried else []
+        turn = Turn(expansion, pasted, closed=closed)
         if not self.workspace.settings.model:
             yield Expanded(expansion, None)
             raise TurnFailed(phrase("no_model"))
@@ -154,7 +171,12 @@ class Conversation:
         return worded
 
     def _options(
-        self, text: str | bytes, pasted: Spans, attachments: Attachments | None, history: History
+        self,
+        text: str | bytes,
+        pasted: Spans,
+        attachments: Attachments | None,
+        history: History,
+        retried: Turn | None = None,
     ) -> dict[str, Any]:
         ratio, settings = self._answerer.ratio, self.workspace.settings
         if ratio != 1 and settings.counter == "estimate":
@@ -165,7 +187,25 @@ class Conversation:
             for name in list(mentioned(earlier, text, () if settings.pasted_mentions else pasted)):
                 attachments[name] = self.journal.attachments.content(name, self.journal.turns, settings.lang)
         ask = self._answerer.search_words if settings.model else None
-        return {"settings": settings, "history": history.messages(), "attachments": attachments, "search_words": ask}
+        carried, theirs = self._carried(retried)
+        return {
+            "settings": settings,
+            "history": history.messages(),
+            "attachments": theirs | attachments,
+            "search_words": ask,
+            "open_mentions": carried,
+        }
+
+    def _carried(self, retried: Turn | None) -> tuple[list[str], dict[str, bytes]]:
+        """The open mentions, and their attachments. One whose attachment is gone must not find a file of that name."""
+        turns = self.journal.turns
+        needs = {one: set(mentioned(self.attached_names(), one)) for one in open_after(turns, retried)}
+        found = self.journal.attachments.still_there(set().union(*needs.values()), turns)
+        return [one for one, names in needs.items() if names <= found.keys()], found
+
+    def _run_tool(self, name: str, arguments: str | Mapping[str, Any] | None) -> str:
+        attachments = self.journal.attachments.still_there(self.attached_names(), self.journal.turns)
+        return self.workspace.run_tool(name, arguments, attachments=attachments)
 
     def attached_names(self) -> list[str]:
         """A new attachment under one of these would be taken for a change of the old one."""
@@ -187,3 +227,14 @@ class Conversation:
 
     def _worded(self, message: str) -> str:
         return localise(message, self.workspace.settings.lang)
+
+
+def _on_lost(were_open: Sequence[str], result: Expansion) -> list[Notice]:
+    """Those that closed by themselves. One that is mentioned again has its row, and one may gain an exclusion."""
+    known = {_without_exclusions(one) for one in [*result.open_mentions, *(one.text for one in result.mentions)]}
+    lost = [one for one in map(_without_exclusions, were_open) if one not in known]
+    return [Notice(phrase("no_longer_open", names=", ".join(lost)))] if lost else []
+
+
+def _without_exclusions(mention: str) -> str:
+    return re.split(" [@＠][!！]", mention)[0]

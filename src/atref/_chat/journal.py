@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Journal:
-    """`revision` grows whenever a turn begins or ends, in any process.
+    """`revision` grows whenever a turn begins or ends, or an open mention is closed, in any process.
 
     If the conversation went on elsewhere while this one could not be saved, this one takes a new `name`.
     """
@@ -72,6 +72,20 @@ class Journal:
         if self._store and self._stored_revision:
             self._store.rename(self.name, title)
         self.title = title
+
+    def close(self, mentions: Collection[str]) -> None:
+        """Raises `TurnFailed` while another process has a turn under way, which would open them again."""
+        if self.is_running and not self._is_writing:
+            raise TurnFailed(phrase("still_answering"))
+        last = self.turns[-1]
+        # A retry that gets no further gives its place back.
+        for turn in filter(None, (last, self._replaced)):
+            turn.closed += mentions
+            self._settled.discard(turn.number)
+        if not self._is_writing:
+            self.revision += 1
+            self._is_behind = True
+            self.catch_up()
 
     def discard(self) -> None:
         """It has been deleted, and a turn that is still running must not bring it back."""

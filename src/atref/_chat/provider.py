@@ -8,18 +8,18 @@ import re
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic_ai import ModelAPIError, ModelSettings, ToolDefinition, UserError
 from pydantic_ai import messages as wire
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 
-from atref import Workspace, estimate_tokens
+from atref import estimate_tokens
 from atref._chat.counts import Usage
 from atref._chat.failures import Filtered, explain, wait_after, without_keys
 from atref._chat.recovery import images_in
-from atref._chat.turn import AnsweredCall, Delta, Notice, Step, ToolCall, Turn, TurnFailed
+from atref._chat.turn import AnsweredCall, Delta, Notice, RunTool, Step, ToolCall, Turn, TurnFailed
 from atref._text import clip, well_formed
 from atref._wording import phrase
 
@@ -27,10 +27,21 @@ MAX_REQUESTS = 25
 # A few words are wanted, and soon. The tokens leave room for a model that cannot stop reasoning.
 _BRIEFLY = ModelSettings(max_retries=0, thinking=False, max_tokens=1_000)
 _INSTRUCTIONS = (
-    "You are a helpful assistant. What the user mentions with @ comes with their message: do not fetch it again. "
-    "Answer in the user's language."
+    "You are a helpful assistant. What the user mentions with @ comes with their message, whole or in part, and "
+    "further passages of it may come with later messages. Answer in the user's language."
 )
-_WITH_TOOLS = " For a <workspace-reference> or an outline, use read_file on just the part that you need."
+_WITH_TOOLS = (
+    " Use what you were sent before any tool. If you need something that was cut, left out, outlined or only named in "
+    "a <workspace-reference>, get just that part with search, grep or read_file. They take an attachment's name as a "
+    "path."
+)
+
+
+class Tools(NamedTuple):
+    """`definitions` are in Anthropic's format."""
+
+    definitions: list[dict[str, Any]]
+    run: RunTool
 
 
 class _Request(NamedTuple):
@@ -79,18 +90,18 @@ async def brief_reply(model: Model, request: str) -> str:
 
 
 async def exchange(
-    model: Model, turns: Sequence[Turn], tools: Workspace | None, answer_chars: int | None, cache: bool
+    model: Model, turns: Sequence[Turn], tools: Tools | None, answer_chars: int | None, cache: bool
 ) -> AsyncGenerator[Notice | Delta | ToolCall | Usage, None]:
     """Answers the last turn. Adds its steps as they come, so that a turn that is stopped has what was shown.
 
-    `tools` is the workspace whose tools the model gets. With `cache`, a provider that must be asked to cache is asked.
+    With `cache`, a provider that must be asked to cache is asked.
     """
     *earlier, turn = turns
     definitions = [
         ToolDefinition(
             name=one["name"], description=one["description"], parameters_json_schema=one["input_schema"], strict=False
         )
-        for one in (tools.tools("anthropic") if tools else ())
+        for one in (tools.definitions if tools else ())
     ]
     instructions = _INSTRUCTIONS + (_WITH_TOOLS if tools else "")
     parameters = ModelRequestParameters(
@@ -123,7 +134,7 @@ async def exchange(
             yield ToolCall(clip(f"{call.tool_name} {call.args_as_json_str()}", 200))
             answer = "[error: there is no such tool]"
             if tools:
-                answer = _shortened(await asyncio.to_thread(tools.run_tool, call.tool_name, call.args), answer_chars)
+                answer = _shortened(await asyncio.to_thread(tools.run, call.tool_name, call.args), answer_chars)
             calls.append(AnsweredCall(call.tool_call_id, call.tool_name, call.args_as_json_str(), answer))
         step.calls = calls
     raise TurnFailed(phrase("too_many_requests", limit=MAX_REQUESTS))

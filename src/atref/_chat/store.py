@@ -413,6 +413,7 @@ def _sent_json(turn: Turn) -> bytes:
             "warnings": result.warnings,
             "search_words": result.search_words,
             "search_note": result.search_note,
+            "open_mentions": result.open_mentions,
             "mentions": [[one.text, one.span, one.sources, one.message, one.kind] for one in result.mentions],
             "sources": [_source_record(source, result.context) for source in result.sources],
         }
@@ -420,7 +421,9 @@ def _sent_json(turn: Turn) -> bytes:
 
 
 def _answer_json(turn: Turn) -> bytes:
-    return _encoded({"steps": [[step.text, step.calls] for step in turn.steps], "lines": turn.lines})
+    return _encoded(
+        {"steps": [[step.text, step.calls] for step in turn.steps], "lines": turn.lines, "closed": turn.closed}
+    )
 
 
 def _turn_from(sent: bytes, answer: bytes, images: Mapping[int, bytes], lang: str) -> Turn:
@@ -435,6 +438,7 @@ def _turn_from(sent: bytes, answer: bytes, images: Mapping[int, bytes], lang: st
         warnings=tuple(record["warnings"]),
         search_words=tuple(record.get("search_words", ())),
         search_note=record.get("search_note", ""),
+        open_mentions=tuple(record.get("open_mentions", ())),
         mentions=tuple(
             Mention(text, tuple(span), tuple(sources), message, kind)
             for text, span, sources, message, kind in record["mentions"]
@@ -448,6 +452,7 @@ def _turn_from(sent: bytes, answer: bytes, images: Mapping[int, bytes], lang: st
         _spans(record["pasted"]),
         steps=[Step(text, [AnsweredCall(*call) for call in calls]) for text, calls in answered["steps"]],
         lines=[ShownLine(*line) for line in answered["lines"]],
+        closed=list(answered.get("closed", ())),
     )
 
 
@@ -456,6 +461,7 @@ def _source_record(source: Source, context: str) -> dict[str, Any]:
     start, image = context.index(source.content), source.image
     return {name: getattr(source, name) for name in _SOURCE_FIELDS} | {
         "ranges": source.ranges,
+        "carried_from": source.carried_from,
         "content": [start, start + len(source.content)],
         "image": image and [image.media_type, image.width, image.height],
     }
@@ -468,6 +474,7 @@ def _source(record: Mapping[str, Any], context: str, data: bytes | None) -> Sour
         media_type, width, height = record["image"]
         image = Image(media_type, width, height, data)
     plain = {name: record[name] for name in _SOURCE_FIELDS}
+    plain["carried_from"] = record.get("carried_from", "")
     return Source(**plain, ranges=_spans(record["ranges"]), content=context[start:end], image=image)
 
 

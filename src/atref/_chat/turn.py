@@ -1,6 +1,6 @@
 """A turn: what was sent, what the model did and what the person saw, the history that turns make, and their events."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
@@ -12,6 +12,8 @@ STOPPED = "[The reply was stopped here.]"
 
 State = Literal["running", "done", "stopped", "failed"]
 LineKind = Literal["notice", "delta", "tool", "done", "error"]
+# From a tool's name and its arguments to its answer.
+RunTool = Callable[[str, str | Mapping[str, Any] | None], str]
 
 
 class Shrinkage(IntEnum):
@@ -52,7 +54,10 @@ class ShownLine(NamedTuple):
 
 @dataclass
 class Turn:
-    """`number` is 0 until it joins a conversation. A stopped turn stays in the history, and a failed one does not."""
+    """`number` is 0 until it joins a conversation. A stopped turn stays in the history, and a failed one does not.
+
+    `closed` are the open mentions that the person has closed since it began.
+    """
 
     expansion: Expansion
     pasted: Sequence[tuple[int, int]] = ()
@@ -61,6 +66,7 @@ class Turn:
     steps: list[Step] = field(default_factory=list)
     lines: list[ShownLine] = field(default_factory=list)
     shrinkage: Shrinkage = Shrinkage.NONE
+    closed: list[str] = field(default_factory=list)
 
     def parts(self) -> list[str | Image]:
         """The user's message, with their own words last."""
@@ -117,6 +123,16 @@ class History:
                     size -= (saved := before - turn.tokens())
                     furthest = step if saved > 0 else furthest
         return furthest
+
+
+def open_after(turns: Iterable[Turn], retried: Turn | None = None) -> list[str]:
+    """The mentions that the next question may get passages of. A turn that failed, or is being replaced, opens none."""
+    found: Sequence[str] = ()
+    for turn in turns:
+        if turn.state != "failed" and turn is not retried:
+            found = turn.expansion.open_mentions
+        found = [mention for mention in found if mention not in turn.closed]
+    return list(found)
 
 
 class TurnFailed(AtrefError):

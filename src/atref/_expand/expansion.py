@@ -42,6 +42,8 @@ class Expansion:
     # The words that helped to choose passages, and a line for the person on them or on why there are none.
     search_words: tuple[str, ...] = ()
     search_note: str = ""
+    # The user's mentions, of this turn and earlier ones, whose sources have gone only in part. The latest come first.
+    open_mentions: tuple[str, ...] = ()
     _prose: tuple[str, ...] = field(repr=False)
     _lang: str = field(repr=False)
 

@@ -1,11 +1,12 @@
 """One prompt through the stages: resolve its mentions, plan their sources, and write up the result."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
 from atref._errors import UsageError
+from atref._expand import open_mentions
 from atref._expand.expansion import Budget, Expansion
 from atref._expand.resolve import Resolved, resolve
 from atref._kinds.call import Call
@@ -40,19 +41,22 @@ class Prompt(NamedTuple):
     history: Sequence[object]
     question: str | Sequence[str] | None
     search_words: str | AskModel | None
+    open_mentions: Sequence[str]
 
 
 def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     settings = call.settings
     prompt = _checked(given.text, given.pasted, call.limits.prompt_bytes, settings.lang)
     question, earlier = _checked_question(given.question), None
+    said: Iterable[str] = ()
+    open_mentions.checked(given.open_mentions)
     words = SearchWords(given.search_words, call, is_preview)
     if given.history:
-        from atref._history.snapshots import Snapshots, last_words
+        from atref._history.snapshots import Snapshots, earlier_words
 
         earlier = Snapshots(given.history)
         # "and why?" means nothing without the turn before it.
-        question = [prompt, last_words(given.history)] if question is None else question
+        said = earlier_words(given.history)
     renderer = Renderer(settings, call.counter(), call.gate.roots[0], given.seen, earlier)
 
     resolved = resolve(prompt, () if settings.pasted_mentions else given.pasted, call) if settings.enabled else []
@@ -61,29 +65,38 @@ def expand(given: Prompt, call: Call, is_preview: bool) -> Expansion:
     mentioned = load_mentioned((one for one in found if one.ref.kind.effect(one.ref) is None), call, is_preview)
 
     spans = [(one.start, one.end) for one in resolved if one.found]
-    focus = Focus(prompt, spans, question, documents_of(mentioned), call, words) if settings.focus else None
+    focus = Focus(prompt, spans, question, documents_of(mentioned), call, words, said) if settings.focus else None
     with closing(SourceSet(mentioned, PlanState(call, renderer, focus, is_for_a_prompt=True))) as source_set:
-        result = _written_up(prompt, resolved, source_set, plan(source_set), is_preview)
+        result = _written_up(prompt, resolved, source_set, plan(source_set), given, is_preview)
     return replace(result, search_words=words.words, search_note=localise(words.note, settings.lang))
 
 
 def _written_up(
-    prompt: str, resolved: list[Resolved], source_set: SourceSet, layout: Layout, is_preview: bool
+    prompt: str, resolved: list[Resolved], source_set: SourceSet, layout: Layout, given: Prompt, is_preview: bool
 ) -> Expansion:
     state = source_set.state
     settings, renderer = state.call.settings, state.renderer
     names = unsent_names(layout, source_set) if is_preview else {}
     hinting = _hinting(layout.rows, resolved, state.call)
+    own = layout.rows
+    mentions = _mentions(resolved, prompt, source_set, layout, settings.lang)
+    layout, carried_from, still_open = open_mentions.carried(
+        given.open_mentions, mentions, resolved, source_set, layout, given.history, is_preview
+    )
     used = renderer.used(layout.context, layout.rows.values())
-    rows = _with_room_left(layout.rows, settings.budget - used)
-    sources = tuple(_source(one, row, names.get(one, ()), one is hinting, state) for one, row in rows.items())
+    rows = layout.rows | _with_room_left(own, settings.budget - used)
+    sources = tuple(
+        _source(one, row, names.get(one, ()), one is hinting, carried_from.get(one, ""), state)
+        for one, row in rows.items()
+    )
     return Expansion(
         prompt=prompt,
         context=layout.context,
         mode=settings.mode,
         tokens=renderer.tokens(used, layout.context, *(source.image for source in sources if source.image)),
         budget=Budget(settings.budget, used, "custom" if callable(settings.counter) else settings.counter),
-        mentions=_mentions(resolved, prompt, source_set, layout, settings.lang),
+        mentions=mentions,
+        open_mentions=still_open,
         sources=sources,
         warnings=_warnings(prompt, settings.lang) if settings.redact and settings.enabled else (),
         _prose=tuple(prompt[one.start : one.end] for one in resolved if one.found is None and not one.message),
@@ -163,11 +176,15 @@ def _growth(written: Ref, loaded: Ref) -> int:
     return len(loaded.target) - len(written.target)
 
 
-def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], hints: bool, state: PlanState) -> Source:
+def _source(
+    candidate: Candidate, outcome: Outcome, names: tuple[str, ...], hints: bool, carried_from: str, state: PlanState
+) -> Source:
     call, renderer = state.call, state.renderer
     ref, document = candidate.ref, candidate.document
     content = "" if outcome.is_note else outcome.text
     remarks = [outcome.message, *candidate.found.remarks, *(outcome.remarks or (document.remarks if document else ()))]
+    if carried_from:
+        remarks.insert(0, phrase("carried", mention=carried_from))
     if suffix := candidate.found.unread_suffix:
         remarks.append(phrase("unread_suffix", suffix=suffix))
     if ref.entry and ref.entry.is_folder and content and state.focus and state.focus.has_a_subject:
@@ -201,4 +218,5 @@ def _source(candidate: Candidate, outcome: Outcome, names: tuple[str, ...], hint
         marker=renderer.placeholder(ref) if content else "",
         image=outcome.image,
         names=names,
+        carried_from=carried_from,
     )

@@ -61,7 +61,7 @@ _TOOLS = {
     "read_file": _Tool(
         "Read numbered lines of a file or document, or list a folder.",
         {
-            "path": _Parameter("From the top of the workspace."),
+            "path": _Parameter("From the top of the workspace. For pages, add `#page=3-5`."),
             "offset": _Parameter("The first line.", 1),
             "limit": _Parameter("How many lines.", 200),
         },

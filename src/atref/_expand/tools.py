@@ -2,7 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatch
+from itertools import islice
 
 from atref._errors import Refusal, UsageError
 from atref._kinds.call import Call
@@ -10,15 +13,17 @@ from atref._kinds.glob import CODEBASE, GlobKind
 from atref._kinds.kind import Found, Ref
 from atref._kinds.symbol.kind import SymbolKind
 from atref._kinds.uses import USES, UsesKind
+from atref._plan import context
 from atref._plan.candidate import PlanState
 from atref._plan.focus import Focus
+from atref._plan.follow_up import followed
 from atref._plan.planner import plan
 from atref._plan.rendering import Renderer
 from atref._plan.sources import Mentioned, SourceSet, load_mentioned
 from atref._read.document import Text, Unreadable
 from atref._read.lines import Lines
 from atref._read.search import Hits
-from atref._syntax.scan import MAX_READING, Token
+from atref._syntax.scan import MAX_READING, Token, scan
 from atref._syntax.selectors import LineRange, Search, Selector
 from atref._text import clip
 from atref._tokens import Counter
@@ -32,21 +37,34 @@ _MAX_NOTES = 10
 def read(path: str, offset: int, limit: int, call: Call) -> str:
     if offset < 1 or limit < 1:
         raise UsageError(f"offset and limit start at 1, and {offset} and {limit} were given")
-    entry = call.lookup.find(within_length(path))
-    if entry is None:
-        raise call.paths.why_missing(path)
     # One line more than was asked for shows whether the file goes on.
     lines = LineRange(f":{offset}-{offset + limit - 1}", offset, offset + limit, offset)
-    document = call.loader.load(Found(call.paths.ref(entry, None if entry.is_folder else lines)), "named").document
+    ref = _to_read(within_length(path), lines, call)
+    document = call.loader.load(Found(ref), "named").document
     if isinstance(document, Unreadable):
-        if document.refusal.reason == "bad_range" and offset == 1:
+        if document.refusal.reason == "bad_range" and offset == 1 and ref.selector is lines:
             return ""
         raise Refusal("unsupported", phrase("read_image")) if document.kind == "image" else document.refusal
     assert isinstance(document, Text)
-    remarks = [*document.notes, *([phrase("unsaved")] if entry.is_unsaved else [])]
+    remarks = [*document.notes, *([phrase("unsaved")] if ref.entry and ref.entry.is_unsaved else [])]
     note = f"\n[{'; '.join(remarks)}]" if remarks else ""
     count = call.counter()
     return _first_lines(document, limit, count, call.settings.budget - (count(note) if note else 0)) + note
+
+
+def _to_read(path: str, lines: LineRange, call: Call) -> Ref:
+    """An attachment comes before a file, as in a mention. A gap in a context is written as one, and may be copied."""
+    if attached := call.attachments.named(path):
+        return replace(attached, selector=lines)
+    if entry := call.lookup.find(path):
+        return call.paths.ref(entry, None if entry.is_folder else lines)
+    text = "@" + path.removeprefix("@")
+    for token in islice(scan(text), 1):
+        known = call.attachments.resolve(token) or call.paths.resolve(token)
+        if known and known.end == len(text) and not known.found.refusal:
+            ref = known.found.ref
+            return ref if ref.selector or (ref.entry and ref.entry.is_folder) else replace(ref, selector=lines)
+    raise call.paths.why_missing(path)
 
 
 def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
@@ -54,7 +72,11 @@ def _first_lines(text: Text, limit: int, count: Counter, budget: int) -> str:
         rows = text.rows(0, min(limit, len(text.texts)))
         fitting = bisect_right(range(1, len(rows) + 1), budget, key=lambda size: count("\n".join(rows[:size])))
         if fitting:
-            more = [f"[… continues at line {text.numbers[fitting]}]"] if fitting < len(text.texts) else []
+            more = (
+                [f"[… continues at {text.unit.plural[:-1]} {text.numbers[fitting]}]"]
+                if fitting < len(text.texts)
+                else []
+            )
             return "\n".join(rows[:fitting] + more)
         text = replace(text, numbers=text.numbers[:1], texts=text.texts[:1])
     whole = text.whole().text
@@ -88,7 +110,11 @@ def grep(text: str, pattern: str, limit: int, call: Call) -> str:
 
 
 def _matches(pattern: str, selector: Selector | None, call: Call, notes: list[str]) -> Iterator[tuple[str, Found]]:
-    """Each file that may be read, with its path as `read` takes it."""
+    """Each file that may be read, with its path as `read` takes it. Attachments come first."""
+    attached = _attached(within_length(pattern), call)
+    yield from ((one.ref.target, Found(replace(one.ref, selector=selector))) for one in attached)
+    if call.attachments.named(pattern):
+        return
     loaded = call.loader.load(Found(Ref(GlobKind(call), within_length(pattern), selector)), "named")
     if isinstance(loaded.document, Unreadable) and loaded.document.refusal.reason != "no_match":
         raise loaded.document.refusal
@@ -98,6 +124,16 @@ def _matches(pattern: str, selector: Selector | None, call: Call, notes: list[st
             yield call.gate.path_of(found.ref.entry), found
         elif found and found.refusal and found.refusal.reason == "unreadable" and len(notes) < _MAX_NOTES:
             notes.append(f"[{found.ref.target}: {found.refusal}]")
+
+
+def _attached(pattern: str, call: Call) -> list[Found]:
+    """A pattern finds attachments as if they lay at the top of the workspace."""
+    matching = (
+        one
+        for one in call.attachments.all()
+        if one.ref.target == pattern or fnmatch(one.ref.target, pattern.removeprefix("**/"))
+    )
+    return [one for one in matching if call.policy.permits(one, "derived")]
 
 
 def within_length(path: str) -> str:
@@ -116,6 +152,21 @@ def search(question: str, pattern: str, call: Call) -> str:
     if not question.strip() or len(question) > _MAX_QUESTION:
         raise UsageError(f"search takes a question of 1 to {_MAX_QUESTION:,} characters")
     state = _state_for_a_search(call, Focus(question, (), None, {}, call))
+    attached = _attached(within_length(pattern), call)
+    if not attached:
+        return _search_files(pattern, state)
+    is_alone = call.attachments.named(pattern) is not None
+    rows = followed(attached, state, state.renderer.room // (1 if is_alone else 2), False).rows.values()
+    files = ""
+    if not is_alone:
+        # It is no mistake that a pattern finds only attachments.
+        with suppress(Refusal):
+            files = _search_files(pattern, _state_for_a_search(call, state.focus, sum(row.size for row in rows)))
+    return context.extended(files, [row.text for row in rows])
+
+
+def _search_files(pattern: str, state: PlanState) -> str:
+    call = state.call
     glob = Found(Ref(GlobKind(call), CODEBASE if pattern == "**/*" else _as_a_pattern(pattern, call)))
     source_set = SourceSet([Mentioned(glob)], state)
     layout = plan(source_set)
@@ -146,9 +197,11 @@ def uses(name: str, call: Call) -> str:
     return layout.context
 
 
-def _state_for_a_search(call: Call, focus: Focus | None) -> PlanState:
+def _state_for_a_search(call: Call, focus: Focus | None, taken: int = 0) -> PlanState:
     budget = call.settings.budget
-    settings = replace(call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)))
+    settings = replace(
+        call.settings, mode="inject", budget=max(budget // _SEARCH_PART, min(budget, _LEAST_SEARCH)) - taken
+    )
     renderer = Renderer(settings, call.counter(), call.gate.roots[0], (), None)
     return PlanState(call, renderer, focus, no_more_images=Refusal("unsupported", phrase("read_image")))
 

@@ -1,12 +1,15 @@
 """Turns old snapshots into markers."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence, Set
+from functools import cache
+from itertools import chain, groupby
 from typing import Any
 
 from atref._errors import UsageError
 from atref._history.elements import Element, checked, elements_in
+from atref._history.snapshots import rows_in
 from atref._plan.context import Identity, attributes_of, marker_for
 from atref._tokens import estimate_tokens, image_tokens
 from atref._types import Image
@@ -25,9 +28,9 @@ def shrink(messages: Sequence[Any], budget: int) -> list[Any]:
     going = _over_budget(elements, relied_on, budget)
     markers: dict[Element, str] = {}
     for one in elements:
-        snapshot = relied_on.get(one, one)
-        if snapshot is None or snapshot in going:
-            markers[one] = marker_for((snapshot or one).tag, attributes_of(one.text))
+        snapshots = relied_on.get(one, [one])
+        if not snapshots or not going.isdisjoint(snapshots):
+            markers[one] = marker_for([*snapshots, one][0].tag, attributes_of(one.text))
     # Two slots may be equal, as when a message is repeated, and still be two places.
     for _, in_one_text in groupby(markers, key=lambda one: id(one.slot)):
         _replace(list(in_one_text), markers)
@@ -48,20 +51,41 @@ def _replace(elements: list[Element], markers: Mapping[Element, str]) -> None:
     slot.holder[slot.key] = "".join([*pieces, slot.value[position:]])
 
 
-def _relied_on(elements: list[Element]) -> dict[Element, Element | None]:
-    """For each marker that says "unchanged", the snapshot that it points to, if that is still there."""
-    latest: dict[Identity, Element] = {}
+def _relied_on(elements: list[Element]) -> dict[Element, list[Element]]:
+    """For each marker that says "unchanged", the snapshots that it points to. None, unless all are still there."""
+    of_file: dict[Identity, list[Element]] = defaultdict(list)
+    numbers = cache(lambda snapshot: rows_in(snapshot.text).keys())
     relied_on = {}
     for one in elements:
+        snapshots = of_file[one.identity.file]
         if one.is_a_snapshot:
-            latest[one.identity] = one
+            snapshots.insert(0, one)
+        elif one.tag == "unchanged" and (spans := _spans_in(one)):
+            relied_on[one] = _covering(spans, snapshots, numbers)
         elif one.tag == "unchanged":
-            relied_on[one] = latest.get(one.identity)
+            relied_on[one] = [snapshot for snapshot in snapshots if snapshot.identity == one.identity][:1]
     return relied_on
 
 
-def _over_budget(elements: list[Element], relied_on: Mapping[Element, Element | None], budget: int) -> set[Element]:
-    mentioned_at = {relied_on.get(one) or one: place for place, one in enumerate(elements)}
+def _spans_in(marker: Element) -> list[range]:
+    attributes = attributes_of(marker.text)
+    written = re.findall(r"(\d{1,9})(?:-(\d{1,9}))?", attributes.get("lines") or attributes.get("pages", ""))
+    return [range(int(first), int(last or first) + 1) for first, last in written]
+
+
+def _covering(spans: list[range], snapshots: list[Element], numbers: Callable[[Element], Set[int]]) -> list[Element]:
+    """Of the snapshots, which come latest first, those that have these lines or pages between them."""
+    found: list[Element] = []
+    for number in chain(*spans):
+        holder = next((one for one in chain(found, snapshots) if number in numbers(one)), None)
+        if holder is None:
+            return []
+        found += [] if holder in found else [holder]
+    return found
+
+
+def _over_budget(elements: list[Element], relied_on: Mapping[Element, list[Element]], budget: int) -> set[Element]:
+    mentioned_at = {snapshot: place for place, one in enumerate(elements) for snapshot in relied_on.get(one, [one])}
     held = [one for one in elements if one.is_a_snapshot]
     latest = {one.identity: one for one in held}
     sizes = {one: _tokens(one) for one in held}

@@ -38,6 +38,9 @@ class AttachmentKind(Kind):
     def all(self) -> list[Found]:
         return [Found(Ref(self, name)) for name in self._attachments]
 
+    def named(self, name: str) -> Ref | None:
+        return Ref(self, name) if name in self._attachments else None
+
     def load(self, ref: Ref) -> Content:
         given, mention = self._attachments[ref.target], visible(spell(ref.target))
         if len(given) > self._max_bytes:

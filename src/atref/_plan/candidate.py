@@ -196,6 +196,7 @@ class Candidate:
         try:
             with self._loader.working(), blaming(self.ref):
                 chosen = focus.passages_of(document, self.ref) if self.tier == "named" else None
+                chosen = chosen and self._without_held(chosen)
                 found = chosen or document.digest()
         except Refusal:
             return None
@@ -221,6 +222,14 @@ class Candidate:
         if self.loaded and isinstance(self.document, Oversized) and self.document.kind is None:
             described = replace(self.document, encoding=read.encoding, remarks=read.remarks)
             self.loaded = self.loaded._replace(document=described, ref=replace(self.ref, notes=read.notes))
+
+    def _without_held(self, chosen: Text) -> Text:
+        from atref._rank.chosen import Focused
+
+        if not isinstance(chosen, Focused):
+            return chosen
+        new = self._renderer.lacking(chosen.relevant, lambda _: (self.ref, chosen.text), self._renderer.room)
+        return replace(chosen, relevant=new.passages)
 
     def _definitions(self) -> Sequence[Definition]:
         document = self.document

@@ -28,9 +28,19 @@ class Identity(NamedTuple):
     origin: str | None
     root: str | None
 
+    @property
+    def file(self) -> "Identity":
+        """What the snapshots of its parts have in common."""
+        return self._replace(selector=None)
+
 
 def envelope(parts: Sequence[str]) -> str:
     return _element(TAG, (), "\n".join([PREAMBLE, *parts])) if parts else ""
+
+
+def extended(context: str, parts: Sequence[str]) -> str:
+    """The context, which may be empty, with further elements at its end."""
+    return envelope([*context.split("\n")[2:-1], *parts])
 
 
 def content(tag: str, ref: Ref, excerpt: Excerpt, first_root: str) -> str:
@@ -51,8 +61,9 @@ def marker(ref: Ref, first_root: str, with_size: bool = False) -> str:
     return _empty("workspace-reference", (*attributes, *_root(ref, first_root), *_package(ref), *_unsaved(ref)))
 
 
-def unchanged(ref: Ref, first_root: str) -> str:
-    return _empty("unchanged", (*_identity(ref, first_root), ("see", "the earlier snapshot")))
+def unchanged(ref: Ref, first_root: str, part: Attributes = ()) -> str:
+    """`part` says which lines or pages, if the snapshot that has them is not of just those."""
+    return _empty("unchanged", (*_identity(ref, first_root), *part, ("see", "the earlier snapshot")))
 
 
 def note(ref: Ref, reason: Reason, how_many: int = 1) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -29,7 +29,8 @@ class Focus:
     """Nothing here is worked out until something must give way.
 
     `mentions` are the spans in `prompt` that name something, and `documents` is what was loaded for those. Of the
-    texts that are `given` in place of the prompt, the first is the question and the rest are background.
+    texts that are `given` in place of the prompt, the first is the question and the rest are background. Without
+    those, the background is the topic of the user's `earlier` messages, which come latest first.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Focus:
         documents: Mapping[Ref, Document | None],
         call: Call,
         search_words: SearchWords | None = None,
+        earlier: Iterable[str] = (),
     ) -> None:
         self._prompt = prompt
         self._mentions = mentions
@@ -47,6 +49,7 @@ class Focus:
         self._documents = documents
         self._call = call
         self._search_words = search_words
+        self._earlier = earlier
 
     @cached_property
     def question(self) -> Question | None:
@@ -69,6 +72,17 @@ class Focus:
         from atref._rank.question import parse
 
         return parse(self._texts()[0]) is not None
+
+    @cached_property
+    def asks_something_new(self) -> bool:
+        """Whether it is worth searching sources that it does not mention. No model is asked."""
+        from atref._rank.topic import asks_something_new
+
+        return asks_something_new(self._texts()[0]) or self.is_about_the_whole
+
+    @property
+    def is_blank(self) -> bool:
+        return not self._prompt.strip()
 
     def passages_of(self, document: Document, ref: Ref) -> Text | None:
         """None if the question matches nothing in it. A saved page gives its article even so. Raises `Refusal`."""
@@ -112,11 +126,19 @@ class Focus:
     def _words(self) -> tuple[str, ...]:
         return self._search_words.find(self._texts()[0]) if self._search_words and not self.is_about_the_whole else ()
 
+    @cached_property
+    def _topic(self) -> list[str]:
+        if not self._earlier:
+            return []
+        from atref._rank.topic import topic
+
+        return topic(_without_mentions(text[:_MAX_CHARS]) for text in self._earlier)
+
     def _texts(self) -> list[str]:
         """A given text that is the prompt itself is read as the prompt is."""
         own = _without(self._prompt, self._mentions)
         if self._given is None:
-            return [own]
+            return [own, *self._topic]
         return [own if text == self._prompt else _without_mentions(text[:_MAX_CHARS]) for text in self._given] or [""]
 
 
@@ -126,7 +148,12 @@ def _without_mentions(text: str) -> str:
     for token in scan(text):
         reading = plain_reading(token)
         path = reading.path
-        if has_extension(path) or any(mark in path for mark in "/*:") or path in ("codebase", "stdin"):
+        if (
+            reading.selector
+            or has_extension(path)
+            or any(mark in path for mark in "/*:")
+            or path in ("codebase", "stdin")
+        ):
             spans.append((token.start, reading.end))
     return _without(text, spans)
 

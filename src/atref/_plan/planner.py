@@ -228,7 +228,10 @@ class _Planner:
 
         with blaming(*(group.parent.ref for group in groups)):
             question, places = steering(self._state, follows=self._source_set.codebase() is not None)
-            return pooled(question, places, groups, self._state) if question else None
+            pool = pooled(question, places, groups, self._state) if question else None
+            if pool:
+                pool.keep_only_new(self._renderer.room)
+            return pool
 
     def _layouts(self, allocation: Allocation) -> list[Layout]:
         return layouts(allocation, self._source_set)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from atref._errors import Refusal
 from atref._kinds.glob import Matches
+from atref._kinds.kind import Ref
 from atref._kinds.load import Loader
 from atref._limits import BYTES_PER_TOKEN, Limits
 from atref._plan.candidate import Candidate, PlanState
@@ -80,6 +81,16 @@ class Pool:
             return Filling({}, 0, False)
         most = 10 * sum(member.text.chars + 300 * len(member.text.passages) for member in self._members)
         return most_that_fits(filling, (0, least), most, room)
+
+    def keep_only_new(self, room: int) -> bool:
+        """Leaves out the passages that the model has. If it has all the best, they stay, and this is False."""
+
+        def source_of(one: Scored) -> tuple[Ref, Divided]:
+            member = self._members[one.subject]
+            return member.candidate.ref, member.text
+
+        self._wanted, are_new = self._renderer.lacking(self._wanted, source_of, room)
+        return are_new
 
     def is_weak(self) -> bool:
         return is_weak(self._question, self._ranked)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from atref._errors import AtrefError, Reason, Refusal
@@ -12,6 +12,7 @@ from atref._lazy import cached_property
 from atref._plan import context
 from atref._plan.context import digest
 from atref._read.document import Excerpt, Text
+from atref._read.lines import span
 from atref._settings.values import Settings
 from atref._tokens import CHARS_PER_TOKEN, Counter, estimate_tokens, image_tokens
 from atref._types import Image, Ranges, Status
@@ -19,6 +20,8 @@ from atref._wording import phrase
 
 if TYPE_CHECKING:
     from atref._history.snapshots import Snapshots
+    from atref._rank.passages import Scored
+    from atref._rank.texts import Divided
 
 # The planner measures the same few texts again and again.
 _REMEMBERED = 16
@@ -29,6 +32,8 @@ _SEARCH_STEPS = 8
 _CHARS_TO_TRY = 4.5
 # More than any one passage or entry takes.
 _AMPLY_MORE = 10_000
+# Passages take at least this part of their room. The rest is line numbers, headers, gaps and tags.
+_TEXT_OF_ROOM = 0.55
 
 
 class SourceFailed(AtrefError):
@@ -71,6 +76,13 @@ class Outcome(NamedTuple):
         if self.status not in ("whole", "cut", "outline"):
             return self.earlier_sha256
         return digest(self.text, self.image.data if self.image else b"")
+
+
+class Sifted(NamedTuple):
+    """Passages to choose from. Unless they `are_new`, the model has the best of them."""
+
+    passages: "list[Scored]"
+    are_new: bool
 
 
 class Renderer:
@@ -132,12 +144,54 @@ class Renderer:
         return Outcome(status, text, self.line_size(text), why.reason, why.message)
 
     def unless_seen(self, ref: Ref, outcome: Outcome) -> Outcome:
-        """A one-line marker in its place, if the model has these very bytes already."""
+        """A one-line marker in its place, if the model has these very bytes already, or each of its lines."""
         sha256 = outcome.sha256 if self.seen else None
-        if sha256 is None or sha256 not in self.seen:
+        if sha256 is None:
             return outcome
-        text = context.unchanged(ref, self._root)
-        return Outcome("marker", text, self.line_size(text), "unchanged", phrase("unchanged"), earlier_sha256=sha256)
+        if sha256 in self.seen:
+            text, message = context.unchanged(ref, self._root), phrase("unchanged")
+        elif self._earlier and (holder := self._earlier.holder_of(outcome.text, outcome.ranges)):
+            part = holder.unit, ",".join(span(*run) for run in outcome.ranges)
+            text, message, sha256 = context.unchanged(ref, self._root, [part]), phrase("lines_held"), holder.sha256
+        else:
+            return outcome
+        return Outcome("marker", text, self.line_size(text), "unchanged", message, earlier_sha256=sha256)
+
+    def lacking(
+        self, passages: "list[Scored]", source_of: "Callable[[Scored], tuple[Ref, Divided]]", room: int
+    ) -> Sifted:
+        """Those that the model does not have.
+
+        Room that is saved on the best is not filled, or each repeat of a question would bring ever weaker passages.
+        """
+        earlier = self._earlier
+        if not (earlier and self.seen and passages):
+            return Sifted(passages, True)
+        from atref._rank.topic import best_within
+        from atref._rank.words import count_terms
+
+        held_of = cache(lambda ref: earlier.held(context.unchanged(ref, self._root)))
+
+        def rest_of(one: "Scored") -> "Scored | None":
+            ref, text = source_of(one)
+            held = held_of(ref)
+            # The rows of a table are counted and added up as one answer.
+            rest = held.rest_of(text.lines, one.passage) if held and not text.rows else one.passage
+            if rest is None or rest is one.passage:
+                return rest and one
+            return one._replace(passage=rest, terms=one.terms.intersection(count_terms(rest.text)))
+
+        best = best_within(passages, int(_TEXT_OF_ROOM * room), self.count)
+        new = list(filter(None, map(rest_of, best)))
+        if new == best:
+            return Sifted(list(filter(None, map(rest_of, passages))), True)
+        # What only stands near a match is no news.
+        if any(one.terms for one in new):
+            return Sifted(new, True)
+        # These become a marker. Lines with no numbers do so only if they are cut exactly as before.
+        has_numbers = all("{number" in (source_of(one)[1].lines.line_format or "") for one in best)
+        had = [one for one in passages if rest_of(one) is None] if has_numbers else []
+        return Sifted(had or passages, False)
 
     def placeholder(self, ref: Ref) -> str:
         """What can take the place of a source's content in an old turn."""
@@ -207,11 +261,15 @@ def longest_fitting(
     `fitting` is a length with what it makes, and `too_long` is a length with its size.
     """
     (low, best), (high, high_size) = fitting, too_long
+    is_flat = False
     for _ in range(_SEARCH_STEPS):
         if high - low < 2 or room - best.size <= room // 100 or high_size <= best.size:
             break
         keep = low + max(1, (high - low) * (room - room // 200 - best.size) // (high_size - best.size))
+        # Once all that is relevant is taken, more characters add nothing, and the slope says nothing.
+        keep = min(keep, (low + high) // 2) if is_flat else keep
         made = make(keep)
+        is_flat = made.size == high_size
         if made.size <= room:
             low, best = keep, made
         else:

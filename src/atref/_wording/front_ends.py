@@ -91,6 +91,18 @@ MESSAGES = {
         "Pasted, so not sent: {names}. Ctrl-O uses them.",
         "粘贴的引用不会发送：{names}。按 Ctrl-O 启用。",
     ),
+    "open_mentions": ("open for follow-ups: {names} (/close)", "追问时继续查找：{names}（/close 关闭）"),
+    "open_adding": (
+        "open for follow-ups: {names} (/close); this question adds {count:,} tokens",
+        "追问时继续查找：{names}（/close 关闭）；本次提问将补充 {count:,} token",
+    ),
+    "closed": ("Closed {names}. To open one again, mention it.", "已关闭 {names}。再次引用即可重新打开。"),
+    "nothing_open": ("nothing is open for follow-ups", "当前没有保持打开的来源"),
+    "not_open": ("{name} is not open; these are: {names}", "{name} 没有打开；已打开的有：{names}"),
+    "no_longer_open": (
+        "No longer open for follow-ups: {names}. Mention it to open it again, or to see why it cannot be read.",
+        "追问时不再查找：{names}。再次引用即可重新打开，或查看无法读取的原因。",
+    ),
     "help": (
         "@           ↑ ↓ move, Tab accepts, → opens a folder, Esc closes\n"
         "Alt-Enter   new line        Ctrl-C  stop a reply        Ctrl-D  quit\n"
@@ -100,6 +112,7 @@ MESSAGES = {
         "!COMMAND    run it, and attach its output to the next message\n"
         "/retry      ask again, after a stop or a failure\n"
         "/sent [N] [PATH]  what the model got in turn N, or for one source of it\n"
+        "/close [NAME]     send no more passages of an open source, or of any\n"
         "/new        start a new conversation\n"
         "/list [WORDS], /resume [N], /delete [N]  saved conversations\n"
         "/rename TITLE, /export [FILE]            this conversation",
@@ -111,6 +124,7 @@ MESSAGES = {
         "!命令       运行命令，并把输出附在下一条消息里\n"
         "/retry      中止或失败后重新提问\n"
         "/sent [N] [路径]  第 N 轮模型收到的内容，或其中某个来源\n"
+        "/close [名称]     不再从某个（或所有）保持打开的来源发送片段\n"
         "/new        开始新对话\n"
         "/list [关键词]、/resume [N]、/delete [N]  列出、继续、删除已保存的对话\n"
         "/rename 标题、/export [文件]              重命名、导出当前对话",

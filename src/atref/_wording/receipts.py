@@ -43,6 +43,8 @@ MESSAGES = {
     ),
     "marked": ("no room for its content, so the agent gets its path", "内容放不下，只把路径交给智能体"),
     "unchanged": ("unchanged since it was last sent", "自上次发送后没有变化"),
+    "carried": ("from your earlier {mention}", "来自之前引用的 {mention}"),
+    "lines_held": ("the model has these lines already", "模型已有这些内容"),
     "replaces": ("replaces the earlier snapshot", "取代之前的快照"),
     # Passages and digests
     "focused": ("{passages} chosen by the question ({words}), {share}", "按问题（{words}）选出 {passages}，{share}"),

@@ -150,6 +150,7 @@ class _Chat:
             "budget": lambda text: self._set("budget", text),
             "retry": lambda _: self._retry(),
             "sent": lambda words: _show_sent(journal, words),
+            "close": self._close,
             "new": lambda _: self._start_anew(),
             "clear": lambda _: self._start_anew(),
             "list": lambda words: self._notify(self._saved.listing(words, journal)),
@@ -185,6 +186,19 @@ class _Chat:
         if not turns or turns[-1].state == "done":
             raise UsageError(phrase("nothing_to_retry"))
         self._send(turns[-1].expansion.prompt, turns[-1].pasted, turns[-1].number)
+
+    def _close(self, name: str) -> None:
+        """With no name, all that are open."""
+        self._conversation.journal.refresh()
+        are_open = self._conversation.open_mentions
+        exact = [one for one in are_open if one[1:] == name.lstrip("@＠")]
+        closing = exact or [one for one in are_open if name in one]
+        if not closing:
+            raise UsageError(
+                phrase("not_open", name=name, names=", ".join(are_open)) if are_open else phrase("nothing_open")
+            )
+        self._conversation.close(closing)
+        self._notify(phrase("closed", names=visible(", ".join(closing))))
 
     def _run_command(self, command: str) -> None:
         if not command:

@@ -1,9 +1,11 @@
 """What the framework adapters share. Each gives the user's messages as lists of its framework's own parts."""
 
+import asyncio
 import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from atref import Expansion, Image, Settings, UsageError, Workspace, is_context, shrink
@@ -14,6 +16,9 @@ OnReceipt = Callable[[Expansion], object]
 AskModel = Callable[[str], str | Awaitable[str]]
 # One message of the user's.
 Parts = list[Any]
+
+# Messages whose open mentions are known. Working those out again takes a preview.
+_REMEMBERED = 256
 
 
 class PartMakers(NamedTuple):
@@ -30,20 +35,24 @@ class Adapter:
         on_receipt: OnReceipt | None,
         read_tool: bool,
         fetch_urls: bool,
+        follow_up: bool,
         makers: PartMakers,
     ) -> None:
         usual = Settings(mode="auto" if read_tool else "inject")
         self.workspace = workspace if isinstance(workspace, Workspace) else Workspace(workspace, settings=usual)
         self._on_receipt = on_receipt
         self._fetch_urls = fetch_urls
+        self._follow_up = follow_up
         self._makers = makers
+        self._opened_by = lru_cache(_REMEMBERED)(self._opened)
 
     def expanded(self, message: Parts, earlier: Sequence[Parts], ask: AskModel | None) -> Parts:
         """The message with its context before it. One that has a context already stays as it is."""
         return self._with(self.workspace.expand(**self._request(message, earlier), search_words=ask), message)
 
     async def aexpanded(self, message: Parts, earlier: Sequence[Parts], ask: AskModel | None) -> Parts:
-        return self._with(await self.workspace.aexpand(**self._request(message, earlier), search_words=ask), message)
+        request = await asyncio.to_thread(self._request, message, earlier)
+        return self._with(await self.workspace.aexpand(**request, search_words=ask), message)
 
     def shrunk(self, earlier: Sequence[Parts]) -> list[Parts]:
         """Comes before expanding, so that nothing is called unchanged whose snapshot is about to go.
@@ -71,10 +80,23 @@ class Adapter:
             "text": text,
             "settings": settings if self._fetch_urls else replace(settings, offline=True),
             "history": earlier,
+            "open_mentions": self._open_in(earlier) if self._follow_up else (),
         }
 
+    def _open_in(self, earlier: Sequence[Parts]) -> list[str]:
+        """The latest first. They are read from the user's own words, in the messages that we gave a context."""
+        found: list[str] = []
+        for texts in map(texts_in, reversed(earlier)):
+            words = "\n\n".join(text for text in texts if not is_context(text))
+            if any(map(is_context, texts)) and ("@" in words or "＠" in words):
+                found += self._opened_by(words)
+        return list(dict.fromkeys(found))
+
+    def _opened(self, words: str) -> tuple[str, ...]:
+        return self.workspace.preview(words).open_mentions
+
     def _with(self, result: Expansion, message: Parts) -> Parts:
-        if result.mentions and self._on_receipt:
+        if (result.mentions or result.sources) and self._on_receipt:
             self._on_receipt(result)
         if not result.context:
             return message

@@ -36,9 +36,10 @@ class Mentions(AgentMiddleware):
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        follow_up: bool = False,
         search_words: BaseChatModel | _adapter.AskModel | None = None,
     ) -> None:
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, follow_up, _PART_MAKERS)
         self.tools = [tool(self._adapter.read_tool())] if read_tool else []
         self._ask: _adapter.AskModel | None
         self._aask: _adapter.AskModel | None

@@ -51,9 +51,10 @@ class Mentions:
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        follow_up: bool = False,
         search_words: Model | _adapter.AskModel | None = None,
     ) -> None:
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, follow_up, _PART_MAKERS)
         self.tools = [function_tool(self._adapter.read_tool(), strict_mode=False)] if read_tool else []
         self._ask = partial(_reply, search_words) if isinstance(search_words, Model) else _adapter.checked(search_words)
         # What went before a message, or None if that has varied. The key is of its words, and of the model's next item.

@@ -34,10 +34,11 @@ class Mentions(AbstractCapability[Any]):
         on_receipt: _adapter.OnReceipt | None = None,
         read_tool: bool = False,
         fetch_urls: bool = False,
+        follow_up: bool = False,
         search_words: bool | _adapter.AskModel = False,
     ) -> None:
         super().__init__()
-        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, _PART_MAKERS)
+        self._adapter = _adapter.Adapter(workspace, on_receipt, read_tool, fetch_urls, follow_up, _PART_MAKERS)
         self._search_words = search_words
         self._toolset = FunctionToolset[Any]([self._adapter.read_tool()]) if read_tool else None
 

@@ -156,6 +156,9 @@ class Editor:
     def _finished_text(self) -> str:
         """A half-typed name is a miss, and looking for what it might have meant walks the whole tree."""
         text = self.buffer.text
+        # A command is no question, and must not be shown with passages of what is open.
+        if re.match(r"[!！]|/(?!refs\s)[a-z]+(?:\s|$)", text) and self.conversation.open_mentions:
+            return ""
         if not (self.menu and self.menu.enter_accepts and self._completed == self.buffer.document):
             return text
         start, end = self.menu.span

@@ -229,7 +229,9 @@ def _bar(editor: Editor) -> StyleAndTextTuples:
     parts = [_worded(part, editor) for part in (cost, mode, settings.model or phrase("model_unset"))]
     bar: StyleAndTextTuples = [("class:quiet", "  " + visible(" · ".join(parts)))]
     if preview:
-        problems = [one for one in preview.sources if one.status in ("refused", "dropped", "cut")]
+        problems = [
+            one for one in preview.sources if one.status in ("refused", "dropped", "cut") and not one.carried_from
+        ]
         if problems and not (editor.menu and editor.menu.choices):
             first = problems[0]
             bar.append((_LOOKS[first.status], "\n  " + visible(f"{first.target}: {first.message}")))
@@ -237,6 +239,11 @@ def _bar(editor: Editor) -> StyleAndTextTuples:
             bar.append(("class:quiet", f"\n  {preview.search_note}"))
         if preview.warnings:
             bar.append(("class:partly", f"\n  {preview.warnings[0]}"))
+    if (are_open := editor.conversation.open_mentions) and not (editor.menu and editor.menu.choices):
+        names = clip(visible(", ".join(are_open)), _MAX_NAMES)
+        adding = sum(one.tokens for one in preview.sources if one.carried_from) if preview else 0
+        line = phrase("open_adding", names=names, count=adding) if adding else phrase("open_mentions", names=names)
+        bar.append(("class:quiet", "\n  " + _worded(line, editor)))
     if editor.unused:
         names = clip(visible(" ".join(dict.fromkeys(mention.text for mention in editor.unused))), _MAX_NAMES)
         bar.append(("class:partly", "\n  " + _worded(phrase("pasted_files", names=names), editor)))

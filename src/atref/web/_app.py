@@ -20,6 +20,7 @@ from atref._chat.drafts import unused_mentions
 from atref._chat.export import as_markdown, file_name
 from atref._chat.journal import Journal, title_for
 from atref._chat.store import SavedDraft, StoreFailed, StoreFile
+from atref._chat.turn import TurnFailed
 from atref._text import clip
 from atref._wording import localise, phrase
 from atref.web import _contract as wire
@@ -64,6 +65,7 @@ def create_app(
     app.add_middleware(Guard, token=token, hosts=names, page=_STATIC / "index.html")
     app.add_exception_handler(UsageError, _problem)
     app.add_exception_handler(StoreFailed, _store_problem)
+    app.add_exception_handler(TurnFailed, _store_problem)
     app.add_exception_handler(RequestValidationError, _problem)
     chats = Chats(tools, StoreFile(os.path.abspath(conversations)) if conversations else None)
     app.include_router(_routes(named, settings, chats), prefix="/api", responses=_PROBLEMS)
@@ -205,14 +207,21 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
     async def conversation(space: Space, name: ConversationName, since: int | None = None) -> wire.Conversation:
         """One that has had no turn is empty. `turns` is null if nothing has happened `since` that revision."""
         chats.catch_up()
-        journal, settings = chats.of(space, name).journal, space.settings
+        chat, settings = chats.of(space, name), space.settings
+        journal = chat.journal
         is_same = since == journal.revision and not (journal.is_running or journal.remark)
         return wire.Conversation(
             title=journal.title,
             revision=journal.revision,
             problem=localise(journal.problem, settings.lang),
             turns=None if is_same else [_views.turn(turn) for turn in journal.turns],
+            open_mentions=chat.open_mentions,
         )
+
+    @api.post("/{workspace}/conversations/{name}/close", status_code=204)
+    async def close_mention(space: Space, name: ConversationName, closing: wire.Closing) -> None:
+        """Later questions get no more passages of this open mention."""
+        chats.of(space, name).close([closing.mention])
 
     @api.patch("/{workspace}/conversations/{name}", status_code=204)
     async def rename(space: Space, name: ConversationName, change: wire.Title) -> None:

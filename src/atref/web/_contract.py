@@ -122,6 +122,7 @@ class Source(_Out):
     tokens: int
     names: list[Text] = []
     exclusion: Text = ""
+    carried_from: Text = ""
 
 
 class Cost(_Out):
@@ -196,12 +197,17 @@ class Turn(_Out):
 
 
 class Conversation(_Out):
-    """`problem` says why it is not being saved."""
+    """`problem` says why it is not being saved. A follow-up may get passages of the `open_mentions`."""
 
     title: Text
     revision: int
     problem: Text
     turns: list[Turn] | None
+    open_mentions: list[Text] = []
+
+
+class Closing(_In):
+    mention: Text
 
 
 class Head(_Out):

@@ -9,6 +9,7 @@ import { element } from "./dom.js";
 import { SavedDraft } from "./draft.js";
 import { joinedDrafts } from "./kept.js";
 import { showLocked } from "./locked.js";
+import { OpenMentions } from "./open.js";
 import { savedDialog } from "./saved.js";
 import { settingsDialog } from "./settings.js";
 import { SettingsStore } from "./store.js";
@@ -65,7 +66,13 @@ const savedDraft = new SavedDraft(api, composer, (draft) => showUnsaved({ draft 
 const problems = { conversation: "", draft: "" };
 const tabKey = `atref-conversation ${name}`;
 const leftOff = sessionStorage.getItem(tabKey) ? null : await savedDraft.read().catch(() => null);
-const dock = element("div", { class: "dock" }, unsaved, failure, composer, hint);
+const openMentions = new OpenMentions(
+  api,
+  composer,
+  () => chat,
+  (message) => failure.replaceChildren(message),
+);
+const dock = element("div", { class: "dock" }, unsaved, failure, openMentions.node, composer, hint);
 document.body.append(header, element("main", {}, scroller, dock));
 /** @type {HTMLDialogElement | undefined} */
 let settingsPanel;
@@ -142,7 +149,8 @@ function newName() {
 
 /** @param {string} conversation */
 function opened(conversation) {
-  const described = (/** @type {Conversation} */ { title, problem }) => {
+  const described = (/** @type {Conversation} */ { title, problem, open_mentions }) => {
+    openMentions.show(open_mentions);
     document.title = `${title || name} · atref`;
     showUnsaved({ conversation: problem });
   };
@@ -151,6 +159,7 @@ function opened(conversation) {
   sessionStorage.setItem(tabKey, conversation);
   composer.setAttribute("conversation", conversation);
   [failure.textContent, follows, scrolled] = ["", true, 0];
+  openMentions.show([]);
   log.replaceChildren(made.node);
   made.sync();
   composer.focus();

@@ -9,12 +9,12 @@
 /** @typedef {{match: Match, accept: Edit, step: Edit | null, detail: string}} Choice */
 /** @typedef {{span: Span, query: string, choices: Choice[], building: boolean, truncated: boolean, at_end: boolean, enter_accepts: boolean}} Completion */
 /** @typedef {{text: string, span: Span, sources: number[], message: string, kind: string | null}} Mention */
-/** @typedef {{target: string, selector: string | null, kind: string, tier: string, status: string, reason: string | null, message: string, count: number, chars: number, tokens: number, names: string[], exclusion: string}} Source */
+/** @typedef {{target: string, selector: string | null, kind: string, tier: string, status: string, reason: string | null, message: string, count: number, chars: number, tokens: number, names: string[], exclusion: string, carried_from: string}} Source */
 /** @typedef {{enabled: boolean, mode: string, tokens: number, budget: {limit: number, used: number, counter: string}, mentions: Mention[], sources: Source[], warnings: string[], search_note: string, unused: Mention[], may_poll: boolean}} Preview */
 /** @typedef {{source: Source, content: string, image: string | null}} Content */
 /** @typedef {{type: string, text: string, receipt: Preview | null}} TurnEvent */
 /** @typedef {{number: number, state: string, prompt: string, pasted: Span[], receipt: Preview | null, lines: {kind: string, text: string}[]}} Turn */
-/** @typedef {{title: string, revision: number, problem: string, turns: Turn[] | null}} Conversation */
+/** @typedef {{title: string, revision: number, problem: string, turns: Turn[] | null, open_mentions: string[]}} Conversation */
 /** @typedef {{pattern: string, regex: boolean, case_sensitive: boolean, scope: string}} Rule */
 /** @typedef {{enabled: boolean, mode: string, budget: number, pasted_mentions: boolean, lang: string, rules: Rule[], default_rules: Rule[], model: string | null, editable: boolean, save_chats: boolean, problem: string}} Settings */
 /** @typedef {{api(): import("./api.js").Api, lang(): string, draft(): Draft}} Owner What the composer's parts ask of it. */

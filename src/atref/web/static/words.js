@@ -22,6 +22,13 @@ const WORDS = {
     "This page's token is no longer valid. Open the address that atref web printed. Your draft is kept.",
     "本页的令牌已失效。请打开 atref web 输出的地址。草稿已保留。",
   ],
+  openMentions: ["Open for follow-ups", "追问时继续查找"],
+  openWhy: [
+    "Only a part of it was sent. A later question gets the passages that it matches.",
+    "之前只发送了一部分。追问时会补充与问题匹配的片段。",
+  ],
+  openAdds: ["adds {0} tokens", "补充 {0} token"],
+  closeMention: ["Close {0}", "关闭 {0}"],
   references: ["References", "引用"],
   remove: ["Remove {0}", "移除 {0}"],
   more: ["{0} more", "另有 {0} 项"],
