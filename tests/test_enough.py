@@ -100,9 +100,7 @@ def test_a_manual_in_two_languages_is_sent_in_one(shop):
 
 
 def test_code_comes_before_prose_unless_the_manual_is_asked_about(shop):
-    write(
-        shop, {f"docs/p{n}.md": f"# 重试 {n}\n\n请求失败以后会重试，重试的上限见 {n}。\n" * 3 for n in range(12)}
-    )
+    write(shop, {f"docs/p{n}.md": f"# 重试 {n}\n\n请求失败以后会重试，重试的上限见 {n}。\n" * 3 for n in range(12)})
     write(shop, {"shop/client.py": "def send(request, max_retries=3):\n    return retry(request, max_retries)\n"})
     result = expand("请求失败以后，重试的上限是多少？@codebase", budget=700)
     assert "max_retries=3" in result.context and "docs/p" in " ".join(fates(result))

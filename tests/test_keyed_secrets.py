@@ -212,3 +212,10 @@ def test_no_mixture_of_syntax_moves_a_line():
             assert done <= secret.start < secret.end <= len(text), text
             assert "\n" not in text[secret.start : secret.end], text
             done = secret.end
+
+
+def test_a_password_is_redacted_where_it_stands_again_with_no_key(root):
+    lines = ["image: postgres", "DB_PASSWORD: postgres", "ROOT_PASSWORD: madeUp2x22", "test: mysql -pmadeUp2x22"]
+    write(root, {"compose.yml": "\n".join(lines)})
+    context = atref.expand("@compose.yml").context
+    assert "mysql -p[REDACTED:password]" in context and "image: postgres" in context

@@ -174,3 +174,8 @@ def test_a_rust_test_beside_its_code_counts_as_a_test(root):
     code = "fn gross(net: u32) -> u32 {\n    net * 119\n}\n"
     write(root, {"src/lib.rs": code + "mod tests {\n    use super::*;\n    fn rate() {\n        gross(1);\n    }\n}\n"})
     assert "net * 119" in expand("@trace\nthread 'tests::rate' panicked at src/lib.rs:7:9:\nno").context
+
+
+def test_a_caller_in_an_unlikely_file_is_still_sent_as_a_line(shop, monkeypatch):
+    monkeypatch.setattr("atref._follow.related._MAX_FILES", 1)
+    assert "4\tdef checkout(net):\n5\t    return gross(net) + 499" in expand(TAX).context

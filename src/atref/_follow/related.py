@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
+from atref._code.around import definition_around
 from atref._code.languages import code_files
 from atref._errors import Refusal
-from atref._files.roles import is_generated, is_vendored
+from atref._files.roles import is_generated, is_test, is_vendored
 from atref._follow import ties as following
 from atref._follow.codebase import Codebase, shown
 from atref._follow.links import has_links, interleaved, linked
@@ -23,11 +24,11 @@ from atref._text import visible
 from atref._wording import localise, phrase
 
 # More than this gained almost nothing on real changes, and it is "little else" at the default budget.
-_MOST_TOKENS = 7_400
+_MOST_TOKENS = 7_900
 # Parsing is what costs, so only the likeliest files are looked at.
 _MAX_FILES, _MAX_BYTES = 30, 500_000
 # The references of this many of the best functions are followed one step further, this many times over.
-_FURTHER, _STEPS = 4, 2
+_FURTHER, _STEPS, _STEPS_FROM_A_TEST = 3, 2, 3
 _MAX_NAMED = 20
 # Beside `@codebase`, the question chooses the rest.
 _STEERING_CHARS = 14_000
@@ -70,7 +71,8 @@ def _pieces(seeds: Sequence[Seed], question: Question | None, code: Codebase, or
         return []
     together = following.changed_with(seeds, code)
     ranking = ranked(seeds, question, together, code)
-    return [piece for one in ranking.best() for piece in _piece(one, ranking, together, code, origin)]
+    best = [piece for one in ranking.best() for piece in _piece(one, ranking, together, code, origin)]
+    return best + [piece for tie in ranking.unranked_callers() for piece in _call(tie, code, origin)]
 
 
 def ranked(seeds: Sequence[Seed], question: Question | None, together: Counter[str], code: Codebase) -> Ranking:
@@ -93,14 +95,17 @@ def ranked(seeds: Sequence[Seed], question: Question | None, together: Counter[s
     likeliest = _affordable(ranking.likeliest_files(ties, may_matter), code)
     add([*(seed.file for seed in seeds), *leftovers[:_MAX_FILES], *likeliest], ties)
     followed: set[tuple[str, int]] = set()
-    for _ in range(_STEPS):
+    for _ in range(_STEPS_FROM_A_TEST if ranking.is_for_a_test else _STEPS):
         functions = ranking.functions()
-        best = [one for one in functions if (one.file, one.passage.first) not in followed][:_FURTHER]
+        new = [one for one in functions if (one.file, one.passage.first) not in followed]
+        # A fault may lie several calls below its test, in code that shares no word with it.
+        best = [*new[:_FURTHER], *[one for one in new[_FURTHER:] if one.ties and ranking.is_for_a_test][:_FURTHER]]
         followed.update((one.file, one.passage.first) for one in best)
         further = [
             following.tie_to(target, "further", one.name)._replace(weight=one.chance / functions[0].chance)
             for one in best
             for target in code.resolver.targets(one.file, one.passage.first, one.passage.last)
+            if target.names[-1:] != tuple(one.name.split(".")[-1:])
         ]
         add([tie.file for tie in further if tie.is_sure and may_matter(tie.file)][:_MAX_FILES], further)
     return ranking
@@ -152,15 +157,28 @@ def _piece(one: Ranked, ranking: Ranking, together: Counter[str], code: Codebase
     return [Piece(source, lines, numbers, headers, _why(one, ranking, together[one.file]), essence, name)]
 
 
+def _call(tie: Tie, code: Codebase, origin: str) -> list[Piece]:
+    """One line, under the header of the function that it is in."""
+    lines, around = code.lines(tie.file), definition_around(tie.first, code.definitions(tie.file))
+    if lines is None:
+        return []
+    headers, name = [around.header or around.first] if around else [], f"{shown(tie.file)}:{tie.first}"
+    why = _why_tied(tie, is_test(tie.file))
+    return [Piece(code.source(tie.file, origin), lines, [tie.first], headers, why, [tie.first], name)]
+
+
+def _why_tied(tie: Tie, is_in_a_test: bool) -> str:
+    keys = {"leftover": "why_leftover", "override": "why_overrides", "used": "why_used", "further": "why_used"}
+    why = phrase(keys.get(tie.sort, "why_tests" if is_in_a_test else "why_uses"), name=tie.name)
+    if tie.is_by_word:
+        return phrase("why_by_word", why=why)
+    return why if tie.is_sure else phrase("why_possibly", why=why)
+
+
 def _why(one: Ranked, ranking: Ranking, commits: int) -> str:
     """The strongest reason."""
     if one.ties:
-        tie = one.ties[0]
-        keys = {"leftover": "why_leftover", "override": "why_overrides", "used": "why_used", "further": "why_used"}
-        why = phrase(keys.get(tie.sort, "why_tests" if one.signals.is_test else "why_uses"), name=tie.name)
-        if tie.is_by_word:
-            return phrase("why_by_word", why=why)
-        return why if tie.is_sure else phrase("why_possibly", why=why)
+        return _why_tied(one.ties[0], bool(one.signals.is_test))
     if one.signals.namesake:
         return phrase("why_namesake", name=one.name.rpartition(".")[2])
     shared = ranking.shared_words(one)

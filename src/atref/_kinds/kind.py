@@ -122,8 +122,8 @@ class Piece(NamedTuple):
 class Extras(NamedTuple):
     """What a mention such as `@related` adds once the others have their room.
 
-    `pieces` come best first, and take at most `most_tokens` however much room there is. `summary` is given
-    the pieces that are not sent, and says what the model should know of them.
+    `pieces` come best first, and bring the context to at most `most_tokens`, or take half of that beside more.
+    `summary` is given the pieces that are not sent, and says what the model should know of them.
     """
 
     pieces: Sequence[Piece]

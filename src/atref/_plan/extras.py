@@ -13,7 +13,6 @@ from atref._kinds.load import Loaded
 from atref._plan.candidate import Candidate, PlanState, is_only_pointed_at
 from atref._plan.layout import Layout, Rows, layouts, sent_in
 from atref._plan.rendering import Outcome, most_that_fits
-from atref._plan.sent import SentLines
 from atref._plan.sources import SourceSet, load_further
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
@@ -58,7 +57,7 @@ def _with_those_of(parent: Candidate, others: Others, room: int, layout: Layout,
     own_row = Candidate(Found(parent.ref), parent.tier, state) if parent.is_a_source else parent
     try:
         with refusing_faults():
-            fitter = _Fitter(parent.loaded.extras(others), own_row, sent_in(layout), state)
+            fitter = _Fitter(parent.loaded.extras(others), own_row, layout, state)
             while rows := fitter.within(room):
                 state.extras[parent] = rows
                 fuller = layouts(layout.allocation, source_set)[layout.brevity]
@@ -105,7 +104,9 @@ class _Fitted(NamedTuple):
 
 
 class _Fitter:
-    def __init__(self, extras: Extras, own_row: Candidate, sent: SentLines, state: PlanState) -> None:
+    def __init__(self, extras: Extras, own_row: Candidate, layout: Layout, state: PlanState) -> None:
+        sent = sent_in(layout)
+        self._taken = state.renderer.budget + _excess(layout, state)
         self._extras = extras
         self._own_row = own_row
         self._state = state
@@ -119,7 +120,8 @@ class _Fitter:
     def within(self, room: int) -> Rows:
         """Empty if not even the summary fits."""
         if most_tokens := self._extras.most_tokens:
-            room = min(room, most_tokens * (CHARS_PER_TOKEN if self._state.call.settings.counter == "chars" else 1))
+            most = most_tokens * (CHARS_PER_TOKEN if self._state.call.settings.counter == "chars" else 1)
+            room = min(room, max(most - self._taken, most // 2))
         least = self._fitted(0)
         if least.size > room:
             return {}

@@ -113,7 +113,7 @@ _FOR_A_FILE = Signals(
 _FILES_BY_WORDS = 400
 
 # A passage with less chance than this for each 1,000 characters is not worth sending, unless a reference ties it.
-_LEAST_DENSITY = 0.001
+_LEAST_DENSITY = 0.002
 # Nor is one whose only shared words are in more than this share of the files, or of the passages, as keywords are.
 _EVERYDAY_IN_FILES, _EVERYDAY_IN_PASSAGES = 0.5, 0.25
 # This many of the callers, of the tests and of what the seeds use come first, whatever their score.
@@ -122,7 +122,10 @@ _OF_EACH = 3
 _OVERHEAD, _SHORTEST = 120, 150
 _MAX_TERMS, _MAX_SEED_CHARS = 200, 30_000
 # A word that more than this share of the files have says nothing of why a passage came.
-_COMMON, _WORDS_SHOWN = 0.1, 2
+_COMMON, _COMMON_HERE, _WORDS_SHOWN = 0.1, 0.03, 2
+_KEYWORDS = frozenset(
+    b"async await const def else export extends func function impl import let package pub static struct var".split()
+)
 # A word in this few places is rare, however small the project.
 _FEW = 3
 # What a tie counts for if it is only possible.
@@ -199,6 +202,7 @@ class Ranking:
         scores = enumerate(by_words)
         self._by_words = {corpus.paths[n]: score for n, score in scores if score and n not in corpus.generated}
         self._rows: list[_Row] = []
+        self._having: Counter[bytes] = Counter()
         self._ties: dict[str, list[Tie]] = defaultdict(list)
         self._ranked: list[Ranked] = []
 
@@ -209,6 +213,7 @@ class Ranking:
             own = [run for seed in self._seeds if seed.file == file for run in seed.ranges]
             outside = (one for one in passages if not any(a <= one.first and one.last <= b for a, b in own))
             self._rows += [self._row(file, passage) for passage in outside]
+        self._having = Counter(chain.from_iterable(row.identifiers for row in self._rows))
         scored = list(self._scored())
         total = math.fsum(one.chance for one in scored)
         self._ranked = sorted((one._replace(chance=one.chance / total) for one in scored), key=lambda one: -one.density)
@@ -228,7 +233,7 @@ class Ranking:
     def functions(self) -> list[Ranked]:
         """Those of the product, the likeliest first."""
         found = (one for one in self._ranked if one.signals.is_function and not one.signals.is_test)
-        return sorted(filter(_is_worth_sending, found), key=lambda one: -one.chance)
+        return sorted(filter(self._is_worth_sending, found), key=lambda one: -one.chance)
 
     def best(self) -> list[Ranked]:
         """What is worth sending, in order. What a reviewer must see, and a few of each sort of tie, come first."""
@@ -240,15 +245,24 @@ class Ranking:
 
         first = [*tied(["leftover"], False), *tied(["leftover"], True)]
         lists = [tied(["caller", "override"], False), tied(["used"], False), tied(["caller", "used"], True)]
+        # A test has many namesakes, so a guess at which one is meant is seldom right.
+        lists[-1] = [one for one in lists[-1] if one.ties[0].sort == "caller" or _is_no_guess(one)]
         for place in range(_OF_EACH):
             first += [some[place] for some in lists if some[place:]]
-        rest = (one for one in self._ranked if _is_worth_sending(one))
-        return list({id(one): one for one in [*first, *rest]}.values())
+        rest = (one for one in self._ranked if self._is_worth_sending(one))
+        return list(_with_openings_last(list({id(one): one for one in [*first, *rest]}.values())))
+
+    def unranked_callers(self) -> list[Tie]:
+        """Those in the files that were not among the likeliest."""
+        ranked = {row.file for row in self._rows} | {seed.file for seed in self._seeds}
+        ties = (tie for file, some in self._ties.items() if file not in ranked for tie in some)
+        return sorted((tie for tie in ties if tie.sort in ("leftover", "caller")), key=lambda tie: not tie.is_sure)
 
     def shared_words(self, one: Ranked) -> list[str]:
         """The rarest identifiers that it has in common with the seeds."""
         weights = self._seed_words | {word: 2 * weight for word, weight in self._focus_words.items()}
-        shared = [word for word in weights.keys() & words(one.passage.text) if terms(word)[0] not in self._is_common]
+        shared = weights.keys() & words(one.passage.text)
+        shared = {word for word in shared if terms(word)[0] not in self._is_common and self._is_rare_here(word)}
         rarest = sorted(shared, key=lambda word: (-weights[word], word))
         return [word.decode(errors="replace") for word in rarest[:_WORDS_SHOWN]]
 
@@ -266,13 +280,28 @@ class Ranking:
             is_example=is_example(file),
         )
 
+    def _is_worth_sending(self, one: Ranked) -> bool:
+        signals = one.signals
+        is_direct = bool(one.ties) and one.ties[0].sort not in ("further", "importer")
+        if self.is_for_a_test and signals.is_test:
+            # Its helpers, and not the tests beside it.
+            return is_direct and _is_no_guess(one)
+        is_close = signals.same_file or signals.same_stem or signals.changed_together > _ONCE_TOGETHER
+        return is_direct or (one.density >= _LEAST_DENSITY and bool(one.ties or one.has_telling_word or is_close))
+
+    def _is_rare_here(self, word: bytes) -> bool:
+        """An import's alias may be in few of a project's files, and still be all over the nearby ones."""
+        return self._having[word] <= max(_FEW, _COMMON_HERE * len(self._rows))
+
     def _weighted(self, text: str) -> dict[str, float]:
         counts = count_terms(text).items()
         return {term: (1 + math.log(count)) * self._rarity[term] for term, count in counts if term in self._rarity}
 
     def _identifiers(self, text: str) -> dict[bytes, float]:
         """By how rare each is in the whole project."""
-        found = ((word, terms(word)) for word in dict.fromkeys(words(text)) if not word.isdigit())
+        found = (
+            (word, terms(word)) for word in dict.fromkeys(words(text)) if not (word.isdigit() or word in _KEYWORDS)
+        )
         return {word: self._rarity[some[0]] for word, some in found if some and some[0] in self._rarity}
 
     def _row(self, file: str, passage: Passage) -> _Row:
@@ -337,12 +366,20 @@ class Ranking:
         )
 
 
-def _is_worth_sending(one: Ranked) -> bool:
-    if one.ties and one.ties[0].sort not in ("further", "importer"):
-        return True
-    signals = one.signals
-    is_close = signals.same_file or signals.same_stem or signals.changed_together > _ONCE_TOGETHER
-    return one.density >= _LEAST_DENSITY and bool(one.ties or one.has_telling_word or is_close)
+def _is_no_guess(one: Ranked) -> bool:
+    return one.ties[0].is_sure or bool(one.signals.same_file)
+
+
+def _with_openings_last(wanted: Sequence[Ranked]) -> Iterator[Ranked]:
+    """A file's imports are of use only with some of its code, so they wait for that."""
+    waiting: dict[str, list[Ranked]] = defaultdict(list)
+    begun = set()
+    for one in wanted:
+        if one.signals.is_opening and not (one.ties or one.signals.same_file or one.file in begun):
+            waiting[one.file].append(one)
+        else:
+            begun.add(one.file)
+            yield from (one, *waiting.pop(one.file, ()))
 
 
 def _score(signals: Signals, weights: Signals) -> float:

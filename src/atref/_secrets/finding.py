@@ -96,6 +96,10 @@ _OTHER_SIGNS = Signs(
 )
 
 
+# Each value is one more search of the text, so only those of the first secrets are looked for again.
+_REPEATED, _TELLING_PASSWORD = 30, 8
+
+
 def secrets_in(text: str, name: str = "", known: Iterable[Secret] = ()) -> list[Secret]:
     """In order, and none overlaps another. The `name` of the text's file tells configuration from code.
 
@@ -106,7 +110,8 @@ def secrets_in(text: str, name: str = "", known: Iterable[Secret] = ()) -> list[
     found = list(_passwords(text, signs))
     if signs - _IN_AN_ADDRESS.keys() and (runs := _long_runs(data)):
         found = [*_private_keys(text), *_encoded_keys(text, runs), *_tokens(text, runs, signs), *found]
-    found += [*keyed_secrets(text, name), *known]
+    found += keyed_secrets(text, name)
+    found += [*_repeats(text, found), *known]
     kept: list[Secret] = []
     for secret in sorted(found, key=lambda one: one.start):
         if not kept or secret.start >= kept[-1].end:
@@ -114,6 +119,14 @@ def secrets_in(text: str, name: str = "", known: Iterable[Secret] = ()) -> list[
         elif secret.end > kept[-1].end:
             kept[-1] = kept[-1]._replace(end=secret.end)
     return kept
+
+
+def _repeats(text: str, found: list[Secret]) -> Iterator[Secret]:
+    """A password may stand again where no key gives it away, as in `mysql -pSECRET`. A plain word may be much else."""
+    kinds = {text[one.start : one.end]: one.kind for one in found[:_REPEATED] if one.kind == "password"}
+    for value, kind in kinds.items():
+        if len(value) >= _TELLING_PASSWORD and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
+            yield from (Secret(*again.span(), kind) for again in re.finditer(re.escape(value), text))
 
 
 def _long_runs(data: bytes) -> str:

@@ -24,6 +24,9 @@ _PATTERNS: list[tuple[Style, str]] = [
     # V8 with a function and without, then Firefox and Safari, then Vitest
     ("call", rf"\bat (?P<function>[^()]+) \((?P<path>.+?):{_N}(?::\d+)?\)(?: \{{|,)?\s*$"),
     ("call", rf"(?:^|\s\s|\t)\s?at (?:async )?(?P<path>[^\s].*?):{_N}(?::\d+)?(?: \{{)?\s*$"),
+    # Node's test runner leaves out the `at` when its output is piped.
+    ("call", rf"^\s+(?P<function>(?:async |new )?[^\s()]+) \((?P<path>(?:file://|/|[A-Za-z]:\\).+?):{_N}:\d+\)\s*$"),
+    ("call", rf"^\s+(?:async )?(?P<path>file://\S+?):{_N}:\d+\s*$"),
     ("call", rf"(?<!\S)(?P<function>[^\s@]*)@(?P<path>[a-z-]+://\S+?):{_N}:\d+\s*$"),
     ("call", rf"❯ (?:(?P<function>\S+) )?(?P<path>\S+?):{_N}:\d+\s*$"),
     # Go, whose function is on the line above
@@ -44,7 +47,8 @@ _FORMS = [(style, re.compile(pattern)) for style, pattern in _PATTERNS]
 _MAY_BE_A_FRAME = re.compile(r'[\w?](?::\[?|\(|", line | on line |:line |:行号 )\d').search
 _HAS_A_FILE = re.compile(r'\.[A-Za-z]\w{0,9}[:(?" ]|File "').search
 _FILELESS = re.compile(r"(?:\s\s|\t)at (?:node:|[^\s(]*\.[^(]{1,300}\(|[\w ]{1,80} \((?:node:|<))").search
-_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b").search
+# A log's chatter, or a test that passed or was skipped.
+_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b|\w:(?:PASS|IGNORE)\b").search
 _ERROR = re.compile(r"\b(?:error|fatal)\b|错误", re.IGNORECASE).search
 _WARNING = re.compile(r"\b(?:warning|note)\b|警告", re.IGNORECASE).search
 _ADDRESS = re.compile(r"^(?:[a-z-]+://[^/]*|webpack:)(?:/@fs|/\([\w-]+\)|/(?=[A-Za-z]:|\./))?|[?#].*")
