@@ -23,8 +23,16 @@ LAYERS = [
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer.split()}
 # Front ends get their behaviour from the public API. These hold none: wording, safe ways to show text, a list of names,
-# where a text has secrets, and where a repository starts.
-FOR_FRONT_ENDS = {"__init__", "_wording", "_text", "_files.deny", "_files.repositories", "_secrets.finding"}
+# where a text has secrets, where a repository starts, and the stem of a word.
+FOR_FRONT_ENDS = {
+    "__init__",
+    "_wording",
+    "_text",
+    "_files.deny",
+    "_files.repositories",
+    "_secrets.finding",
+    "_rank.words",
+}
 
 
 def imports():

@@ -99,6 +99,7 @@ def test_a_source_is_exactly_what_the_model_gets_and_a_preview_has_no_content(co
         "sources": [0, 1],
         "message": "",
         "kind": "glob",
+        "offers": [],
     }
     assert client.post("expand", json=draft).json()["context"] == atref.expand(draft["text"]).context
     shown = client.post("source", json=draft | {"mention": 0, "target": "src/b.py"}).json()
@@ -132,6 +133,59 @@ def test_in_reference_mode_no_file_content_crosses_the_wire(connect, root, model
     answers = [client.post("expand", json=draft), client.post("source", json=draft | {"mention": 0, "target": ""})]
     eventually(lambda: client.post("complete", json={"text": "@#al", "cursor": 4}).json() is None)
     assert [(answer.status_code, "alpha" in answer.text) for answer in answers] == [(200, False)] * 2
+
+
+def test_a_line_of_a_reply_is_opened_through_the_gate_and_never_in_reference_mode(connect, root, model):
+    write(root, {".env": "KEY=hunter2\n", "../outside.txt": "hunter2\n"})
+    client = connect("live", model="m", base_url=f"{model.url}/v1")
+    turn = {"text": "@src/a.py", "conversation": "12345678"}
+    for _ in range(2):
+        client.post("chat", json=turn)
+
+    def line(path):
+        return client.get("conversations/12345678/turns/3/line", params={"path": path, "line": 1})
+
+    assert "alpha" in line("a.py").text and "beta" in line("src/b.py").text
+    assert [line(path).json()["source"]["reason"] for path in (".env", "../outside.txt")] == ["denied", "outside"]
+    assert line('a" @src/b.py').status_code == 422
+    client.patch("settings", json={"mode": "reference"})
+    unchanged = client.get("conversations/12345678/turns/3/sources/0")
+    answers = [
+        line("a.py"),
+        line("src/b.py"),
+        unchanged,
+        client.post("source", json=turn | {"mention": 0, "target": ""}),
+    ]
+    assert [(one.json()["rows"], "alpha" in one.text or "beta" in one.text) for one in answers] == [([], False)] * 4
+
+
+def test_the_exclusion_of_what_is_related_keeps_the_traces_function_in_that_file(connect, root):
+    write(root, {"m.py": "def caller():\n    return fails()\n\n\n\n\ndef fails():\n    return 1 / 0\n"})
+    client, text = connect(), '@trace @related\nTraceback (most recent call last):\n  File "m.py", line 8, in fails\n'
+
+    def rows(text):
+        return [one for one in client.post("preview", json={"text": text}).json()["sources"] if one["target"] == "m.py"]
+
+    function, related = rows(text)
+    assert (function["selector"], related["definitions"]) == (":7-8", ["caller"])
+    assert [one["selector"] for one in rows(f"{related['exclusion']} {text}")] == [":7-8"]
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ("@uses:chekout", "@uses:checkout"),
+        ("@uses:shop/catr.py#checkout", "@uses:shop/cart.py#checkout"),
+        ("@#chekout", "@#checkout"),
+        ("@trace:shop/catr.py", "@trace:shop/cart.py"),
+        ("@#twin", "@m0.py#twin"),
+        ("@使用说明的内容", "@使用说明.md 的内容"),
+    ],
+)
+def test_an_offer_keeps_the_rest_of_the_mention(connect, root, written, mended):
+    write(root, {"shop/cart.py": "def checkout(): ...\n", "使用说明.md": "x"})
+    write(root, {f"m{number}.py": "def twin(): ...\n" for number in range(7)})
+    assert connect().post("preview", json={"text": written}).json()["mentions"][0]["offers"][0]["text"] == mended
 
 
 def test_settings_are_saved_where_they_come_from_and_reach_other_workspaces(root, host):

@@ -56,8 +56,9 @@ class Source:
     """One thing that a mention resolved to, and what became of it.
 
     `content` is its element exactly as it stands in the context, and `marker` can replace that in an old turn. In a
-    preview, the one source that stands for a glob's unsent files has the first of their `names`. One that came with a
-    follow-up, and that this prompt does not mention, has the open mention that it was `carried_from`.
+    preview, the one source that stands for a glob's unsent files has the first of their `names`, and part of a file
+    that a mention brought in has the names of its `definitions`. One that came with a follow-up, and that this prompt
+    does not mention, has the open mention that it was `carried_from`.
     """
 
     target: str
@@ -79,6 +80,7 @@ class Source:
     image: Image | None = None
     names: tuple[str, ...] = field(default=(), repr=False)
     carried_from: str = field(default="", repr=False)
+    definitions: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)

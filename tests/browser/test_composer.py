@@ -160,6 +160,7 @@ def test_a_click_shows_what_the_model_gets_and_tells_the_host(open_page, root):
     )
     tab.keys.type("@src/a.py @a.png ")
     tab.chips.nth(0).click()
+    tab.button("Raw text").click()
     assert (
         tab.page.locator("dialog pre").text_content()
         == '<file path="src/a.py" lines="1" of="1">\n1\talpha = 1\n</file>'

@@ -12,10 +12,12 @@ from atref import Workspace
 from atref._chat.counts import Calibration, Usage
 from atref._chat.recovery import Recovery, images_in
 from atref._chat.turn import Delta, Done, History, Notice, RunTool, Shrinkage, ToolCall, Turn, TurnFailed
+from atref._text import clip
 from atref._wording import joined, phrase
 
 # A change to an old turn costs the provider's cache of all that follows it, so much gives way at once.
 _PART_KEPT = 0.5
+_MAX_NAMES = 300
 _SHRUNK = {
     Shrinkage.MARKERS: "shrunk_context",
     Shrinkage.NO_TOOL_CALLS: "shrunk_tool_calls",
@@ -47,8 +49,13 @@ class Answerer:
         limit = settings.history_budget / self.ratio
         if self._connected_to == (settings.model, settings.base_url):
             limit = min(limit, self._recovery.capacity.history_tokens)
+        held = _names_in(history)
         step = history.shrink(limit, limit * _PART_KEPT)
-        return [Notice(phrase(_SHRUNK[step]))] if step else []
+        notices = [Notice(phrase(_SHRUNK[step]))] if step else []
+        left = _names_in(history)
+        if gone := [name for name in held if name not in left]:
+            notices.append(Notice(phrase("sources_gave_way", names=clip(", ".join(gone), _MAX_NAMES))))
+        return notices
 
     def connect(self) -> None:
         settings = self._workspace.settings
@@ -126,6 +133,12 @@ class Answerer:
         else:
             what = phrase("connection_lost", cause=failure.cause)
         return phrase("failed", what=what, next=next_step)
+
+
+def _names_in(history: History) -> dict[str, None]:
+    """Of the sources whose content the model still has, the oldest first."""
+    sources = (one for turn in history.turns if turn.shrinkage is Shrinkage.NONE for one in turn.expansion.sources)
+    return dict.fromkeys(one.target for one in sources if one.status in ("whole", "cut", "outline"))
 
 
 def _summary(calls: Counter[str], usages: list[Usage], ratio: float) -> str:

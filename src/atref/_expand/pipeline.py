@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from atref._errors import UsageError
+from atref._errors import Refusal, UsageError
 from atref._expand import open_mentions
 from atref._expand.expansion import Budget, Expansion
 from atref._expand.resolve import Resolved, resolve
@@ -89,6 +89,8 @@ def _written_up(
         _source(one, row, names.get(one, ()), one is hinting, carried_from.get(one, ""), state)
         for one, row in rows.items()
     )
+    if is_preview:
+        sources = tuple(map(_with_definitions, sources, rows))
     return Expansion(
         prompt=prompt,
         context=layout.context,
@@ -110,6 +112,23 @@ def _with_room_left(rows: Rows, room: int) -> Rows:
     if last is None:
         return rows
     return rows | {last: rows[last]._replace(message=joined([rows[last].message, phrase("room_left", count=room)]))}
+
+
+def _with_definitions(source: Source, candidate: Candidate) -> Source:
+    """Choosing the part has parsed the file already. A class is named only where none of its methods is."""
+    lines = candidate.document
+    is_a_part = candidate.ref.origin or source.selector or source.status == "cut"
+    if not (
+        is_a_part and source.tier == "derived" and source.kind == "file" and source.ranges and isinstance(lines, Lines)
+    ):
+        return source
+    try:
+        defined = [one for one in lines.definitions() if one.role in ("function", "class") and not one.minor]
+    except Refusal:
+        return source
+    sent = [one.names for one in defined if any(a <= (one.header or one.first) <= b for a, b in source.ranges)]
+    outer = {names[:-1] for names in sent}
+    return replace(source, definitions=tuple(dict.fromkeys(".".join(names) for names in sent if names not in outer)))
 
 
 def _hinting(rows: Rows, resolved: list[Resolved], call: Call) -> Candidate | None:

@@ -8,6 +8,7 @@ from typing import Protocol
 from atref._errors import UsageError
 from atref._picker import ranking
 from atref._picker.forms import USES
+from atref._picker.pinyin import holds_han
 from atref._picker.results import Found, Match, Menu, Row
 from atref._syntax.characters import is_like_code
 from atref._syntax.cursor import PartialMention, partial_mention_at
@@ -19,6 +20,8 @@ from atref._wording import localise
 _PATHS_BEFORE_FORMS = 3
 # Below the paths, symbols take up to this part of a full menu.
 _SYMBOLS_PART = 3
+# Nobody types these when they spell a Chinese name, and many leave out its digits too.
+_UNSPOKEN = (re.compile(r"[^\w./]|_"), re.compile(r"[^\w./]|[_\d]"))
 # What a path may follow.
 _BEFORE_A_PATH = re.compile(r"(?:[!！]|trace:|uses:|git:[^:]+:)(?!.*\w\.\.)(?=[^:]*\Z)")
 # Lines, a symbol or a search that stay with a mention whose name is changed.
@@ -136,7 +139,8 @@ def _menu(partial: PartialMention, limit: int, offers: Offers) -> Menu | None:
         kept = limit - min(len(below.rows), limit // _SYMBOLS_PART)
         menu = Menu(menu.rows[:kept] + below.rows, menu.building or below.building, menu.truncated)
     is_spelled_out = any(row.match.path == query for row in forms) or query.startswith("git:")
-    place = 0 if is_spelled_out else _PATHS_BEFORE_FORMS
+    first = menu.rows[:_PATHS_BEFORE_FORMS] if not is_spelled_out else []
+    place = next((at for at, row in enumerate(first) if forms and _is_loose(query, row.match)), len(first))
     attached = offers.attached(query)
     begun = [row for row in attached if row.match.positions[:1] == (0,)]
     rows = [*begun, *menu.rows[:place], *forms, *(row for row in attached if row not in begun), *menu.rows[place:]]
@@ -228,7 +232,15 @@ def _is_wanted(rows: list[Row], partial: PartialMention, offers: Offers) -> bool
     if best.kind == "symbol":
         typed, name = (re.split(r"#|::|\.", text)[-1] for text in (query, best.path))
         return not ranking.is_loose(ranking.parse(typed), name)
-    return best.kind == "form" or not ranking.is_loose(ranking.parse(query), slashed(best.path, best.kind))
+    return best.kind == "form" or not _is_loose(query, best)
+
+
+def _is_loose(query: str, match: Match) -> bool:
+    """`xmjh` spells `项目-计划.md`, though it passes over the hyphen."""
+    typed, path = ranking.parse(query), slashed(match.path, match.kind)
+    spoken = [unspoken.sub("", path) for unspoken in _UNSPOKEN] if holds_han(path) else []
+    is_spelled = any(ranking.rank(typed, one) and not ranking.is_loose(typed, one) for one in spoken)
+    return ranking.is_loose(typed, path) and not is_spelled
 
 
 def _is_spelled_out(match: Match, query: str) -> bool:

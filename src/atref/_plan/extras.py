@@ -113,6 +113,8 @@ class _Fitter:
         sources = {piece.source.ref: piece.lines for piece in extras.pieces}
         self._sent = {ref: sent.of(ref, lines) for ref, lines in sources.items()}
         self._pieces = [one for one in extras.pieces if not self._sent[one.source.ref].issuperset(one.numbers)]
+        covers = state.call.exclusions.covers
+        self._pieces = [one for one in self._pieces if not covers(one.source.ref, self._core_of(one))]
         if state.call.policy.is_set:
             self._pieces = [one for one in self._pieces if state.call.policy.permits(_as_a_source(one), "derived")]
         self.has_any = bool(self._pieces or extras.summary(()))
@@ -127,6 +129,11 @@ class _Fitter:
             return {}
         everything = 2 * sum(_TAG_CHARS + _chars(one.lines, [*one.headers, *one.numbers]) for one in self._pieces)
         return most_that_fits(self._fitted, (0, least), everything, room).rows
+
+    def _core_of(self, piece: Piece) -> set[int]:
+        """What is sent of it even in the least room."""
+        sent = self._sent[piece.source.ref]
+        return {*piece.essence} - sent or {*piece.numbers} - sent
 
     def _fitted(self, chars: int) -> _Fitted:
         parts: dict[Ref, _Part] = {}

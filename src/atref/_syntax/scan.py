@@ -10,6 +10,8 @@ from atref._envelope import OPENING
 from atref._syntax.characters import QUOTES, SPACE, START
 
 MAX_READING = 4096
+# What is pasted straight after this word is the trace itself, and no part of the mention.
+_BEFORE_A_PASTE = "trace"
 
 _LANDMARK = re.compile(
     rf"(?P<at>{START})|^[ \t>]*+(?:[-*+] +|\d{{1,9}}\. +)?(?P<fence>`{{3,}}+(?=[^`\n]*+$)|~{{3,}})"
@@ -98,6 +100,8 @@ def scan(text: str, pasted: Sequence[tuple[int, int]] = (), open_quotes: bool = 
         elif found["envelope"]:
             closed = typed.find(f"</{found['envelope']}>", position)
             position = closed if closed >= 0 else len(text)
+        elif typed.startswith(_BEFORE_A_PASTE + "\0", position) and not open_quotes:
+            yield Token(text, found.start(), _BEFORE_A_PASTE, position + len(_BEFORE_A_PASTE))
         elif (quote := text[position : position + 1]) not in QUOTES:
             yield Token(text, found.start())
         elif position >= unclosed_until[quote]:

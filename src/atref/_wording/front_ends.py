@@ -63,6 +63,7 @@ MESSAGES = {
         " up to {in_all} in a conversation.",
         "{names} 未保存，重启后需重新附上。只保存能完整读取且不超过 {each} 的附件，每段对话最多 {in_all}。",
     ),
+    "line_not_shown": ("{name} was not sent, and cannot be opened here.", "{name} 未曾发送，也无法在这里打开。"),
     "no_such_chat": ("There is no such conversation. It may have been deleted.", "没有这个对话，它可能已被删除。"),
     "upload_denied": (
         "{name} may hold secrets, so it is not attached. If it does not, give it another name.",

@@ -61,7 +61,11 @@ MESSAGES = {
         "left nothing out; it acts on what other mentions bring in, and never on a file that is named",
         "没有排除任何文件；它只作用于其他引用带进来的文件，不影响点名引用的文件",
     ),
-    "exclusion_selector": ("left nothing out; only whole files can be", "没有排除任何文件；只能排除整个文件"),
+    "excluded_parts": ("parts left out: {count:,}", "已排除 {count:,} 处"),
+    "exclusion_selector": (
+        "left nothing out; lines act only on the parts that @trace, @related or @uses: bring, and that lie within them",
+        "没有排除任何内容；行号只作用于 @trace、@related 或 @uses: 带进来且完全落在其中的部分",
+    ),
     "all_excluded": ("@! leaves out every match ({count:,})", "匹配的 {count:,} 个文件都被 @! 排除了"),
     "too_many_exclusions": (
         "too many exclusions for so many files; use fewer patterns",

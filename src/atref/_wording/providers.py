@@ -111,6 +111,10 @@ MESSAGES = {
     ),
     "reply_cut_short": ("The reply stopped at the model's length limit.", "回复达到模型的长度上限，已中止。"),
     "shrunk_context": ("The history is full: old context became markers.", "历史记录已满：较早的上下文已换成标记。"),
+    "sources_gave_way": (
+        "The model no longer has {names}. Mention one to bring it back.",
+        "模型已看不到 {names}。再次引用即可重新发送。",
+    ),
     "shrunk_tool_calls": (
         "The history is full: old context became markers, and old tool calls were left out.",
         "历史记录已满：较早的上下文已换成标记，较早的工具调用已省略。",

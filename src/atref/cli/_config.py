@@ -56,6 +56,8 @@ def _parsed(key: str, words: list[str]) -> Any:
 
 def _show(keys: list[str], folder: str) -> None:
     settings, origins = Settings.load(folder), Settings.origins(folder)
+    if "mode" not in origins:
+        origins = {**origins, "mode": 'default; "auto" where a model has tools, as in chat, web and hooks'}
     rows = {key: f"{key} = {_written(getattr(settings, key))}" for key in keys}
     width = max((len(row) for row in rows.values() if len(row) <= 40), default=0)
     if len(keys) > 1:

@@ -20,9 +20,10 @@ from atref._chat.drafts import unused_mentions
 from atref._chat.export import as_markdown, file_name
 from atref._chat.journal import Journal, title_for
 from atref._chat.store import SavedDraft, StoreFailed, StoreFile
-from atref._chat.turn import TurnFailed
+from atref._chat.turn import Turn, TurnFailed
 from atref._text import clip
-from atref._wording import localise, phrase
+from atref._wording import language, localise, phrase
+from atref._wording.reading import reworded
 from atref.web import _contract as wire
 from atref.web import _markdown, _settings, _views
 from atref.web._chats import Chats
@@ -31,12 +32,22 @@ from atref.web._guard import Guard, is_a_host_pattern
 _STATIC = Path(__file__).parent / "static"
 # Each row costs the browser time on every key, and people type on long before they scroll this far.
 _MENU_ROWS = 25
+# What is shown on either side of a line that a reply names and no turn has sent.
+_LINES_AROUND = 60
 _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": wire.Problem, "description": "`detail` names the cause"}}
 _BYTES = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}}
 
 T = TypeVar("T")
 
 ConversationName = Annotated[str, PathParameter(pattern=wire.CONVERSATION)]
+
+
+async def _language(request: Request) -> str:
+    """The one that `find` chose, which has run by now."""
+    return str(request.state.lang)
+
+
+Language = Annotated[str, Depends(_language)]
 
 
 def create_app(
@@ -62,7 +73,8 @@ def create_app(
     if isinstance(hosts, str) or not all(map(is_a_host_pattern, names)):
         raise UsageError('hosts is a list of names with no scheme or port, like ["app.example.com", "*.example.com"]')
     app = FastAPI(title="atref", version="1", docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, token=token, hosts=names, page=_STATIC / "index.html")
+    first, page = next(iter(named.values())), _STATIC / "index.html"
+    app.add_middleware(Guard, token=token, hosts=names, page=page, lang=lambda: language(first.settings.lang))
     app.add_exception_handler(UsageError, _problem)
     app.add_exception_handler(StoreFailed, _store_problem)
     app.add_exception_handler(TurnFailed, _store_problem)
@@ -83,7 +95,8 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         if workspace not in named:
             raise HTTPException(404, "there is no workspace of that name; /api/workspaces lists them")
         keeper.follow()
-        request.state.lang = named[workspace].settings.lang
+        wanted = request.headers.get("atref-lang") or language(named[workspace].settings.lang)
+        request.state.lang = "zh" if wanted.lower().startswith("zh") else "en"
         return named[workspace]
 
     Space = Annotated[Workspace, Depends(find)]
@@ -94,17 +107,18 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         return list(named)
 
     @api.post("/{workspace}/complete")
-    async def complete(space: Space, caret: wire.Caret) -> wire.Completion | None:
+    async def complete(space: Space, caret: wire.Caret, lang: Language) -> wire.Completion | None:
         """The choices for the mention under the cursor. It never waits for the index."""
         earlier = chats.of(space, caret.conversation).attached_names() if caret.conversation else []
         names = dict.fromkeys([*caret.attachments, *earlier])
         found = await run_in_threadpool(
             space.complete, caret.text, caret.cursor, limit=_MENU_ROWS, pasted=caret.pasted, attachments=names
         )
-        return _views.completion(found, caret, space.settings.mode)
+        shown = _views.completion(found, caret, space.settings.mode)
+        return _for_the_asker(shown, space, lang) if shown else None
 
     @api.post("/{workspace}/preview")
-    async def preview(space: Space, draft: wire.Draft, request: Request) -> wire.Preview:
+    async def preview(space: Space, draft: wire.Draft, request: Request, lang: Language) -> wire.Preview:
         """The cost so far, with no content. No URL is fetched."""
         attached = uploads.of(space, draft.attachments)
         previewing = chats.of(space, draft.conversation).preview(draft.text, draft.pasted, attached)
@@ -113,7 +127,7 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         if draft.pasted:
             unused = await _while_awaited(unused_mentions(space, draft.text, draft.pasted, attached), request)
             shown.unused = [wire.Mention.model_validate(replace(mention, sources=())) for mention in unused]
-        return shown
+        return _for_the_asker(shown, space, lang)
 
     @api.get("/{workspace}/indexing")
     async def indexing(space: Space) -> wire.Indexing | None:
@@ -131,13 +145,15 @@ def _routes(named: dict[str, Workspace], policy: _settings.SettingsMode, chats: 
         return _views.expansion(result, space.settings.enabled)
 
     @api.post("/{workspace}/source")
-    async def source(space: Space, pointer: wire.Pointer) -> wire.Content:
+    async def source(space: Space, pointer: wire.Pointer, lang: Language) -> wire.Content:
         """Exactly what the model will get for one source. URLs are fetched only if it is one that is still pending."""
         conversation, attached = chats.of(space, pointer.conversation), uploads.of(space, pointer.attachments)
-        shown = _views.content(await conversation.preview(pointer.text, pointer.pasted, attached), pointer)
-        if shown.source.status != "pending":
-            return shown
-        return _views.content(await conversation.expand(pointer.text, pointer.pasted, attached), pointer)
+        for make in (conversation.preview, conversation.expand):
+            result = await make(pointer.text, pointer.pasted, attached)
+            shown = await run_in_threadpool(_views.content, result, pointer, list(conversation.journal.turns))
+            if shown.source.status != "pending":
+                break
+        return _for_the_asker(shown, space, lang)
 
     @api.post("/{workspace}/attachments", openapi_extra=_BYTES)
     async def attach(
@@ -192,6 +208,13 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
             raise HTTPException(404, localise(phrase("no_such_chat"), space.settings.lang))
         return journal
 
+    def up_to(space: Workspace, name: str, number: int) -> list[Turn]:
+        turns = list(held(space, name).turns)
+        numbers = [turn.number for turn in turns]
+        if number not in numbers:
+            raise HTTPException(404, f"the conversation has no turn {number}")
+        return turns[: numbers.index(number) + 1]
+
     @api.get("/{workspace}/conversations")
     async def conversations(space: Space) -> wire.Conversations:
         """The saved ones, the latest first. One with no turns is a draft that has not been sent."""
@@ -204,17 +227,19 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
         return wire.Conversations(saving=store.is_wanted, conversations=list(map(wire.Head.model_validate, summaries)))
 
     @api.get("/{workspace}/conversations/{name}")
-    async def conversation(space: Space, name: ConversationName, since: int | None = None) -> wire.Conversation:
+    async def conversation(
+        space: Space, name: ConversationName, lang: Language, since: int | None = None
+    ) -> wire.Conversation:
         """One that has had no turn is empty. `turns` is null if nothing has happened `since` that revision."""
         chats.catch_up()
-        chat, settings = chats.of(space, name), space.settings
+        chat = chats.of(space, name)
         journal = chat.journal
         is_same = since == journal.revision and not (journal.is_running or journal.remark)
         return wire.Conversation(
             title=journal.title,
             revision=journal.revision,
-            problem=localise(journal.problem, settings.lang),
-            turns=None if is_same else [_views.turn(turn) for turn in journal.turns],
+            problem=localise(journal.problem, lang),
+            turns=None if is_same else [_views.in_language(_views.turn(turn), lang) for turn in journal.turns],
             open_mentions=chat.open_mentions,
         )
 
@@ -238,12 +263,33 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
         return wire.Export(file_name=file_name(journal.title), markdown=markdown)
 
     @api.get("/{workspace}/conversations/{name}/turns/{number}/sources/{index}")
-    async def sent_source(space: Space, name: ConversationName, number: int, index: int) -> wire.Content:
+    async def sent_source(
+        space: Space, name: ConversationName, number: int, index: int, lang: Language
+    ) -> wire.Content:
         """Exactly what the model got in that turn, whatever has become of the file."""
-        results = [turn.expansion for turn in held(space, name).turns if turn.number == number]
-        if not results or not 0 <= index < len(results[0].sources):
+        turns = up_to(space, name, number)
+        if not 0 <= index < len(turns[-1].expansion.sources):
             raise HTTPException(404, f"the conversation has no turn {number} with a source {index}")
-        return _views.sent(results[0], index, space.settings.mode)
+        return _views.in_language(await run_in_threadpool(_views.sent, turns, index, space.settings.mode), lang)
+
+    @api.get("/{workspace}/conversations/{name}/turns/{number}/line")
+    async def sent_line(
+        space: Space,
+        name: ConversationName,
+        number: int,
+        path: Annotated[str, Query(pattern=r"^[\w./-]+$", max_length=1000)],
+        line: Annotated[int, Query(ge=1, lt=10**9)],
+        lang: Language,
+    ) -> wire.Content:
+        """The snapshot with this line that the model had by that turn, or else the file there as it is now."""
+        turns, path = up_to(space, name, number), path.removeprefix("./")
+        shown = await run_in_threadpool(_views.sent_line, turns, path, line, space.settings.mode)
+        if shown is None:
+            result = await space.apreview(f'@"{path}":{max(1, line - _LINES_AROUND)}-{line + _LINES_AROUND}')
+            if not result.sources:
+                raise HTTPException(404, localise(phrase("line_not_shown", name=path), lang))
+            shown = await run_in_threadpool(_views.unsent, result)
+        return _views.in_language(shown, lang)
 
     @api.get("/{workspace}/draft")
     def draft(space: Space, conversation: str | None = None) -> wire.Draft | None:
@@ -256,6 +302,11 @@ def _add_conversation_routes(api: APIRouter, find: Callable[..., Awaitable[Works
     def keep_draft(space: Space, draft: wire.Draft) -> None:
         if draft.conversation:
             chats.uploads.save_with(space, draft.conversation, SavedDraft(draft.text, draft.pasted, draft.attachments))
+
+
+def _for_the_asker(shown: _views.Shown, space: Workspace, lang: str) -> _views.Shown:
+    """A composer in a host's page may have another language than the workspace."""
+    return shown if lang == language(space.settings.lang) else _views.in_language(shown, lang)
 
 
 async def _while_awaited(work: Awaitable[T], request: Request) -> T:
@@ -289,7 +340,8 @@ def _store_problem(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse(wire.Problem(detail=localise(error.args[0], request.state.lang)).model_dump(), 409)
 
 
-def _problem(_: Request, error: Exception) -> JSONResponse:
+def _problem(request: Request, error: Exception) -> JSONResponse:
     faults = error.errors()[:5] if isinstance(error, RequestValidationError) else []
     detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults) or str(error)
+    detail = reworded(detail, request.state.lang) if hasattr(request.state, "lang") else detail
     return JSONResponse(wire.Problem(detail=clip(detail, 1000)).model_dump(), 422)

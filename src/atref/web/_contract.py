@@ -99,16 +99,27 @@ class Completion(_Out):
     enter_accepts: bool = False
 
 
+class Offer(_Out):
+    """`text` can take the place of a mention: a suggestion, a candidate, or the mention with more."""
+
+    label: Text
+    text: Text
+
+
 class Mention(_Out):
     text: Text
     span: Span
     sources: list[int]
     message: Text = ""
     kind: str | None = None
+    offers: list[Offer] = []
 
 
 class Source(_Out):
-    """`names` are the first of the files that it stands for. The mention `exclusion` leaves a derived one out."""
+    """`names` are the first of the files that it stands for. The mention `exclusion` leaves a derived one out.
+
+    It `is_chosen` if it is cut or dropped because the question chose among passages, which is no loss.
+    """
 
     target: Text
     selector: Text | None
@@ -121,8 +132,10 @@ class Source(_Out):
     chars: int
     tokens: int
     names: list[Text] = []
+    definitions: list[Text] = []
     exclusion: Text = ""
     carried_from: Text = ""
+    is_chosen: bool = False
 
 
 class Cost(_Out):
@@ -158,12 +171,40 @@ class Expansion(Preview):
     receipt: Text
 
 
+class Piece(_Out):
+    """Text, an element with text, or with a `nesting` of 1 or -1 the start or the end of one.
+
+    A `place` is a `path:line` in a reply, with the path in `href` and the line in `start`.
+    """
+
+    tag: str = ""
+    nesting: int = 0
+    text: Text = ""
+    look: Text = ""
+    href: Text = ""
+    start: int = 1
+
+
+class Row(_Out):
+    """One line of a source."""
+
+    number: int | None
+    pieces: list[Piece]
+
+
 class Content(_Out):
-    """What the model gets for one source. `image` is a data URL."""
+    """What the model gets for one source, exactly and in `rows`. `image` is a data URL.
+
+    For one that is unchanged, those two are of the snapshot that went in the `snapshot_turn`, counted from 1.
+    It `is_unsent` if it is a file as it is now, which no turn has carried.
+    """
 
     source: Source
     content: Text
     image: str | None
+    rows: list[Row]
+    snapshot_turn: int | None = None
+    is_unsent: bool = False
 
 
 class Event(_Out):
@@ -242,17 +283,6 @@ class Attachment(_Out):
 
 class Replies(_In):
     texts: list[Text] = Field(max_length=20)
-
-
-class Piece(_Out):
-    """Text, an element with text, or with a `nesting` of 1 or -1 the start or the end of one."""
-
-    tag: str = ""
-    nesting: int = 0
-    text: Text = ""
-    look: Text = ""
-    href: Text = ""
-    start: int = 1
 
 
 class Rule(_In):

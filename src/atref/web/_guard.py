@@ -2,7 +2,7 @@
 
 import hmac
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
@@ -34,12 +34,15 @@ def is_a_host_pattern(text: object) -> bool:
 
 
 class Guard:
-    """With no token the host's own authentication is trusted."""
+    """With no token the host's own authentication is trusted. `lang` is for the page that tells of a wrong one."""
 
-    def __init__(self, app: ASGIApp, token: str | None, hosts: Collection[str], page: Path) -> None:
+    def __init__(
+        self, app: ASGIApp, token: str | None, hosts: Collection[str], page: Path, lang: Callable[[], str]
+    ) -> None:
         self._hosts = {*_LOOPBACK, *map(str.lower, hosts)}
         self._app = app
         self._page = page
+        self._lang = lang
         self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -84,9 +87,10 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         given = bearer or request.query_params.get("token", "")
         if self._token and not is_static and not hmac.compare_digest(given.encode(), self._token.encode()):
+            headers = {"WWW-Authenticate": "Bearer", "Content-Language": self._lang()}
             # The page holds nothing private, and tells a person what to do.
             if path == "/" and "text/html" in request.headers.get("accept", ""):
-                return FileResponse(self._page, 401, {"WWW-Authenticate": "Bearer"})
+                return FileResponse(self._page, 401, headers)
             detail = "the token is missing or wrong; open the address that `atref web` printed"
-            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+            return JSONResponse({"detail": detail}, 401, headers)
         return None

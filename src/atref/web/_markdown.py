@@ -1,5 +1,6 @@
 """A reply's Markdown as a flat list of pieces, from which the page builds elements. No HTML is ever made of it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from markdown_it.token import Token
 from pygments import token as kinds
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from atref._chat.markdown import parser
@@ -18,6 +19,8 @@ from atref.web._contract import Piece
 _MAX_CHARS = 200_000
 _MAX_HIGHLIGHTED_CHARS = 30_000
 _SAFE_ADDRESS = re.compile(r"(?:https?://|mailto:)", re.IGNORECASE)
+# Chinese puts no space before a path, so a change of script may start one.
+_PLACE = re.compile(r"(?<![\w./:-])(?:[^\W\x00-\x7f]++(?=[A-Za-z]))?([\w./-]++):([1-9]\d{0,8})(?:[-–:]\d+)?")
 _LOOKS = {
     kinds.Comment: "comment",
     kinds.Keyword: "keyword",
@@ -47,9 +50,13 @@ def blocks(text: str) -> list[list[Piece]]:
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[Piece]:
+    links = 0
     for token in tokens:
+        links += token.nesting if token.tag == "a" else 0
         if token.type == "inline":
             yield from _pieces(token.children or ())
+        elif token.type in ("text", "code_inline") and not links and (places := _with_places(token.content)):
+            yield from [Piece(tag="code", nesting=1), *places, Piece(tag="code", nesting=-1)] if token.tag else places
         elif token.type in ("fence", "code_block"):
             yield from _code(token.content.removesuffix("\n"), token.info.strip().partition(" ")[0])
         elif token.type == "image":
@@ -64,19 +71,38 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[Piece]:
             yield Piece(tag=token.tag, nesting=token.nesting, text=token.content, look=look, start=start)
 
 
+def _with_places(text: str) -> list[Piece]:
+    """Empty if it has no `path:line`."""
+    pieces, done = [], 0
+    for found in _PLACE.finditer(text):
+        path, start = found[1], found.start(1)
+        if os.path.splitext(path)[1][1:2].isalpha() and ("/" in path or language_of(path)):
+            place = Piece(tag="place", text=text[start : found.end()], href=path, start=int(found[2]))
+            pieces += [Piece(text=text[done:start]), place]
+            done = found.end()
+    return [*pieces, Piece(text=text[done:])] if pieces else []
+
+
+@lru_cache(maxsize=256)
+def language_of(path: str) -> str:
+    lexer = find_lexer_class_for_filename(path)
+    return lexer.aliases[0] if lexer and lexer.aliases else ""
+
+
 @lru_cache(maxsize=64)
 def _code(code: str, language: str) -> list[Piece]:
-    runs = groupby(_coloured(code, language), key=lambda pair: pair[0])
+    runs = groupby(coloured(code, language, _MAX_HIGHLIGHTED_CHARS), key=lambda pair: pair[0])
     inside = [Piece(tag="span" if look else "", look=look, text="".join(text for _, text in run)) for look, run in runs]
     return [Piece(tag="pre", nesting=1, look=language), *inside, Piece(tag="pre", nesting=-1)]
 
 
-def _coloured(code: str, language: str) -> list[tuple[str, str]]:
+def coloured(code: str, language: str, most_chars: int) -> list[tuple[str, str]]:
+    """Its parts, each after its look."""
     try:
         lexer = get_lexer_by_name(language, stripnl=False, ensurenl=False)
     except ClassNotFound:
         return [("", code)]
-    parts = list(lexer.get_tokens(code)) if len(code) <= _MAX_HIGHLIGHTED_CHARS else []
+    parts = list(lexer.get_tokens(code)) if len(code) <= most_chars else []
     # Some lexers drop an unfinished last line, and what is copied must be what the model wrote.
     if "".join(text for _, text in parts) != code:
         return [("", code)]

@@ -12,6 +12,7 @@ from atref import FileRule, Settings, UsageError, Workspace
 from atref._text import amount
 from atref._wording import language, localise, phrase
 from atref.web import _contract as wire
+from atref.web._contract import Mode
 
 SettingsMode = Literal["fixed", "live", "saved"]
 Rules = tuple[FileRule, ...]
@@ -32,6 +33,8 @@ class SettingsKeeper:
         # What the file said for each workspace when it was last read.
         self._stored: dict[Workspace, Settings | None] = dict.fromkeys(workspaces)
         self._global = Settings()
+        # The mode that each has while the file names none. For a model with tools that is not the library's default.
+        self._usual_modes: dict[Workspace, Mode] = {}
         self.follow()
 
     def shown(self, workspace: Workspace) -> wire.Settings:
@@ -55,7 +58,7 @@ class SettingsKeeper:
             for workspace, before in self._stored.items():
                 try:
                     self._global = Settings.load()
-                    now = self._stored[workspace] = Settings.load(workspace.roots[0])
+                    now = self._stored[workspace] = self._load(workspace)
                 except UsageError as error:
                     self._problem = phrase("settings_unreadable", cause=str(error))
                     self._stored[workspace] = before or Settings()
@@ -95,6 +98,14 @@ class SettingsKeeper:
             key = _BASE if edit.new.scope == "global" else _FURTHER
             _set_rules(workspace, key, (*getattr(workspace.settings, key), new))
         self._read_again()
+
+    def _load(self, workspace: Workspace) -> Settings:
+        root = workspace.roots[0]
+        stored = Settings.load(root)
+        if "mode" in Settings.origins(root):
+            self._usual_modes.setdefault(workspace, "auto" if workspace.settings.model else Settings().mode)
+            return stored
+        return replace(stored, mode=self._usual_modes.setdefault(workspace, workspace.settings.mode))
 
     def _read_again(self) -> None:
         self._stamp = self

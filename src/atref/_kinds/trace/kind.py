@@ -8,6 +8,7 @@ from atref._kinds.call import Call
 from atref._kinds.kind import Content, Found, Kind, Recognised, Ref
 from atref._kinds.related import code_under_test
 from atref._read.document import unreadable_for
+from atref._read.marked import Marked
 from atref._syntax.readings import plain_reading
 from atref._syntax.scan import Token
 from atref._syntax.selectors import selector_at
@@ -90,6 +91,7 @@ class TraceKind(Kind):
         found = functions(stacks, Locator(call), call.paths, limits)
         left_out = call.exclusions.among([one.ref.entry.path for one in found.sources if one.ref.entry])
         kept = [one for one in found.sources if not (one.ref.entry and one.ref.entry.path in left_out)]
+        kept = [one for one in kept if not call.exclusions.covers(one.ref, _lines_of(one))]
         # With little room, the function at the fault must not give way to the trace's own text.
         children = [*kept[:1], *sent, *kept[1:]]
         remarks = (
@@ -106,3 +108,9 @@ class TraceKind(Kind):
         next_step = "" if found.ours else phrase("add_its_root")
         nothing = Refusal("not_found", joined([phrase("no_frame_sent"), next_step]))
         return Content(unreadable_for(nothing), children, remarks, are_children_chosen=True)
+
+
+def _lines_of(function: Found) -> list[int]:
+    selector = function.ref.selector
+    ranges = selector.ranges if isinstance(selector, Marked) else ()
+    return [number for first, last in ranges for number in range(first, last + 1)]

@@ -1,6 +1,6 @@
 // Requests to the server. A failure is an Error whose message can be shown.
 
-import { say } from "./words.js";
+import { isChinese, say } from "./words.js";
 
 export class Api {
   /** @param {string} base @param {string | null} token @param {string} lang */
@@ -46,12 +46,17 @@ export class Api {
     const problem = await response.json().catch(() => ({}));
     const { status } = response;
     const message = status === 401 && this.token ? say(this.lang, "oldToken") : (problem.detail ?? `HTTP ${status}`);
-    throw Object.assign(new Error(message), { status });
+    throw Object.assign(new Error(message), { status, lang: response.headers.get("Content-Language") });
   }
 
   /** @param {string} type */
   #headers(type) {
-    return { "Content-Type": type, ...(this.token && { Authorization: `Bearer ${this.token}` }) };
+    const language = isChinese(this.lang) ? "zh" : "en";
+    return {
+      "Content-Type": type,
+      "Atref-Lang": language,
+      ...(this.token && { Authorization: `Bearer ${this.token}` }),
+    };
   }
 
   /** @param {Error} error @returns {never} */

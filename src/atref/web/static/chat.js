@@ -9,7 +9,7 @@ import { say } from "./words.js";
 /** @import { Api } from "./api.js" */
 /** @import { AtrefComposer } from "./composer.js" */
 /** @import { Actions } from "./transcript.js" */
-/** @import { Conversation, Draft, Turn, TurnEvent } from "./types.js" */
+/** @import { Content, Conversation, Draft, Turn, TurnEvent } from "./types.js" */
 
 const POLL_MS = 2000;
 // After Stop, the server needs a moment to see that the browser has hung up.
@@ -27,6 +27,8 @@ export class Chat {
   #retried = null;
   /** @type {number | null} */
   #revision = null;
+  /** The language that the turns are shown in. */
+  #lang = "";
   #isSending = false;
   #isClosed = false;
   #synced = Promise.resolve();
@@ -48,15 +50,20 @@ export class Chat {
     this.#display = display;
     const sent = (/** @type {Turn} */ turn, /** @type {number} */ index) =>
       api.json(`conversations/${name}/turns/${turn.number}/sources/${index}`);
+    const show = (/** @type {Promise<Content>} */ asking, line = 0) =>
+      asking.then(
+        (shown) => view(composer.shadowRoot ?? this.node, shown, api.lang, { caption: "modelGot", line }),
+        (error) => display.failed(error.message),
+      );
     this.#actions = {
       renderer: new Renderer(api),
       lang: () => api.lang,
       sent,
-      open: (turn, index) =>
-        sent(turn, index).then(
-          (shown) => view(composer.shadowRoot ?? this.node, shown, api.lang, "modelGot"),
-          (error) => display.failed(error.message),
-        ),
+      open: (turn, index) => show(sent(turn, index)),
+      openLine: (turn, path, line) => {
+        const query = new URLSearchParams({ path, line: String(line) });
+        show(api.json(`conversations/${name}/turns/${turn.number}/line?${query}`), line);
+      },
       retry: (shown) => this.#retry(shown),
     };
   }
@@ -71,10 +78,11 @@ export class Chat {
   sync() {
     this.#synced = this.#synced.then(async () => {
       if (this.#isSending || this.#isClosed) return;
-      const since = this.#revision === null ? "" : `?since=${this.#revision}`;
+      const { lang } = this.#api;
+      const since = this.#revision === null || lang !== this.#lang ? "" : `?since=${this.#revision}`;
       /** @type {Conversation | null} */
       const conversation = await this.#api.json(`conversations/${this.name}${since}`).catch(() => null);
-      if (conversation && !this.#isSending && !this.#isClosed) this.#take(conversation);
+      if (conversation && !this.#isSending && !this.#isClosed) this.#take(conversation, lang);
     });
     return this.#synced;
   }
@@ -155,13 +163,13 @@ export class Chat {
     this.#views.delete(shown.turn.number);
   }
 
-  /** @param {Conversation} conversation */
-  #take(conversation) {
+  /** @param {Conversation} conversation @param {string} lang */
+  #take(conversation, lang) {
     this.#revision = conversation.revision;
     this.#display.described(conversation);
     if (!conversation.turns) return;
-    const earlier = this.#views;
-    this.#views = new Map();
+    const earlier = lang === this.#lang ? this.#views : new Map();
+    [this.#views, this.#lang] = [new Map(), lang];
     for (const turn of conversation.turns) {
       const known = earlier.get(turn.number);
       const shown = known?.turn.prompt === turn.prompt ? known : new TurnView(turn, this.#actions);

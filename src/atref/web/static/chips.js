@@ -29,7 +29,7 @@ export function chipsOf({ mentions, sources }) {
   return [...chips.values()];
 }
 
-/** A mention goes. A file that one brought in stays out by an exclusion after it. @param {Preview} preview @param {string} key @param {string} text @returns {Change[]} */
+/** A mention goes. A row that one brought in stays out by an exclusion after it. @param {Preview} preview @param {string} key @param {string} text @returns {Change[]} */
 export function removal(preview, key, text) {
   const letters = [...text];
   const chips = chipsOf(preview);
@@ -47,6 +47,16 @@ export function removal(preview, key, text) {
     }
   }
   return [];
+}
+
+/** The edit that takes one of a chip's offers. @param {Preview} preview @param {string} key @param {string} label @param {string} text @returns {Change[]} */
+export function acceptance(preview, key, label, text) {
+  const mention = chipsOf(preview).find((chip) => chip.key === key)?.mentions[0];
+  const offer = mention?.offers.find((one) => one.label === label);
+  if (!mention || !offer) return [];
+  const [start, end] = mention.span;
+  const gap = /[\p{L}\p{N}]/u.test([...text][end] ?? "") ? " " : "";
+  return [{ start, end, text: offer.text + gap }];
 }
 
 /** Those that a cross put after it go with it. @param {Mention} mention @param {Preview} preview @param {string[]} letters */

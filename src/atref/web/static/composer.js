@@ -2,14 +2,14 @@
 
 import { Api } from "./api.js";
 import { Attachments, filesIn } from "./attachments.js";
-import { removal } from "./chips.js";
+import { acceptance, removal } from "./chips.js";
 import { element, icon } from "./dom.js";
 import { Field } from "./field.js";
-import { joined, joinedDrafts, readKept, writeKept } from "./kept.js";
 import { backdrop, Meter } from "./meter.js";
 import { Picker } from "./picker.js";
 import { Previews } from "./previews.js";
 import { References } from "./references.js";
+import { joined, joinedDrafts, readStored, writeStored } from "./storage.js";
 import { view } from "./viewer.js";
 import { say } from "./words.js";
 
@@ -47,6 +47,7 @@ export class AtrefComposer extends HTMLElement {
   #references = new References({
     open: (source) => this.#open(source),
     remove: (key) => this.#remove(key),
+    accept: (key, label) => this.#accept(key, label),
     use: (mentions) => this.#use(mentions),
     thumbnail: (name) => this.#attachments.known[name]?.thumbnail,
   });
@@ -92,7 +93,7 @@ export class AtrefComposer extends HTMLElement {
   }
 
   connectedCallback() {
-    const kept = readKept(this.getAttribute("storage-key"));
+    const kept = readStored(this.getAttribute("storage-key"));
     if (kept) this.#field.set(kept.text, kept.pasted);
     Object.assign(this.#attachments.known, kept?.attached);
     this.#connection = new AbortController();
@@ -105,6 +106,10 @@ export class AtrefComposer extends HTMLElement {
         target?.addEventListener(name, () => this.#picker.place(), { signal, capture: true, passive: true });
       }
     }
+    // `lang` is inherited, so it may change on any ancestor.
+    const watcher = new MutationObserver(() => this.refresh());
+    watcher.observe(this.getRootNode(), { subtree: true, attributeFilter: ["lang"] });
+    signal.addEventListener("abort", () => watcher.disconnect());
     this.refresh();
   }
 
@@ -222,7 +227,7 @@ export class AtrefComposer extends HTMLElement {
     const kept = joined(this.#held, this.draft);
     const names = Object.keys(this.#attachments.idsIn(kept.text));
     const attached = Object.fromEntries(names.map((name) => [name, this.#attachments.known[name]]));
-    writeKept(this.getAttribute("storage-key"), { ...kept, attached });
+    writeStored(this.getAttribute("storage-key"), { ...kept, attached });
     this.#offer.hidden = !(this.#takesFiles && this.#field.longPaste(LONG_PASTE_CHARS));
     this.#backdrop.replaceChildren(...backdrop(this.value, this.#previews.latest), "\n");
   }
@@ -267,6 +272,12 @@ export class AtrefComposer extends HTMLElement {
   async #remove(key) {
     const preview = await this.#currentPreview();
     if (preview) this.#field.applyAll(removal(preview, key, this.value));
+  }
+
+  /** @param {string} key @param {string} label */
+  async #accept(key, label) {
+    const preview = await this.#currentPreview();
+    if (preview) this.#field.applyAll(acceptance(preview, key, label, this.value));
   }
 
   /** @param {Mention[]} mentions */

@@ -3,9 +3,9 @@
 import { element } from "./dom.js";
 import { say } from "./words.js";
 
-/** The tab's drafts are left as they are, and shown so that they can be taken to another. @param {Error & {status?: number}} error */
+/** The tab's drafts are left as they are, and shown so that they can be taken to another. @param {Error & {status?: number, lang?: string | null}} error */
 export function showLocked(error) {
-  const lang = navigator.language;
+  const lang = error.lang ?? navigator.language;
   const keys = Object.keys(sessionStorage).filter((key) => key.startsWith("atref "));
   const drafts = keys.map((key) => JSON.parse(sessionStorage[key]).text).filter(Boolean);
   const boxes = drafts.map((text) =>

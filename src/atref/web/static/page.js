@@ -7,11 +7,11 @@ import { AtrefComposer } from "./composer.js";
 import { copyPrompt } from "./copy.js";
 import { element } from "./dom.js";
 import { SavedDraft } from "./draft.js";
-import { joinedDrafts } from "./kept.js";
 import { showLocked } from "./locked.js";
 import { OpenMentions } from "./open.js";
 import { savedDialog } from "./saved.js";
 import { settingsDialog } from "./settings.js";
+import { joinedDrafts } from "./storage.js";
 import { SettingsStore } from "./store.js";
 import { say } from "./words.js";
 
@@ -19,7 +19,11 @@ import { say } from "./words.js";
 
 const EXAMPLES = {
   "@src/app.py:10-40": "exampleLines",
-  "@src/app.py#main": "exampleSymbol",
+  "@codebase": "exampleCodebase",
+  "@#main": "exampleSymbol",
+  "@#main @related": "exampleRelated",
+  "@uses:main": "exampleUses",
+  "@trace": "exampleTrace",
   "@docs/**/*.md": "exampleGlob",
   "@spec.pdf#page=3-5": "examplePages",
   "@app.log#/ERROR/": "exampleSearch",
@@ -80,6 +84,7 @@ let [follows, scrolled] = [true, 0];
 draw();
 let chat = opened(sessionStorage.getItem(tabKey) ?? leftOff?.conversation ?? newName());
 if (leftOff?.text && !composer.value) composer.draft = leftOff;
+store.addEventListener("change", () => chat.sync());
 
 // The end stays in view when a reply grows or the composer does, unless the person has scrolled away from it.
 scroller.addEventListener("scroll", () => {

@@ -7,12 +7,14 @@ import { say } from "./words.js";
 
 /** @import { Chip } from "./chips.js" */
 /** @import { Mention, Preview, Source } from "./types.js" */
-/** @typedef {{open(source: Source): void, remove(key: string): void, use(mentions: Mention[]): void, thumbnail(name: string): string | undefined}} Actions */
+/** @typedef {{open(source: Source): void, remove(key: string): void, accept(key: string, label: string): void, use(mentions: Mention[]): void, thumbnail(name: string): string | undefined}} Actions */
+
+const DEFINITIONS_SHOWN = 6;
 
 export class References {
   node = element("ul", { class: "bar", hidden: true });
-  /** @type {Set<string>} The keys of the groups that are open. */
-  #unfolded = new Set();
+  /** The key of the group that is open. */
+  #unfolded = "";
   #mode = "";
   #lang = "";
   #actions;
@@ -28,15 +30,51 @@ export class References {
     const redraw = () => this.show(preview, lang);
     const items = chipsOf(preview).flatMap((chip) => {
       if (chip.members) return this.#group(chip, chip.members, redraw);
-      return chip.source ? this.#source(chip.key, chip.source, true) : this.#aside(chip);
+      return chip.source ? this.#chip(chip, chip.source) : this.#aside(chip);
     });
     items.unshift(...this.#notes(preview));
     const focused = this.node.querySelector(":focus")?.getAttribute("data-key");
+    const scrolled = this.node.querySelector(".members ul")?.scrollTop ?? 0;
     this.node.hidden = !items.length;
     this.node.setAttribute("aria-label", say(lang, "references"));
     this.node.replaceChildren(...items);
+    this.node.querySelector(".members ul")?.scrollTo(0, scrolled);
     const buttons = [...this.node.querySelectorAll("button")];
     if (focused) buttons.find((button) => button.dataset.key === focused)?.focus();
+  }
+
+  /** A mistake says what is wrong. @param {Chip} chip @param {Source} source */
+  #chip(chip, source) {
+    const node = this.#source(chip.key, source, true);
+    const offers = this.#offers(chip);
+    if (!(["refused", "dropped"].includes(source.status) && isShort(source, this.#mode))) {
+      node.lastElementChild?.before(...offers);
+      return node;
+    }
+    node.classList.add("mistake");
+    node.append(element("p", { class: "cause" }, element("span", {}, source.message), ...offers));
+    return node;
+  }
+
+  /** A row of a group says why it came. @param {string} key @param {Source} source @param {string} why */
+  #row(key, source, why) {
+    const node = this.#source(key, source, Boolean(source.exclusion));
+    const rest = source.definitions.length - DEFINITIONS_SHOWN;
+    const names = [
+      ...source.definitions.slice(0, DEFINITIONS_SHOWN),
+      ...(rest > 0 ? [say(this.#lang, "more", rest)] : []),
+    ];
+    if (names.length) node.firstElementChild?.append(element("small", { class: "definitions" }, names.join(", ")));
+    if (why) node.firstElementChild?.append(element("small", { class: "why" }, why));
+    return node;
+  }
+
+  /** @param {Chip} chip */
+  #offers({ key, mentions: [{ offers }] }) {
+    return offers.map(({ label }) => {
+      const click = (/** @type {MouseEvent} */ event) => event.detail < 2 && this.#actions.accept(key, label);
+      return element("button", { class: "use", "data-key": `${label} ${key}`, click }, label);
+    });
   }
 
   /** @param {string} key @param {Source} source @param {boolean} isRemovable */
@@ -60,10 +98,12 @@ export class References {
   /** @param {Chip} chip @param {Chip[]} members @param {() => void} redraw */
   #group({ key, mentions: [mention] }, members, redraw) {
     const sources = members.flatMap((member) => member.source ?? []);
-    const [name, isOpen] = [mention.text.slice(1), this.#unfolded.has(key)];
+    const [name, isOpen] = [mention.text.slice(1), this.#unfolded === key];
     const toggle = () => {
-      if (!this.#unfolded.delete(key)) this.#unfolded.add(key);
+      this.#unfolded = isOpen ? "" : key;
+      this.node.querySelector(".members")?.remove();
       redraw();
+      this.node.querySelector(".members")?.scrollIntoView({ block: "nearest" });
     };
     const head = element(
       "li",
@@ -82,24 +122,30 @@ export class References {
   /** What fell short comes first, and the names of what found no room last. @param {string} name @param {Chip[]} members */
   #members(name, members) {
     const [short, whole, unsent] = /** @type {HTMLElement[][]} */ ([[], [], []]);
+    const isRanked = members.some((member) => member.source?.is_chosen);
     for (const { key, source } of members) {
       if (!source) continue;
-      if (standsForSeveral(source)) {
+      if (standsForSeveral(source) && source.is_chosen) {
+        unsent.push(element("li", { class: "aside" }, source.message));
+      } else if (standsForSeveral(source)) {
         const rest = source.count - source.names.length;
         const names = [source.names.join(", "), rest > 0 && say(this.#lang, "more", rest)].filter(Boolean).join(" … ");
         unsent.push(element("li", { class: "aside warning" }, say(this.#lang, "noRoomFor", source.count, names)));
       } else {
-        (isShort(source, this.#mode) ? short : whole).push(this.#source(key, source, Boolean(source.exclusion)));
+        const goesWhole = isRanked && source.status === "whole" && source.tier === "derived";
+        const why = source.message || (goesWhole ? say(this.#lang, "matchesQuestion") : "");
+        (isShort(source, this.#mode) ? short : whole).push(this.#row(key, source, why));
       }
     }
     return element("ul", { "aria-label": name }, ...short, ...whole, ...unsent);
   }
 
   /** @param {Chip} chip */
-  #aside({ key, mentions: [{ text, message, kind }] }) {
+  #aside(chip) {
+    const [{ text, message, kind }] = chip.mentions;
     const isExclusion = kind !== null;
     const words = element("span", {}, element("bdi", {}, text), " ", message);
-    return element("li", { class: "aside" }, words, isExclusion && this.#cross(key, text));
+    return element("li", { class: "aside" }, words, ...this.#offers(chip), isExclusion && this.#cross(chip.key, text));
   }
 
   /** @param {Preview} preview */
@@ -137,7 +183,12 @@ export class References {
 function face(picture, name, words) {
   return [
     picture,
-    element("span", { class: "label" }, element("bdi", {}, name)),
+    element("span", { class: "label" }, element("bdi", {}, ...breakable(name))),
     element("span", { class: "standing" }, words),
   ];
+}
+
+/** A long path wraps between its parts. @param {string} name */
+function breakable(name) {
+  return name.split(/(?<=[/#])/).flatMap((part) => [part, element("wbr")]);
 }

@@ -4,7 +4,8 @@ import { element } from "./dom.js";
 import { say } from "./words.js";
 
 /** @import { Api } from "./api.js" */
-/** @typedef {{tag?: string, nesting?: number, text?: string, look?: string, href?: string, start?: number}} Piece */
+/** @import { Piece } from "./types.js" */
+/** @typedef {(path: string, line: number) => void} OpenLine */
 
 const TAGS = "p ul ol li blockquote hr br em strong s code span table thead tbody tr th td".split(" ");
 const MAX_DEPTH = 60;
@@ -48,9 +49,11 @@ export class Reply {
   /** @type {string[]} The blocks that are shown, so that those that stay keep their selection. */
   #shown = [];
   #renderer;
+  #openLine;
 
-  /** @param {Renderer} renderer */
-  constructor(renderer) {
+  /** @param {Renderer} renderer @param {OpenLine} openLine */
+  constructor(renderer, openLine) {
+    this.#openLine = openLine;
     this.#renderer = renderer;
   }
 
@@ -69,14 +72,14 @@ export class Reply {
     const kept = firstChanged < 0 ? this.#shown.length : firstChanged;
     while (this.node.children.length > kept) this.node.lastElementChild?.remove();
     const { lang } = this.#renderer.api;
-    const added = blocks?.slice(kept).map((block) => built(block, lang));
+    const added = blocks?.slice(kept).map((block) => built(block, lang, this.#openLine));
     this.node.append(...(added ?? [element("p", { class: "plain" }, this.text)]));
     this.#shown = keys;
   }
 }
 
-/** @param {Piece[]} pieces @param {string} lang */
-function built(pieces, lang) {
+/** @param {Piece[]} pieces @param {string} lang @param {OpenLine} openLine */
+function built(pieces, lang, openLine) {
   const open = [element("div")];
   for (const piece of pieces) {
     const parent = open[Math.min(open.length, MAX_DEPTH) - 1];
@@ -84,6 +87,9 @@ function built(pieces, lang) {
       open.pop();
     } else if (!piece.tag) {
       parent.append(piece.text ?? "");
+    } else if (piece.tag === "place") {
+      const click = () => openLine(piece.href ?? "", piece.start ?? 1);
+      parent.append(element("button", { class: "place", click }, piece.text ?? ""));
     } else {
       const [outer, inner = outer] = made(piece, lang);
       inner.append(piece.text ?? "");

@@ -8,14 +8,16 @@ import { say } from "./words.js";
 const TONES = ["refused", "partial", "pending", "whole"];
 const SUMMED_UP = ["git", "trace", "symbol", "related", "uses"];
 
-/** @param {Source} source */
+/** The many scattered lines that a mention brought in make no name. @param {Source} source */
 export function label(source) {
   const slash = source.kind === "directory" && !source.target.endsWith("/") ? "/" : "";
-  return source.target + slash + (source.selector ?? "");
+  const isScattered = source.tier === "derived" && /^:.*,/.test(source.selector ?? "");
+  return source.target + slash + (isScattered ? "" : (source.selector ?? ""));
 }
 
 /** Whether the model gets less than was asked for. @param {Source} source @param {string} mode */
 export function isShort(source, mode) {
+  if (source.is_chosen) return false;
   if (source.status === "marker") return mode !== "reference" && source.reason !== "unchanged";
   if (source.status === "outline") return !source.selector?.includes("outline");
   return ["refused", "dropped", "cut"].includes(source.status);
@@ -39,7 +41,7 @@ export function standing(source, lang) {
 export function groupStanding(sources, lang) {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  const files = sources.filter((source) => !isHeading(source));
+  const files = sources.filter((source) => !isHeading(source) && statusKey(source) !== "notChosen");
   for (const source of files) {
     const count = standsForSeveral(source) ? source.count : 1;
     counts.set(statusKey(source), (counts.get(statusKey(source)) ?? 0) + count);
@@ -48,7 +50,7 @@ export function groupStanding(sources, lang) {
   const repeats = files.length - new Set(files.map((source) => source.target)).size;
   const total = [...counts.values()].reduce((sum, count) => sum + count, -repeats);
   const tokens = sources.reduce((sum, source) => sum + source.tokens, 0);
-  const others = [...counts].filter(([key, count]) => key !== "whole" && count);
+  const others = [...counts].filter(([key, count]) => !["whole", "chosen"].includes(key) && count);
   return [
     say(lang, total === 1 ? "oneFile" : "fileCount", total),
     ...others.map(([key, count]) => say(lang, "countOf", count, say(lang, key))),
@@ -73,5 +75,6 @@ function isHeading(source) {
 
 /** @param {Source} source */
 function statusKey(source) {
+  if (source.is_chosen) return source.status === "cut" ? "chosen" : "notChosen";
   return source.reason === "unchanged" ? "unchanged" : source.status;
 }

@@ -7,7 +7,7 @@ import { say } from "./words.js";
 
 /** @import { Renderer } from "./reply.js" */
 /** @import { Content, Preview, Turn } from "./types.js" */
-/** @typedef {{renderer: Renderer, lang(): string, sent(turn: Turn, index: number): Promise<Content>, open(turn: Turn, index: number): void, retry(view: TurnView): void}} Actions */
+/** @typedef {{renderer: Renderer, lang(): string, sent(turn: Turn, index: number): Promise<Content>, open(turn: Turn, index: number): void, openLine(turn: Turn, path: string, line: number): void, retry(view: TurnView): void}} Actions */
 
 // A longer receipt starts folded, unless something went wrong.
 const OPEN_UP_TO = 5;
@@ -55,7 +55,8 @@ export class TurnView {
 
   /** @param {number} index @param {string} text */
   #reply(index, text) {
-    const reply = this.#replies.get(index) ?? new Reply(this.#actions.renderer);
+    const { renderer, openLine } = this.#actions;
+    const reply = this.#replies.get(index) ?? new Reply(renderer, (path, line) => openLine(this.turn, path, line));
     this.#replies.set(index, reply);
     reply.write(text);
     return reply.node;

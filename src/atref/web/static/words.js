@@ -56,6 +56,12 @@ const WORDS = {
   costInChars: ["{0} characters of {1}", "{0} / {1} 字符"],
   modelGets: ["What the model gets", "模型将收到的内容"],
   nothingSent: ["The model is told only that this was not sent.", "模型只会得知这一项未被发送。"],
+  rawText: ["Raw text", "原始文本"],
+  snapshotOf: ["below is the snapshot of turn {0}", "以下是第 {0} 轮发送的快照"],
+  asNow: ["The file as it is now, which no message has carried", "文件现在的内容，不曾随消息发送"],
+  matchesQuestion: ["matches the question, and goes whole", "与问题匹配，完整发送"],
+  chosen: ["best passages", "精选片段"],
+  notChosen: ["not needed", "无需发送"],
   cut: ["cut", "已截断"],
   outline: ["outline", "大纲"],
   marker: ["path only", "仅路径"],
@@ -117,8 +123,12 @@ const WORDS = {
     "What you mention goes with your message, and you see exactly what was sent.",
     "你引用的内容会随消息一起发送，发了什么一目了然。",
   ],
+  exampleCodebase: ["the code that answers your question", "能回答你问题的代码"],
+  exampleRelated: ["with its callers, its tests and what it uses", "连同调用方、测试和它用到的代码"],
+  exampleUses: ["every use of a definition", "某个定义的所有用法"],
+  exampleTrace: ["the functions in a pasted stack trace", "粘贴的报错堆栈中的函数"],
   exampleLines: ["some lines of a file", "文件中的几行"],
-  exampleSymbol: ["one function or section", "一个函数或章节"],
+  exampleSymbol: ["a function or a class, wherever it is", "一个函数或类，不必写出文件"],
   exampleGlob: ["every match, as far as they fit", "所有匹配的文件，放满为止"],
   examplePages: ["pages of a PDF", "PDF 中的几页"],
   exampleSearch: ["the lines that hold a text", "包含某段文字的行"],
@@ -158,8 +168,13 @@ const WORDS = {
   cancel: ["Cancel", "取消"],
 };
 
+/** @param {string} lang */
+export function isChinese(lang) {
+  return lang.toLowerCase().startsWith("zh");
+}
+
 /** @param {string} lang @param {string} key @param {(string | number)[]} values */
 export function say(lang, key, ...values) {
-  const text = WORDS[key]?.[lang.toLowerCase().startsWith("zh") ? 1 : 0] ?? key;
+  const text = WORDS[key]?.[isChinese(lang) ? 1 : 0] ?? key;
   return text.replace(/\{(\d)\}/g, (_, index) => values[index].toLocaleString("en-US"));
 }

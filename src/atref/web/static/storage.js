@@ -1,10 +1,10 @@
 // The draft in the tab's own storage, so that a reload loses nothing.
 
 /** @import { Attached, Draft, Span } from "./types.js" */
-/** @typedef {{text: string, pasted: Span[], attached?: Record<string, Attached>}} Kept */
+/** @typedef {{text: string, pasted: Span[], attached?: Record<string, Attached>}} StoredDraft */
 
-/** @param {string | null} key @returns {Kept | null} */
-export function readKept(key) {
+/** @param {string | null} key @returns {StoredDraft | null} */
+export function readStored(key) {
   try {
     return JSON.parse((key && sessionStorage.getItem(key)) || "null");
   } catch {
@@ -12,16 +12,16 @@ export function readKept(key) {
   }
 }
 
-/** @param {string | null} key @param {Kept} kept */
-export function writeKept(key, kept) {
+/** @param {string | null} key @param {StoredDraft} draft */
+export function writeStored(key, draft) {
   try {
-    if (key) sessionStorage.setItem(key, JSON.stringify(kept));
+    if (key) sessionStorage.setItem(key, JSON.stringify(draft));
   } catch {
     // Storage is full or forbidden. Typing must go on.
   }
 }
 
-/** A draft that was being sent, and whatever has been typed since. @param {Kept | null} held @param {Kept} typed @returns {Kept} */
+/** A draft that was being sent, and whatever has been typed since. @param {StoredDraft | null} held @param {StoredDraft} typed @returns {StoredDraft} */
 export function joined(held, { text, pasted }) {
   if (!held) return { text, pasted };
   const shift = [...held.text].length + 1;
