@@ -47,6 +47,12 @@ def matched_words(sources: Iterable[Source]) -> set[str]:
     return {word for words in listed for word in words.split(", ") if word.strip("…")}
 
 
+def matching_first(source: Source) -> list[str]:
+    """Its definitions. A row has room for few, and those with a matched word tell most."""
+    wanted = _pattern(matched_words([source])) if source.definitions else None
+    return sorted(source.definitions, key=lambda name: not (wanted and wanted.search(name.rpartition(".")[2])))
+
+
 def _numbered(line: str, source: Source) -> tuple[int | None, str]:
     found = _NUMBERED.fullmatch(line)
     if found and any(first <= int(found[1]) <= last for first, last in source.ranges):

@@ -100,6 +100,7 @@ def turn(held: Turn) -> wire.Turn:
 
 def _source(source: Source) -> wire.Source:
     shown = wire.Source.model_validate(source)
+    shown.definitions = _listing.matching_first(source)
     if source.status in ("cut", "dropped"):
         keys = {part.key for part in phrases_in(source.message)}
         shown.is_chosen = (source.reason == "low_match" or bool(keys & _CHOSEN)) and "weak_match" not in keys
