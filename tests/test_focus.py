@@ -31,7 +31,7 @@ def test_a_file_of_any_size_gives_its_best_passages_with_true_numbers(root, mode
     write(root, {"m.py": text})
     result = expand("what is the ceiling of the backoff in @m.py?", budget=2000, mode=mode)
     (source,) = result.sources
-    assert (source.status, source.reason) == ("cut", "budget")
+    assert source.status == "cut" and source.reason in ("budget", "low_match")
     assert "    ceiling = 64" in rows(source).values()
     assert all(text.split("\n")[number - 1] == line for number, line in rows(source).items())
     assert re.fullmatch(
@@ -315,7 +315,7 @@ def test_a_diff_gives_its_best_hunks_under_their_headers(tree):
 def test_an_image_in_a_glob_is_sent_once_the_text_has_all_that_it_can_use(root):
     table = "id,item\n" + "1,mouse\n" * 9000 + "2,keyboard\n"
     write(root, {"d/t.csv": table, "d/shot.png": image()})
-    assert fates(expand("keyboard @d/*", budget=2000)) == ["d/t.csv: cut", "d/shot.png: whole"]
+    assert fates(expand("keyboard @d/*", budget=2000, fill=True)) == ["d/t.csv: cut", "d/shot.png: whole"]
 
 
 def test_what_the_model_has_already_frees_room_for_the_next_best(tree):
@@ -328,7 +328,7 @@ def test_what_the_model_has_already_frees_room_for_the_next_best(tree):
 
 def test_a_long_receipt_starts_with_the_best_file(tree):
     write(tree, {"p/y.py": RETRY} | {f"p/b{n}.py": steps(9) + "# a delay\n" for n in range(40)})
-    result = expand("backoff delay @codebase", budget=9000)
+    result = expand("backoff delay @codebase", budget=9000, fill=True)
     assert len(result.sources) > 25 and "✔ p/y.py" in result.receipt().split("\n")[1]
 
 

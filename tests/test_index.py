@@ -273,7 +273,7 @@ def test_progress_is_told_and_the_host_can_stop_it(cache, monkeypatch):
 
 
 def test_past_the_limit_on_ranking_the_files_go_in_path_order_and_it_says_so():
-    result = limited(ranked_bytes=1000).expand(PROMPT, budget=1000)
+    result = limited(ranked_bytes=1000).expand(PROMPT.replace("codebase", "**/*"), budget=1000)
     assert result.sources[0].target == ".env" and "too much for the question" in result.sources[-1].message
 
 

@@ -134,7 +134,7 @@ def test_other_clients_get_the_users_budget_and_a_declared_size(root, client):
 
     tools, result = asyncio.run(work())
     declared = {tool.name: tool.meta["anthropic/maxResultSizeChars"] for tool in tools if tool.meta}
-    assert (sorted(declared), "✔ long.txt" in result.meta["atref/receipt"]) == (["expand", "read"], True)
+    assert (sorted(declared), "✔ long.txt" in result.meta["atref/receipt"]) == (["expand", "read", "uses"], True)
     assert 53_000 < len(result.content[0].text) < declared["expand"]
     assert all("call" not in tool.input_schema["properties"] for tool in tools)
 

@@ -64,7 +64,7 @@ def test_the_receipt(root):
     assert result.receipt().split("\n") == [
         "Sent 3 sources: 995 chars, about 995 tokens (100% of the 1,000 budget)",
         "  ✔ src/a.py   59 chars   60 tokens",
-        "  ✔ src/       45 chars   46 tokens  listing of 2 entries",
+        "  ✔ src/       45 chars   46 tokens  listing of 2 entries; to ask about what is in its files, write @src/**/*",
         "  ✂ guide.md  721 chars  722 tokens  lines 27-378 cut to fit; see @guide.md:27-378",
         f"  ✘ none.py   not found in {root}; check the spelling, or add its folder with --root",
         "  · left as plain text: @bob",

@@ -28,6 +28,8 @@ from atref._types import Mention, Source
 from atref._wording import joined, localise, phrase
 
 _MAX_WARNINGS = 3
+# Less room than this part of the budget is as good as none.
+_WORTH_TELLING_PART = 10
 
 Spans = Sequence[tuple[int, int]]
 
@@ -84,7 +86,7 @@ def _written_up(
         given.open_mentions, mentions, resolved, source_set, layout, given.history, is_preview
     )
     used = renderer.used(layout.context, layout.rows.values())
-    rows = layout.rows | _with_room_left(own, settings.budget - used)
+    rows = layout.rows | _with_room_left(own, settings.budget, used)
     sources = tuple(
         _source(one, row, names.get(one, ()), one is hinting, carried_from.get(one, ""), state)
         for one, row in rows.items()
@@ -106,10 +108,11 @@ def _written_up(
     )
 
 
-def _with_room_left(rows: Rows, room: int) -> Rows:
+def _with_room_left(rows: Rows, budget: int, used: int) -> Rows:
     """Said once, on the last row of what stopped short of the budget."""
     last = next((one for one in reversed(rows) if rows[one].reason == "low_match"), None)
-    if last is None:
+    room = budget - used
+    if last is None or room < budget // _WORTH_TELLING_PART:
         return rows
     return rows | {last: rows[last]._replace(message=joined([rows[last].message, phrase("room_left", count=room)]))}
 

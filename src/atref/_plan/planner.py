@@ -192,8 +192,8 @@ class _Planner:
     @cached_property
     def _most_unchosen(self) -> float:
         """`@codebase` asks a question, so only a very small project goes whole though the question could choose."""
-        settings = self._state.call.settings
-        if settings.fill or not self._source_set.codebase():
+        settings, focus = self._state.call.settings, self._state.focus
+        if settings.fill or not (self._source_set.codebase() and focus) or focus.is_about_the_whole:
             return inf
         return _TINY_PROJECT * (CHARS_PER_TOKEN if settings.counter == "chars" else 1)
 
