@@ -37,7 +37,7 @@ export class SavedDraft {
     this.#timer = setTimeout(() => this.#save(), pause);
   }
 
-  /** While saving was off, the server took drafts and kept none. */
+  /** The server keeps no draft while saving is off, and no empty one before anything else is saved. */
   saveAgain() {
     this.#saved = "";
     this.schedule();

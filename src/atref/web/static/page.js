@@ -200,7 +200,7 @@ async function resume(conversation) {
 function send(sending) {
   const release = () => {
     sending.release();
-    savedDraft.schedule();
+    savedDraft.saveAgain();
   };
   follows = true;
   sending.waitUntil(chat.send({ ...sending, release }));
