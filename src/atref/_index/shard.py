@@ -137,7 +137,7 @@ class Shard:
             raise Damaged(self) from error
 
 
-class Draft:
+class ShardWriter:
     """A shard in the making."""
 
     def __init__(self, part: str) -> None:

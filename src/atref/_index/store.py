@@ -15,7 +15,7 @@ from itertools import compress
 from operator import eq
 from typing import TYPE_CHECKING
 
-from atref._index.shard import Damaged, Draft, Shard, Stamp
+from atref._index.shard import Damaged, Shard, ShardWriter, Stamp
 from atref._limits import Work
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Store:
                     self._erase(shard, set(shard.paths) - fresh)
             return list(self._shards)
 
-    def add(self, draft: Draft, may_be_saved: bool = True) -> None:
+    def add(self, draft: ShardWriter, may_be_saved: bool = True) -> None:
         if not draft.paths:
             return
         with self._lock:
@@ -95,13 +95,13 @@ class Store:
             self._remove(shard)
 
     def _erase(self, shard: Shard, paths: set[str]) -> None:
-        draft = Draft(shard.part)
+        draft = ShardWriter(shard.part)
         if len(paths) < len(shard.paths):
             with suppress(Damaged):
                 draft.take_in(shard, paths)
         self._replace([shard], draft, _is_saved(shard))
 
-    def _replace(self, old: Iterable[Shard], draft: Draft, saves: bool) -> None:
+    def _replace(self, old: Iterable[Shard], draft: ShardWriter, saves: bool) -> None:
         """The old ones go even if the disk has no room for the new one."""
         if draft.paths:
             data = draft.written(self.home)

@@ -15,7 +15,7 @@ from atref._files.gate import unreadable
 from atref._files.repositories import repository_top
 from atref._files.storage import Stat, StorageFailed, is_on_disk
 from atref._index.parts import WORDS, Item, Keys, Parsed
-from atref._index.shard import COUNTS, Damaged, Draft, Entry, Shard, Stamp, note_entry
+from atref._index.shard import COUNTS, Damaged, Entry, Shard, ShardWriter, Stamp, note_entry
 from atref._index.store import Store
 from atref._kinds.call import Call
 from atref._kinds.kind import Found, Ref
@@ -109,7 +109,7 @@ class View:
             batch = files[start : start + _PARSED_BATCH_FILES]
             # Allowing a file lets its secrets through.
             stamps = {one.path: one.stamp for one in batch if one.stamp is not None and not self._gate.allows(one.path)}
-            drafts = {store: Draft(name) for store in self.stores}
+            drafts = {store: ShardWriter(name) for store in self.stores}
             kept = {path: text for store in self.stores for path, text in store.notes(name, stamps).items()}
             self.call.read_ahead.of([file.path for file in batch if file.path not in kept])
             try:
@@ -366,7 +366,7 @@ class Table:
 
     def _store(self, files: list[tuple[int, Stamp, Store]]) -> None:
         report = self._call.shared.report_progress
-        drafts = {store: Draft(self._name) for store in self._view.stores}
+        drafts = {store: ShardWriter(self._name) for store in self._view.stores}
         self._call.read_ahead.of([self.paths[number] for number, _, _ in files])
         batch_files, batch_bytes = _BATCH_FILES, 0
         try:
@@ -382,7 +382,7 @@ class Table:
                     drafts[store].add(self.paths[number], stamp, entry)
                     if not drafts[store].has_room():
                         store.add(drafts.pop(store))
-                        drafts[store] = Draft(self._name)
+                        drafts[store] = ShardWriter(self._name)
             if files:
                 report((len(files), len(files)))
         finally:
@@ -398,15 +398,15 @@ class Table:
             self._take(Shard(draft.written(""), ""), numbers)
         self.missing = sorted(left)
 
-    def _drafts(self, numbers: list[int]) -> Iterator[tuple[Draft, list[int | None]]]:
-        draft, rows = Draft(self._name), list[int | None]()
+    def _drafts(self, numbers: list[int]) -> Iterator[tuple[ShardWriter, list[int | None]]]:
+        draft, rows = ShardWriter(self._name), list[int | None]()
         for number in numbers:
             if entry := self._view.entry(self._part, self.paths[number]):
                 draft.add(self.paths[number], "", entry)
                 rows.append(number)
             if not draft.has_room():
                 yield draft, rows
-                draft, rows = Draft(self._name), []
+                draft, rows = ShardWriter(self._name), []
         yield draft, rows
 
 

@@ -20,17 +20,17 @@ from atref._wording import phrase
 _RANKED_FILES = 150
 
 
-class Place(NamedTuple):
-    """A child, by the number of its family and its own number in that."""
+class ChildNumber(NamedTuple):
+    """A child, by the number of its group and its own number in that."""
 
-    family: int
+    group: int
     child: int
 
 
 class Shortlist(NamedTuple):
     """`best` is in order. `remark` says what ranking had to leave out."""
 
-    best: dict[Place, FileSignals]
+    best: dict[ChildNumber, FileSignals]
     remark: str = ""
 
 
@@ -38,12 +38,12 @@ class Ranker:
     def __init__(self, call: Call) -> None:
         self._call = call
 
-    def shortlist(self, question: Question, families: Sequence[Sequence[Found]]) -> Shortlist:
+    def shortlist(self, question: Question, groups: Sequence[Sequence[Found]]) -> Shortlist:
         call = self._call
         # The index has whole files, and not the parts that a selector picks or a diff's patches.
-        globs = {n: one for n, one in enumerate(families) if isinstance(one, Matches) and one.selector is None}
+        globs = {n: one for n, one in enumerate(groups) if isinstance(one, Matches) and one.selector is None}
         paths = self._permitted_paths(list(globs.values()))
-        others = self._permitted_children({n: one for n, one in enumerate(families) if n not in globs})
+        others = self._permitted_children({n: one for n, one in enumerate(groups) if n not in globs})
         table = Table(View(call), WORDS, paths) if paths else None
         sizes = [*(table.sizes if table else ()), *(found.ref.size or 0 for found in others.values())]
         try:
@@ -54,9 +54,9 @@ class Ranker:
         ranked = best_files(question, corpus, _RANKED_FILES)
         places = dict(enumerate(others, len(paths)))
         numbers = {paths[number]: number for number in ranked if number < len(paths)}
-        for family, matches in globs.items():
+        for group, matches in globs.items():
             for child in compress(count(), map(numbers.__contains__, matches.paths)):
-                places.setdefault(numbers[matches.paths[child]], Place(family, child))
+                places.setdefault(numbers[matches.paths[child]], ChildNumber(group, child))
         best = {places[number]: signals for number, signals in ranked.items()}
         most = call.limits.parsed_bytes
         if table and table.missing:
@@ -78,14 +78,14 @@ class Ranker:
         )
         return list(dict.fromkeys(permitted))
 
-    def _permitted_children(self, families: Mapping[int, Sequence[Found]]) -> dict[Place, Found]:
+    def _permitted_children(self, groups: Mapping[int, Sequence[Found]]) -> dict[ChildNumber, Found]:
         """The policy is asked before any has a part in the ranking."""
         permitted = {}
-        for family, children in families.items():
+        for group, children in groups.items():
             for number, found in enumerate(children):
                 self._call.work.spend()
                 if self._call.policy.permits(found, "derived"):
-                    permitted[Place(family, number)] = found
+                    permitted[ChildNumber(group, number)] = found
         return permitted
 
     def _corpus(self, question: Question, table: Table | None, others: Sequence[Found]) -> Corpus:
