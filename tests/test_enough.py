@@ -47,6 +47,12 @@ def test_a_named_file_that_does_not_fit_stops_short_too(shop, cli):
     assert len(context) > 1.5 * len(result.context)
 
 
+def test_one_match_does_not_bring_the_rest_of_its_file(shop):
+    write(shop, {"shop/steps.py": STEPS + "def pause():\n    return backoff\n" + STEPS.replace("step", "stage")})
+    result = expand("how long are the backoffs? @codebase")
+    assert "return backoff" in result.context and result.tokens < 1_000
+
+
 def test_a_longer_question_gets_more(root):
     topics = "refund coupon invoice ledger basket parcel courier voucher receipt warehouse".split()  # noqa: SIM905
     text = "def {0}_{1}(order):\n    return order.{0}\n\n\n"

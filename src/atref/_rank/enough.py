@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, zip_longest
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ _FOR_MORE_WORDS, _BROAD_WORDS, _FOR_YET_MORE = 0.46, 24.5, 0.1
 _FOR_MORE_TEXT, _LEAST_CHARS = 0.07, 500
 # About what the best passage of a single text scores.
 _LEAST_BEST = 6
+# Passages with none of its words may take this much, and half as much again as those that have some.
+_UNMATCHED_CHARS, _OVERHEAD_CHARS = 3_000, 100
 # The rest of a function or a section comes along with this many of the best passages, if it is no longer than this.
 _FINISHED, _FINISHED_CHARS = 3, 5_000
 
@@ -50,7 +52,22 @@ def relevant(question: Question, ranked: Sequence[Scored], texts: Sequence[Divid
     end = _end_of_relevance(question, ranked)
     best = [(one.subject, one.passage.definition) for one in ranked[:_FINISHED] if one.terms]
     finishing = [one for subject, definition in best for one in _parts_of(definition, subject, ranked)]
-    return _each_once([*(one for at, one in enumerate(ranked) if at < end or is_counted[one.subject]), *finishing])
+    kept = {id(one) for one in _mostly_matching(ranked[:end])}
+    return _each_once([*(one for one in ranked if id(one) in kept or is_counted[one.subject]), *finishing])
+
+
+def _mostly_matching(passages: Sequence[Scored]) -> Iterator[Scored]:
+    """One with none of the question's words scores by its file and its callers, and a long file has hundreds."""
+    room = _UNMATCHED_CHARS
+    for one in passages:
+        size = len(one.passage.text)
+        if one.terms:
+            room += size // 2
+        elif size + _OVERHEAD_CHARS <= room:
+            room -= size + _OVERHEAD_CHARS
+        else:
+            continue
+        yield one
 
 
 def _end_of_relevance(question: Question, ranked: Sequence[Scored]) -> int:
