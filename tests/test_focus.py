@@ -29,9 +29,9 @@ def rows(source):
 def test_a_file_of_any_size_gives_its_best_passages_with_true_numbers(root, mode, count):
     text = buried(RETRY, count)
     write(root, {"m.py": text})
-    result = expand("what is the ceiling of the backoff in @m.py?", budget=2000, mode=mode)
+    result = expand("what is the ceiling of the backoff in @m.py?", budget=2000, mode=mode, fill=True)
     (source,) = result.sources
-    assert source.status == "cut" and source.reason in ("budget", "low_match")
+    assert (source.status, source.reason) == ("cut", "budget")
     assert "    ceiling = 64" in rows(source).values()
     assert all(text.split("\n")[number - 1] == line for number, line in rows(source).items())
     assert re.fullmatch(
@@ -320,8 +320,9 @@ def test_an_image_in_a_glob_is_sent_once_the_text_has_all_that_it_can_use(root):
 
 def test_what_the_model_has_already_frees_room_for_the_next_best(tree):
     write(tree, {"p/y.py": RETRY.replace("64", "32")})
-    first = expand("backoff @p/*.py", budget=900)
-    again = atref.expand("backoff @p/*.py", budget=900, seen={one.sha256 for one in first.sources})
+    settings = atref.Settings(budget=900, fill=True)
+    first = atref.expand("backoff @p/*.py", settings=settings)
+    again = atref.expand("backoff @p/*.py", settings=settings, seen={one.sha256 for one in first.sources})
     assert {one.target: one.reason for one in again.sources}["p/y.py"] == "unchanged"
     assert "ceiling = 32" not in again.context and again.budget.used > 800
 

@@ -28,6 +28,26 @@ GATE = """() => {
   };
 }"""
 
+# While the index is being built, the menu asks again after a pause. Here the test says when.
+STILL_INDEXING = """() => {
+  const send = fetch, later = setTimeout;
+  const polls = [];
+  let asked = 0;
+  window.setTimeout = (act, pause) => (`${act}`.includes("#ask") ? polls.push(act) : later(act, pause));
+  window.askAgain = async () => {
+    const before = asked;
+    for (const poll of polls.splice(0)) poll();
+    await new Promise((resolve) => later(resolve));
+    return asked - before;
+  };
+  window.fetch = async (url, options) => {
+    if (!url.endsWith("/complete")) return send(url, options);
+    asked += 1;
+    const body = await (await send(url, options)).json();
+    return { ok: true, json: async () => body && { ...body, building: true } };
+  };
+}"""
+
 
 @pytest.fixture
 def tab(open_page):
@@ -111,6 +131,19 @@ def test_an_enter_that_waits_to_pick_never_sends_instead(tab, leave):
     tab.keys.type("D")
     tab.press("Enter")
     leave(tab)
+    tab.release()
+    assert tab.box.input_value() == "@README.md "
+
+
+def test_keys_that_wait_keep_their_order_though_the_menu_asks_again_between_them(tab):
+    tab.page.evaluate(STILL_INDEXING)
+    tab.keys.type("@REA")
+    tab.release()
+    tab.hold()
+    tab.keys.type("D")
+    tab.press("Enter")
+    assert tab.page.evaluate("askAgain()") == 1
+    tab.press("Escape")
     tab.release()
     assert tab.box.input_value() == "@README.md "
 

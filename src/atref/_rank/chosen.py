@@ -27,7 +27,8 @@ _WORTH_NARROWING = 160
 _OUTLINE_SHARE, _ERRORS_SHARE = 0.06, 0.35
 # More than a passage's headers and its gap take.
 _OVERHEAD_CHARS = 300
-_MAX_OUTLINE_CHARS = 1_000
+# Where the passages stop short of the room, the outline stays in proportion to them.
+_LEAST_OUTLINE_CHARS, _MAX_OUTLINE_CHARS = 300, 1_000
 _OUTLINE_HEADING = "[also in it, by line:]"
 
 
@@ -190,7 +191,9 @@ class Focused(Text):
             rest = self.errors.cut(max(aside, keep - len(found.text)))
             lines = [f"[{rest.attributes[0][1]}:]", rest.text] if rest.ranges else []
         else:
-            lines = self._outline(chosen, min(aside, _MAX_OUTLINE_CHARS))
+            lines = self._outline(
+                chosen, min(aside, _MAX_OUTLINE_CHARS, max(_LEAST_OUTLINE_CHARS, len(found.text) // 10))
+            )
         is_enough = len(chosen) == len(self.relevant) < len(self.ranked)
         return found._replace(text="\n".join([found.text, *lines]), is_enough=is_enough)
 

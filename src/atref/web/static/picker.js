@@ -185,14 +185,16 @@ export class Picker {
   #whenSettled(act) {
     this.#caretMoved();
     const state = this.#state;
-    const waiting = this.#lastAnswer().then(() => {
+    const waiting = this.#lastAnswer(this.#waiting).then(() => {
       if (this.#waiting === waiting) this.#waiting = null;
       if (this.#state === state) act();
     });
     this.#waiting = waiting;
   }
 
-  async #lastAnswer() {
+  /** Keys act in the order in which they were pressed. @param {Promise<void> | null} earlierKey */
+  async #lastAnswer(earlierKey) {
+    if (earlierKey) await earlierKey;
     for (let awaited = null; awaited !== this.#settled; await awaited) awaited = this.#settled;
   }
 
