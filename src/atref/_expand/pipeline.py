@@ -221,6 +221,8 @@ def _source(
     if hints:
         remarks.append(phrase("try_related"))
     images = [outcome.image] if outcome.image else []
+    # What was named would have gone whole if it had fitted, wherever its passages then stop.
+    is_a_named_cut = candidate.tier == "named" and outcome.status == "cut" and not carried_from
     return Source(
         target=ref.target,
         selector=ref.selector_text,
@@ -228,7 +230,7 @@ def _source(
         kind=candidate.kind,
         tier=candidate.tier,
         status=outcome.status,
-        reason=outcome.reason,
+        reason="budget" if is_a_named_cut and outcome.reason == "low_match" else outcome.reason,
         message=localise(joined(remarks), call.settings.lang),
         ranges=outcome.ranges,
         count=outcome.files or (document.count if document else candidate.found.stands_for),
