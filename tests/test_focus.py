@@ -243,7 +243,7 @@ def tree(root):
 @pytest.mark.parametrize("mode", ["inject", "auto"])
 @pytest.mark.parametrize("mention", ["@p/*.py", "@codebase", "@p/*.py:1-999"])
 def test_a_glob_ranks_passages_across_its_files(tree, mention, mode):
-    result = expand(f"where is the backoff capped in {mention}", budget=2000, mode=mode)
+    result = expand(f"where is the backoff capped in {mention}", budget=2000, mode=mode, fill=True)
     best, *_, rest = result.sources
     assert (best.target, best.tier, "    ceiling = 64" in rows(best).values()) == ("p/z.py", "derived", True)
     assert (rest.status, "not chosen by the question" in rest.message) == ("dropped", True)
