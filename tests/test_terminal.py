@@ -49,6 +49,8 @@ def test_typing_colours_mentions_and_fetches_nothing(chat, serve):
     server = serve({})
     terminal = chat("--allow-host", server.host)
     terminal.type(f"@nope.py @{server.url}/x @alice", until="nope.py: not found")
+    # The bar is drawn before the cursor goes back to the draft, which is found by the cursor.
+    terminal.wait(lambda: terminal.draft.endswith("@alice"))
     assert [terminal.colour_of(text) for text in ("@nope", "@http", "@alice")] == ["red", "cyan", "default"]
     terminal.type(" @sr", until="▸ src/")
     terminal.type(ESC, until=lambda: "▸ src/" not in terminal.lines)
