@@ -16,6 +16,7 @@ from atref._plan.rendering import Outcome, most_that_fits
 from atref._plan.sources import SourceSet, load_further
 from atref._read.lines import Lines, runs
 from atref._read.marked import marked
+from atref._read.passages import ROW_CHARS
 from atref._tokens import CHARS_PER_TOKEN
 from atref._wording import joined, localise, phrase
 
@@ -23,8 +24,8 @@ from atref._wording import joined, localise, phrase
 _GLOBS_PART = 3
 # This part of the room is kept for the signatures and the calls of what does not fit whole.
 _ESSENCE_PART = 12
-# What a line's number and a file's tags cost, in characters of ordinary text.
-_ROW_CHARS, _TAG_CHARS = 9, 170
+# What a file's tags cost, with its reasons, in characters of ordinary text.
+_TAG_CHARS = 170
 # A gap of this many lines takes no more room to send than to mark.
 _SMALL_GAP = 2
 _MAX_REASONS = 4
@@ -189,7 +190,7 @@ def _as_a_source(piece: Piece) -> Found:
 
 
 def _chars(lines: Lines, numbers: Iterable[int]) -> int:
-    return sum(len(lines.texts[number - 1]) + _ROW_CHARS for number in numbers)
+    return sum(len(lines.texts[number - 1]) + ROW_CHARS for number in numbers)
 
 
 def _with_small_gaps(numbers: list[int], lines: Lines, sent: set[int]) -> list[int]:
